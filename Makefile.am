@@ -1,0 +1,23 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include
+AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
+
+# Each folder's fragment adds to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+pkgconfig_DATA = tcbmap.pc
+TESTS =
+EXTRA_DIST =
+CLEANFILES =
+
+include lib/local.am
+include tools/local.am
+include tests/local.am
+include examples/local.am
+include bench/local.am

@@ -1,0 +1,38 @@
+AC_PREREQ([2.69])
+AC_INIT([tcbmap], [0.1.0])
+AC_CONFIG_SRCDIR([include/tcbmap.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([win32-dll])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (Debian: libxxhash-dev)])])
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_ARG_ENABLE([tool], [AS_HELP_STRING([--disable-tool], [build only the libraries])],
+              [], [enable_tool=yes])
+AS_IF([test "$enable_tool" = yes], [PKG_CHECK_MODULES([JANSSON], [jansson])])
+AM_CONDITIONAL([BUILD_TOOL], [test "$enable_tool" = yes])
+
+AC_ARG_WITH([openssl], [AS_HELP_STRING([--without-openssl], [leave out libtcbmap-crypto])],
+            [], [with_openssl=check])
+AS_IF([test "$with_openssl" != no],
+      [PKG_CHECK_MODULES([OPENSSL], [libcrypto], [with_openssl=yes],
+          [AS_IF([test "$with_openssl" = yes], [AC_MSG_ERROR([libcrypto was not found])])])])
+AM_CONDITIONAL([HAVE_OPENSSL], [test "$with_openssl" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile tcbmap.pc])
+AC_OUTPUT

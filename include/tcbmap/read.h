@@ -1,0 +1,87 @@
+/* Reading values: one cell, a range, or a gather of any rows.
+ *
+ * An absent item reads as the empty value: 0, false, "" or the zero uuid. A `presence` may be
+ * NULL; otherwise it gets (count + 7) / 8 bytes, with bit 0 for the first value read and zeros
+ * for padding. Each family ends with a form that takes the C type as an argument. For an array
+ * column, read its tcb_column_elements().
+ */
+#ifndef TCBMAP_READ_H
+#define TCBMAP_READ_H
+
+#include "types.h"
+
+TCB_BEGIN_DECLS
+
+/* One cell: TCB_OK or TCB_ABSENT. Only a column's first use allocates, and once reads have
+ * reached a row, its cell takes bounded time. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_bool(const tcb_column *column, size_t row, bool *value,
+                                               tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_i32(const tcb_column *column, size_t row, int32_t *value,
+                                              tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_i64(const tcb_column *column, size_t row, int64_t *value,
+                                              tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_f32(const tcb_column *column, size_t row, float *value,
+                                              tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_f64(const tcb_column *column, size_t row, double *value,
+                                              tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_string(const tcb_column *column, size_t row,
+                                                 tcb_string *value, tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get_uuid(const tcb_column *column, size_t row,
+                                               tcb_uuid *value, tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_get(const tcb_column *column, tcb_ctype as, size_t row,
+                                          void *value, tcb_error *error);
+
+/* Rows [first, first + count): TCB_OK whether or not some are absent. Batches of a few thousand
+ * rows run at full speed. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_bool(const tcb_column *column, size_t first,
+                                                size_t count, bool *values, uint8_t *presence,
+                                                tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_i32(const tcb_column *column, size_t first, size_t count,
+                                               int32_t *values, uint8_t *presence,
+                                               tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_i64(const tcb_column *column, size_t first, size_t count,
+                                               int64_t *values, uint8_t *presence,
+                                               tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_f32(const tcb_column *column, size_t first, size_t count,
+                                               float *values, uint8_t *presence, tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_f64(const tcb_column *column, size_t first, size_t count,
+                                               double *values, uint8_t *presence, tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_string(const tcb_column *column, size_t first,
+                                                  size_t count, tcb_string *values,
+                                                  uint8_t *presence, tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read_uuid(const tcb_column *column, size_t first,
+                                                size_t count, tcb_uuid *values, uint8_t *presence,
+                                                tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_read(const tcb_column *column, tcb_ctype as, size_t first,
+                                           size_t count, void *values, uint8_t *presence,
+                                           tcb_error *error);
+
+/* The listed rows, in any order and with repeats. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_bool(const tcb_column *column, const uint32_t *rows,
+                                                  size_t count, bool *values, uint8_t *presence,
+                                                  tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_i32(const tcb_column *column, const uint32_t *rows,
+                                                 size_t count, int32_t *values, uint8_t *presence,
+                                                 tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_i64(const tcb_column *column, const uint32_t *rows,
+                                                 size_t count, int64_t *values, uint8_t *presence,
+                                                 tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_f32(const tcb_column *column, const uint32_t *rows,
+                                                 size_t count, float *values, uint8_t *presence,
+                                                 tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_f64(const tcb_column *column, const uint32_t *rows,
+                                                 size_t count, double *values, uint8_t *presence,
+                                                 tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_string(const tcb_column *column, const uint32_t *rows,
+                                                    size_t count, tcb_string *values,
+                                                    uint8_t *presence, tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather_uuid(const tcb_column *column, const uint32_t *rows,
+                                                  size_t count, tcb_uuid *values, uint8_t *presence,
+                                                  tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_gather(const tcb_column *column, tcb_ctype as,
+                                             const uint32_t *rows, size_t count, void *values,
+                                             uint8_t *presence, tcb_error *error);
+
+TCB_END_DECLS
+
+#endif

@@ -1,0 +1,89 @@
+/* Opening and closing tables.
+ *
+ * A mapped file must not be changed in place. Overwriting it gives errors or wrong values (never
+ * an access outside the file), and truncating it raises SIGBUS on the next read. Replace a file by
+ * renaming a new one over it, as the writer does, or open it with TCB_MODE_COPY, which is immune.
+ */
+#ifndef TCBMAP_TABLE_H
+#define TCBMAP_TABLE_H
+
+#include "types.h"
+
+TCB_BEGIN_DECLS
+
+typedef enum tcb_mode {
+    TCB_MODE_AUTO, /* copy a small file and map a large one */
+    TCB_MODE_MAP,  /* input that cannot be mapped, such as a pipe, is still read */
+    TCB_MODE_COPY
+} tcb_mode;
+
+/* All zero means the defaults. Nothing here need outlive the call, except `crypto` and the
+ * allocator's context. */
+typedef struct tcb_options {
+    tcb_mode mode;
+    bool accept_102;
+    bool skip_checksums; /* trust the file; bounds and UTF-8 are still checked */
+    /* The most that the table allocates. 0: the larger of 1 GiB and 64 times the file. */
+    uint64_t memory_limit;
+    const tcb_allocator *allocator;
+    /* Names and logical types by tag. Each of its columns must be in the file, with that type. */
+    const tcb_schema *schema;
+    const tcb_crypto *crypto;      /* needed with either key */
+    const uint8_t *encryption_key; /* TCB_KEY_SIZE bytes; the table wipes its copy on closing */
+    const uint8_t *mac_key;        /* TCB_KEY_SIZE bytes; a missing or wrong MAC is refused */
+    uint64_t reserved[8];
+} tcb_options;
+
+/* Opening reads the header, the descriptors and the names, and keeps no file descriptor.
+ * On failure `*table` is NULL. Paths are UTF-8 on Windows. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_open(const char *path, const tcb_options *options,
+                                           tcb_table **table, tcb_error *error);
+
+#define TCB_TO_END UINT64_MAX
+
+/* Opens `length` bytes (or TCB_TO_END) at any `offset` of `fd`, which stays the caller's. A file's
+ * position is left alone; a pipe is consumed from where it stands. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_open_fd(int fd, uint64_t offset, uint64_t length,
+                                              const tcb_options *options, tcb_table **table,
+                                              tcb_error *error);
+
+/* Opens bytes at any address. They must outlive the table, unless the mode is TCB_MODE_COPY. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_open_memory(const void *bytes, size_t size,
+                                                  const tcb_options *options, tcb_table **table,
+                                                  tcb_error *error);
+
+/* A table is counted: opening and tcb_retain each give one reference, and tcb_close gives one
+ * back. The last one frees it. Closing NULL does nothing. */
+TCB_API tcb_table *tcb_retain(const tcb_table *table);
+TCB_API void tcb_close(tcb_table *table);
+
+TCB_API size_t tcb_row_count(const tcb_table *table);
+
+/* Data columns in file order; extension columns are never shown. Lookups give NULL if none. */
+TCB_API size_t tcb_column_count(const tcb_table *table);
+TCB_API const tcb_column *tcb_column_at(const tcb_table *table, size_t index);
+TCB_API const tcb_column *tcb_column_by_tag(const tcb_table *table, int32_t tag);
+TCB_API const tcb_column *tcb_column_by_name(const tcb_table *table, const char *name);
+
+typedef struct tcb_table_info {
+    uint32_t version;
+    bool checksummed; /* the file has this library's extension columns */
+    bool encrypted;
+    bool has_mac;
+    uint64_t file_bytes;
+    uint64_t extension_bytes;
+    uint64_t mapped_bytes;    /* 0 for a copied file and for the caller's memory */
+    uint64_t allocated_bytes; /* held now, and counted against the memory limit */
+    uint64_t decoded_bytes;   /* the part of those that holds views and dictionaries */
+    uint64_t reserved[6];
+} tcb_table_info;
+
+TCB_API tcb_table_info tcb_table_describe(const tcb_table *table);
+
+/* Checks every byte: checksums, extensions and all columns, of which an unknown one fails.
+ * Runs are checked without being expanded. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_verify(const tcb_table *table, tcb_error *error);
+
+TCB_END_DECLS
+
+#endif

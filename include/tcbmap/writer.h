@@ -1,0 +1,69 @@
+/* Writing tables: declare the columns, append to each, and finish. Equal input gives equal bytes.
+ * A writer belongs to one thread at a time, and copies all that it is given. */
+#ifndef TCBMAP_WRITER_H
+#define TCBMAP_WRITER_H
+
+#include "types.h"
+
+TCB_BEGIN_DECLS
+
+typedef struct tcb_writer tcb_writer;
+
+typedef enum tcb_layout {
+    TCB_LAYOUT_FAST,  /* for scans and random access, within 1.25 times the size of SMALL */
+    TCB_LAYOUT_SMALL, /* the exporter's choice of encodings */
+    TCB_LAYOUT_RAW    /* fixed-width values RAW and aligned, so that views are typed pointers */
+} tcb_layout;
+
+/* All zero means the defaults. */
+typedef struct tcb_writer_options {
+    uint32_t version; /* 103, 106 or 107; 0 means 106 */
+    tcb_layout layout;
+    bool bare; /* no extension columns: no names, checksums, seek points or padding */
+    const tcb_allocator *allocator;
+    const tcb_crypto *crypto;      /* needed with either key; must outlive the writer */
+    const uint8_t *encryption_key; /* TCB_KEY_SIZE bytes */
+    const uint8_t *mac_key;        /* TCB_KEY_SIZE bytes */
+    uint64_t reserved[8];
+} tcb_writer_options;
+
+/* Closing NULL does nothing. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_open(const tcb_writer_options *options,
+                                                  tcb_writer **writer, tcb_error *error);
+TCB_API void tcb_writer_close(tcb_writer *writer);
+
+/* Columns are numbered from 0 in the order declared. One may be declared after others have rows. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_column(tcb_writer *writer, const tcb_field *field,
+                                                        tcb_error *error);
+
+/* Appends `count` rows to a scalar column, as the element's own C type. `presence` may be NULL
+ * for all present. A refused append changes nothing. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_append(tcb_writer *writer, size_t column, tcb_ctype as,
+                                             const void *values, size_t count,
+                                             const uint8_t *presence, tcb_error *error);
+
+/* Appends `count` rows to an array column. Row i has the items from offsets[i] up to
+ * offsets[i + 1] of `elements` and `element_presence`; those of an absent row are ignored. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_append_arrays(tcb_writer *writer, size_t column, tcb_ctype as,
+                                                    const int32_t *offsets, size_t count,
+                                                    const uint8_t *presence, const void *elements,
+                                                    const uint8_t *element_presence,
+                                                    tcb_error *error);
+
+/* Stores a key index over these columns, so that the first lookup after opening builds nothing. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_index(tcb_writer *writer, const size_t *columns,
+                                                       size_t count, tcb_error *error);
+
+/* Writes a temporary file beside `path`, syncs it and renames it over `path`. A failure or a kill
+ * leaves the old file whole, and open readers keep their data. All columns must be equally long. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish(tcb_writer *writer, const char *path,
+                                                    tcb_error *error);
+
+/* The same bytes in memory, valid until the writer is closed. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish_memory(tcb_writer *writer,
+                                                           const uint8_t **bytes, size_t *size,
+                                                           tcb_error *error);
+
+TCB_END_DECLS
+
+#endif

@@ -1,0 +1,80 @@
+/* Checked and wrapping arithmetic, and loads and stores at any alignment. */
+#ifndef TCB_BASE_ARITH_H
+#define TCB_BASE_ARITH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+#define TCB_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TCB_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Whether [first, first + count) lies within [0, size). */
+static inline bool tcb_within(uint64_t first, uint64_t count, uint64_t size)
+{
+    return first <= size && count <= size - first;
+}
+
+/* Sizes saturate, so that an overflow ends as a request that no limit allows. */
+static inline uint64_t tcb_size_add(uint64_t a, uint64_t b)
+{
+    uint64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+}
+
+static inline uint64_t tcb_size_mul(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+static inline uint64_t tcb_divide_up(uint64_t a, uint64_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+static inline size_t tcb_bitmap_size(size_t bits)
+{
+    return bits / 8 + (bits % 8 != 0);
+}
+
+/* The lowest `width` bits, for a width of 1 to 64. */
+static inline uint64_t tcb_low_bits(unsigned width)
+{
+    return UINT64_MAX >> (64 - width);
+}
+
+/* value + step * times, wrapping at 32 bits as the format's differences do. */
+static inline int32_t tcb_wrap_steps(int32_t value, int32_t step, uint64_t times)
+{
+    return (int32_t)((uint32_t)value + (uint32_t)step * (uint32_t)times);
+}
+
+static inline uint32_t tcb_load_u32(const void *bytes)
+{
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline uint64_t tcb_load_u64(const void *bytes)
+{
+    uint64_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline void tcb_store_u32(void *bytes, uint32_t value)
+{
+    memcpy(bytes, &value, sizeof value);
+}
+
+static inline void tcb_store_u64(void *bytes, uint64_t value)
+{
+    memcpy(bytes, &value, sizeof value);
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* Counters: signed integers, zig-zag folded and stored 7 bits a byte. */
+#ifndef TCB_BASE_COUNTER_H
+#define TCB_BASE_COUNTER_H
+
+#include "base/arith.h"
+
+enum { TCB_COUNTER32_MAX_SIZE = 5, TCB_COUNTER64_MAX_SIZE = 10 };
+
+static inline uint64_t tcb_fold(int64_t value)
+{
+    return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static inline int64_t tcb_unfold(uint64_t folded)
+{
+    return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
+}
+
+/* Decodes a counter of `bits` bits from at most `size` bytes. Returns its length, or 0 if it is
+ * unfinished or too large. */
+TCB_INLINE size_t tcb_counter_get(const uint8_t *bytes, size_t size, unsigned bits, int64_t *value)
+{
+    uint64_t folded = 0;
+    for (unsigned i = 0; i * 7 < bits && i < size; i++) {
+        uint64_t byte = bytes[i];
+        folded |= (byte & 0x7F) << i * 7;
+        if (byte < 0x80) {
+            *value = tcb_unfold(folded);
+            return bits - i * 7 >= 7 || byte >> (bits - i * 7) == 0 ? i + 1 : 0;
+        }
+    }
+    return 0;
+}
+
+TCB_INLINE size_t tcb_counter32_get(const uint8_t *bytes, size_t size, int32_t *value)
+{
+    /* Most counters are one byte. It is loaded once because mapped bytes can change. */
+    uint8_t first = size ? bytes[0] : 0x80;
+    if (TCB_LIKELY(first < 0x80)) {
+        *value = (int32_t)tcb_unfold(first);
+        return 1;
+    }
+    int64_t wide = 0;
+    size_t length = tcb_counter_get(bytes, size, 32, &wide);
+    *value = (int32_t)wide;
+    return length;
+}
+
+/* Writes the shortest form, which is the same at both widths, and returns its length. */
+static inline size_t tcb_counter_put(uint8_t *bytes, int64_t value)
+{
+    size_t length = 0;
+    uint64_t folded = tcb_fold(value);
+    for (; folded >= 0x80; folded >>= 7)
+        bytes[length++] = (uint8_t)(folded | 0x80);
+    bytes[length++] = (uint8_t)folded;
+    return length;
+}
+
+#endif

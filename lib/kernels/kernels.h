@@ -1,0 +1,119 @@
+/* The inner loops, as one table of functions per instruction set.
+ *
+ * Every variant gives the same results as the portable one. No pointer need be aligned. A kernel
+ * reads only the input it is given, even if that input changes meanwhile, and writes only within
+ * its output, though what lies past the items it reports is unspecified. Counts may be 0. Bitmaps
+ * start at bit 0, and their padding bits may hold anything.
+ */
+#ifndef TCB_KERNELS_KERNELS_H
+#define TCB_KERNELS_KERNELS_H
+
+#include <stdatomic.h>
+
+#include "base/arith.h"
+#include "tcbmap/presence.h"
+
+/* How far a kernel got. It stops early, before the item at fault, on malformed input. */
+typedef struct tcb_progress {
+    size_t bytes;
+    size_t items;
+} tcb_progress;
+
+typedef struct tcb_run_progress {
+    size_t bytes;
+    size_t runs;
+    uint64_t items;
+    int32_t sum; /* of length * value, wrapping */
+} tcb_run_progress;
+
+/* Start from {INT32_MAX, INT32_MIN, 0}. */
+typedef struct tcb_summary32 {
+    int32_t min;
+    int32_t max;
+    int64_t sum;
+} tcb_summary32;
+
+typedef struct tcb_kernel_table {
+    const char *name;
+
+    /* Up to `count` counter32s. */
+    tcb_progress (*decode_varints)(const uint8_t *in, size_t size, int32_t *out, size_t count);
+    /* Passes up to `count` bytes below 0x80, ending just after the last; nothing is validated. */
+    tcb_progress (*skip_varints)(const uint8_t *in, size_t size, size_t count);
+    /* values[i] = start + values[0] + ... + values[i], wrapping. Returns the last, or `start`. */
+    int32_t (*prefix_sum)(int32_t *values, size_t count, int32_t start);
+
+    /* Expands (length, value) pairs for as long as the next is well-formed, has a length of at
+     * least 1 and fits whole in `count`. */
+    tcb_progress (*decode_runs)(const uint8_t *in, size_t size, int32_t *out, size_t count);
+    /* Passes up to `runs` such pairs, for as long as the next fits whole in `items`. */
+    tcb_run_progress (*skip_runs)(const uint8_t *in, size_t size, size_t runs, uint64_t items);
+    void (*fill32)(int32_t *out, size_t count, int32_t value);
+
+    /* out[i] = base + the `width` (1-64) bits from bit `bit + i * width`, wrapping, where `bit` is
+     * below 8. All those bits lie within `size` bytes, which may go on far beyond them. */
+    void (*unpack32)(const uint8_t *in, size_t size, unsigned bit, unsigned width, int32_t base,
+                     int32_t *out, size_t count);
+    void (*unpack64)(const uint8_t *in, size_t size, unsigned bit, unsigned width, int64_t base,
+                     int64_t *out, size_t count);
+
+    /* Whether every value, taken as unsigned, is below `limit`. */
+    bool (*all_below)(const int32_t *values, size_t count, uint32_t limit);
+    /* out[i] = entries[codes[i]], for entries of `width` 4, 8 or 16 bytes. The codes are valid. */
+    void (*gather)(const void *entries, size_t width, const int32_t *codes, void *out,
+                   size_t count);
+    /* Keeps the low byte of each value, and says whether all were within 0-255. */
+    bool (*narrow_bytes)(const int32_t *values, uint8_t *out, size_t count);
+    /* Copies `empty` over each value of `width` 1, 4, 8 or 16 bytes whose bit is 0. */
+    void (*clear_absent)(void *values, size_t width, const uint8_t *bits, size_t count,
+                         const void *empty);
+    /* Adds the values whose bit is 1 to `summary`. `bits` may be NULL for all. */
+    void (*summarize32)(const int32_t *values, const uint8_t *bits, size_t count,
+                        tcb_summary32 *summary);
+
+    /* Strict: no surrogates, overlong forms or code points past U+10FFFF. */
+    bool (*is_utf8)(const uint8_t *text, size_t size);
+    /* XXH3, 64 bits, unseeded. */
+    uint64_t (*checksum)(const uint8_t *bytes, size_t size);
+
+    size_t (*count_bits)(const uint8_t *bits, size_t count);
+    /* The index of the first bit equal to `wanted`, or `count`. */
+    size_t (*find_bit)(const uint8_t *bits, size_t count, bool wanted);
+    /* Lists first + index for each bit equal to `wanted`, into room for `count`. */
+    size_t (*list_bits)(const uint8_t *bits, size_t count, bool wanted, uint32_t first,
+                        uint32_t *out);
+    /* into = into OP from, over `size` bytes. */
+    void (*combine_bits)(uint8_t *into, const uint8_t *from, size_t size, tcb_bit_op op);
+} tcb_kernel_table;
+
+/* The variants that this processor can run: the portable one first, the best last, then NULL. */
+const tcb_kernel_table *tcb_kernel_variant(size_t index);
+
+extern const tcb_kernel_table *_Atomic tcb_chosen_kernels;
+TCB_COLD const tcb_kernel_table *tcb_choose_kernels(void);
+
+static inline const tcb_kernel_table *tcb_kernels(void)
+{
+    const tcb_kernel_table *chosen =
+        atomic_load_explicit(&tcb_chosen_kernels, memory_order_acquire);
+    return TCB_LIKELY(chosen) ? chosen : tcb_choose_kernels();
+}
+
+/* The `width` (1-64) bits from bit `bit`, which lie within `size` bytes. */
+TCB_INLINE uint64_t tcb_bits_at(const uint8_t *in, size_t size, uint64_t bit, unsigned width)
+{
+    size_t at = (size_t)(bit / 8);
+    unsigned shift = bit % 8;
+    uint64_t word = 0;
+    if (TCB_LIKELY(size - at >= sizeof word))
+        word = tcb_load_u64(in + at);
+    else
+        for (size_t i = at; i < size; i++)
+            word |= (uint64_t)in[i] << (i - at) * 8;
+    word >>= shift;
+    if (TCB_UNLIKELY(shift + width > 64))
+        word |= (uint64_t)in[at + 8] << (64 - shift);
+    return word & tcb_low_bits(width);
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* A file's bytes in memory, mapped or copied. */
+#ifndef TCB_OS_SOURCE_H
+#define TCB_OS_SOURCE_H
+
+#include "base/buffer.h"
+#include "tcbmap/table.h"
+
+/* Differs once a path names another file, or the file was rewritten. All zero for no file. */
+typedef struct tcb_file_identity {
+    uint64_t device;
+    uint64_t inode;
+    uint64_t size;
+    uint64_t modified; /* in nanoseconds */
+} tcb_file_identity;
+
+typedef struct tcb_source {
+    const uint8_t *data;
+    size_t size;
+    void *mapping; /* NULL unless mapped; it starts at a page boundary before `data` */
+    size_t mapping_size;
+    void *copy; /* NULL unless copied */
+    size_t copy_size;
+    tcb_file_identity identity;
+} tcb_source;
+
+/* A copy comes from `heap`. Messages do not name the path. */
+TCB_MUST_CHECK tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode,
+                                          tcb_heap *heap, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset,
+                                             uint64_t length, tcb_mode mode, tcb_heap *heap,
+                                             tcb_error *error);
+void tcb_source_close(tcb_source *source, tcb_heap *heap);
+
+typedef enum tcb_advice { TCB_ADVISE_PREFETCH, TCB_ADVISE_EVICT } tcb_advice;
+
+/* For bytes within a source's mapping. */
+void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice);
+
+/* Reports errno as TCB_ERR_IO: "<action>: <reason>". */
+#define TCB_FAIL_ERRNO(error, action) (tcb_error_set_errno(error, action), TCB_ERR_IO)
+TCB_COLD void tcb_error_set_errno(tcb_error *error, const char *action);
+
+#endif
