@@ -1,0 +1,32 @@
+/* The tables, and the choice between them. */
+#include <stdlib.h>
+
+#include "kernels/variants.h"
+
+#define KERNEL_ENTRY(variant, kernel) .kernel = tcb_##variant##_##kernel,
+
+static const tcb_kernel_table portable_kernels = {.name = "portable",
+                                                  TCB_EACH_KERNEL(KERNEL_ENTRY, portable)};
+
+const tcb_kernel_table *_Atomic tcb_chosen_kernels;
+
+const tcb_kernel_table *tcb_kernel_variant(size_t index)
+{
+    return index == 0 ? &portable_kernels : NULL;
+}
+
+/* Threads that race here store the same answer. */
+const tcb_kernel_table *tcb_choose_kernels(void)
+{
+    const char *forced = getenv("TCB_KERNELS");
+    const tcb_kernel_table *best = tcb_kernel_variant(1);
+    if (!best || (forced && strcmp(forced, portable_kernels.name) == 0))
+        best = &portable_kernels;
+    atomic_store_explicit(&tcb_chosen_kernels, best, memory_order_release);
+    return best;
+}
+
+const char *tcb_kernel_name(void)
+{
+    return tcb_kernels()->name;
+}

@@ -1,0 +1,67 @@
+/* Passes over decoded values. */
+#include "kernels/scalar.h"
+
+/* Values may lie in the mapping, at any address. */
+TCB_INLINE uint32_t word_at(const int32_t *values, size_t index)
+{
+    return tcb_load_u32((const uint8_t *)values + index * sizeof *values);
+}
+
+bool tcb_portable_all_below(const int32_t *values, size_t count, uint32_t limit)
+{
+    for (size_t i = 0; i < count; i++)
+        if (word_at(values, i) >= limit)
+            return false;
+    return true;
+}
+
+TCB_INLINE void gather_entries(const uint8_t *entries, size_t width, const int32_t *codes,
+                               uint8_t *out, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * width, entries + word_at(codes, i) * width, width);
+}
+
+void tcb_portable_gather(const void *entries, size_t width, const int32_t *codes, void *out,
+                         size_t count)
+{
+    switch (width) {
+    case 4: gather_entries(entries, 4, codes, out, count); break;
+    case 8: gather_entries(entries, 8, codes, out, count); break;
+    default: gather_entries(entries, 16, codes, out, count); break;
+    }
+}
+
+bool tcb_portable_narrow_bytes(const int32_t *values, uint8_t *out, size_t count)
+{
+    uint32_t seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t value = word_at(values, i);
+        seen |= value;
+        out[i] = (uint8_t)value;
+    }
+    return seen <= UINT8_MAX;
+}
+
+void tcb_portable_clear_absent(void *values, size_t width, const uint8_t *bits, size_t count,
+                               const void *empty)
+{
+    for (size_t at = 0; at < count; at += 64)
+        tcb_clear_word(tcb_bitmap_word(bits, at, count, UINT64_MAX), (uint8_t *)values + at * width,
+                       width, empty);
+}
+
+void tcb_portable_summarize32(const int32_t *values, const uint8_t *bits, size_t count,
+                              tcb_summary32 *summary)
+{
+    tcb_summary32 total = *summary;
+    for (size_t i = 0; i < count; i++) {
+        if (bits && !(bits[i / 8] >> i % 8 & 1))
+            continue;
+        int32_t value = (int32_t)word_at(values, i);
+        total.min = TCB_MIN(total.min, value);
+        total.max = TCB_MAX(total.max, value);
+        total.sum += value;
+    }
+    *summary = total;
+}

@@ -1,0 +1,79 @@
+/* Steps on one item or one word, which every variant shares. */
+#ifndef TCB_KERNELS_SCALAR_H
+#define TCB_KERNELS_SCALAR_H
+
+#include "base/counter.h"
+#include "kernels/variants.h"
+
+#define TCB_TOP_BITS UINT64_C(0x8080808080808080)
+
+/* Bits [at, at + 64) of a bitmap of `count` bits, XORed with `flip`, and 0 past the end. `at` is a
+ * multiple of 8 below `count`. */
+TCB_INLINE uint64_t tcb_bitmap_word(const uint8_t *bits, size_t at, size_t count, uint64_t flip)
+{
+    if (TCB_LIKELY(count - at >= 64))
+        return tcb_load_u64(bits + at / 8) ^ flip;
+    unsigned width = (unsigned)(count - at);
+    return (tcb_bits_at(bits, tcb_bitmap_size(count), at, width) ^ flip) & tcb_low_bits(width);
+}
+
+/* What to XOR a bitmap with so that the wanted bits are 1. */
+TCB_INLINE uint64_t tcb_flip_for(bool wanted)
+{
+    return wanted ? 0 : UINT64_MAX;
+}
+
+TCB_INLINE unsigned tcb_lowest_bit(uint64_t word)
+{
+    return (unsigned)__builtin_ctzll(word);
+}
+
+TCB_INLINE unsigned tcb_ones(uint64_t word)
+{
+    return (unsigned)__builtin_popcountll(word);
+}
+
+/* Lists first + index for each 1 of `word`, and returns the end of the list. */
+TCB_INLINE uint32_t *tcb_list_word(uint64_t word, uint32_t first, uint32_t *out)
+{
+    for (; word; word &= word - 1)
+        *out++ = first + tcb_lowest_bit(word);
+    return out;
+}
+
+TCB_INLINE void tcb_clear_each(uint64_t word, uint8_t *values, size_t width, const void *empty)
+{
+    for (; word; word &= word - 1)
+        memcpy(values + tcb_lowest_bit(word) * width, empty, width);
+}
+
+/* Copies `empty` over the value at each 1 of `word`. A constant width makes each copy one move. */
+TCB_INLINE void tcb_clear_word(uint64_t word, uint8_t *values, size_t width, const void *empty)
+{
+    switch (width) {
+    case 1: tcb_clear_each(word, values, 1, empty); break;
+    case 4: tcb_clear_each(word, values, 4, empty); break;
+    case 8: tcb_clear_each(word, values, 8, empty); break;
+    default: tcb_clear_each(word, values, 16, empty); break;
+    }
+}
+
+/* Reads a run of 1 to `room` items. Returns its size in bytes, or 0 if there is none such. */
+TCB_INLINE size_t tcb_run_get(const uint8_t *in, size_t size, uint64_t room, size_t *length,
+                              int32_t *value)
+{
+    int32_t stored;
+    size_t head = tcb_counter32_get(in, size, &stored);
+    if (TCB_UNLIKELY(head == 0 || stored < 1 || (uint64_t)stored > room))
+        return 0;
+    size_t tail = tcb_counter32_get(in + head, size - head, value);
+    *length = (size_t)stored;
+    return TCB_LIKELY(tail) ? head + tail : 0;
+}
+
+TCB_INLINE tcb_progress tcb_progress_add(tcb_progress a, tcb_progress b)
+{
+    return (tcb_progress){a.bytes + b.bytes, a.items + b.items};
+}
+
+#endif
