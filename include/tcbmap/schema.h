@@ -1,6 +1,13 @@
-/* Schemas give names and logical types to the columns of a bare file. As text, a schema has one
- * column per line, `name@tag type`; `@tag` defaults to the position, a name may be quoted, and `#`
- * starts a comment. A schema never changes once made. */
+/* Schemas give names and logical types to the columns of a bare file. A schema never changes once
+ * made. As UTF-8 text it has one column per line:
+ *
+ *     id@1 int                 # a comment
+ *     price double?            # the tag defaults to the column's position
+ *     "drop rate"@7 float?[3]  # a quoted name takes JSON's escapes
+ *     @8 datetime_utc          # no name
+ *
+ * Types are written as tcb_type_name() gives them, in any letter case.
+ */
 #ifndef TCBMAP_SCHEMA_H
 #define TCBMAP_SCHEMA_H
 
@@ -8,8 +15,11 @@
 
 TCB_BEGIN_DECLS
 
-/* A malformed schema, or a repeated name or tag, is TCB_ERR_SCHEMA with the line. The input is
- * copied. `allocator` may be NULL. */
+#define TCB_MAX_SCHEMA_BYTES 268435456 /* for tcb_schema_load() */
+
+/* A malformed schema, or a repeated name or tag, is TCB_ERR_SCHEMA with the line; more than
+ * TCB_MAX_DESCRIPTORS columns are TCB_ERR_LIMIT. The input is copied, and an empty name means none.
+ * `allocator` may be NULL. On failure `*schema` is NULL. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_schema_parse(const char *text, size_t size,
                                                    const tcb_allocator *allocator,
                                                    tcb_schema **schema, tcb_error *error);

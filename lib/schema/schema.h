@@ -1,0 +1,17 @@
+/* Building a schema a field at a time. */
+#ifndef TCB_SCHEMA_SCHEMA_H
+#define TCB_SCHEMA_SCHEMA_H
+
+#include "base/heap.h"
+#include "tcbmap/schema.h"
+
+/* An empty schema with room for `most_fields` fields and `name_bytes` of names in all. */
+TCB_MUST_CHECK tcb_status tcb_schema_start(uint64_t most_fields, uint64_t name_bytes,
+                                           const tcb_allocator *allocator, tcb_schema **schema,
+                                           tcb_error *error);
+
+/* Checks and copies a field. An empty name means none, and a tag of 0 the position. */
+TCB_MUST_CHECK tcb_status tcb_schema_add(tcb_schema *schema, tcb_string name, int32_t tag,
+                                         tcb_type type, tcb_error *error);
+
+#endif
