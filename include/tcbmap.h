@@ -10,12 +10,14 @@
 #define TCBMAP_H
 
 #include "tcbmap/array.h"
+#include "tcbmap/catalog.h"
 #include "tcbmap/column.h"
 #include "tcbmap/cursor.h"
 #include "tcbmap/keys.h"
 #include "tcbmap/presence.h"
 #include "tcbmap/read.h"
 #include "tcbmap/record.h"
+#include "tcbmap/reload.h"
 #include "tcbmap/schema.h"
 #include "tcbmap/stats.h"
 #include "tcbmap/status.h"

@@ -28,8 +28,30 @@ struct tcb_crypto {
     void *reserved[4];
 };
 
-/* In libtcbmap-crypto. */
+/* The rest is in libtcbmap-crypto (pkg-config tcbmap-crypto), and safe in any thread. */
+
+/* Never NULL, and never to be freed. */
 TCB_API const tcb_crypto *tcb_crypto_openssl(void);
+
+/* A new key from the system's random source, or TCB_ERR_IO. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_crypto_new_key(uint8_t key[TCB_KEY_SIZE], tcb_error *error);
+
+/* A key as text is 64 hex digits. Parsing takes either case, white space around the digits and a
+ * UTF-8 byte order mark. Anything else is TCB_ERR_KEY, with a message that quotes none of the text
+ * and with `key` wiped. Formatting writes lower case and a terminator. */
+#define TCB_KEY_TEXT_SIZE (2 * TCB_KEY_SIZE + 1)
+TCB_API TCB_MUST_CHECK tcb_status tcb_crypto_parse_key(const char *text, size_t size,
+                                                       uint8_t key[TCB_KEY_SIZE], tcb_error *error);
+TCB_API void tcb_crypto_format_key(const uint8_t key[TCB_KEY_SIZE], char text[TCB_KEY_TEXT_SIZE]);
+
+/* Zeroes a secret in a way that the compiler cannot drop. */
+TCB_API void tcb_crypto_wipe(void *memory, size_t size);
+
+/* MD5 as terminated lower-case hex, to compare with the exporter's manifest. It finds accidents,
+ * not forgeries. TCB_ERR_UNSUPPORTED where OpenSSL is set up without MD5. */
+#define TCB_MD5_TEXT_SIZE 33
+TCB_API TCB_MUST_CHECK tcb_status tcb_crypto_md5(const void *bytes, size_t size,
+                                                 char text[TCB_MD5_TEXT_SIZE], tcb_error *error);
 
 TCB_END_DECLS
 
