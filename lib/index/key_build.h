@@ -26,4 +26,8 @@ typedef struct tcb_key_source {
 TCB_MUST_CHECK tcb_status tcb_key_index_build(const tcb_key_source *source, tcb_buffer *out,
                                               tcb_error *error);
 
+/* The same for use where it is: the block starts at `*start` of `out`, aligned in memory. */
+TCB_MUST_CHECK tcb_status tcb_key_index_build_aligned(const tcb_key_source *source, tcb_buffer *out,
+                                                      size_t *start, tcb_error *error);
+
 #endif
