@@ -50,6 +50,30 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_append_arrays(tcb_writer *writer, size_t c
                                                     const uint8_t *element_presence,
                                                     tcb_error *error);
 
+/* One row of one column. All zero is an absent row. */
+typedef struct tcb_cell {
+    /* The value or the elements, in the element's own C type. NULL means absent, so an empty
+     * array needs some other pointer. */
+    const void *values;
+    size_t count;                    /* arrays only */
+    const uint8_t *element_presence; /* arrays only; NULL for all present */
+} tcb_cell;
+
+/* Appends one cell to each of the `count` columns declared, or to none. Batches are faster. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_append_row(tcb_writer *writer, const tcb_cell *cells,
+                                                 size_t count, tcb_error *error);
+
+/* Appends rows [first, first + count) of an open table's column, whose element must read as this
+ * column's C type. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_append_from(tcb_writer *writer, size_t column,
+                                                  const tcb_column *source, size_t first,
+                                                  size_t count, tcb_error *error);
+
+/* Declares each column of `table`, with its tag, type and any name, and appends all its rows. The
+ * table may be closed afterwards. After a failure the writer holds only some of the columns. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_table(tcb_writer *writer, const tcb_table *table,
+                                                       tcb_error *error);
+
 /* Stores a key index over these columns, so that the first lookup after opening builds nothing. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_index(tcb_writer *writer, const size_t *columns,
                                                        size_t count, tcb_error *error);
