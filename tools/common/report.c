@@ -29,7 +29,7 @@ void *reallocate(void *memory, size_t count, size_t size)
     return or_exit(overflows ? NULL : realloc(memory, total ? total : 1));
 }
 
-PRINTF_LIKE(1, 0) static char *allocate_formatted(const char *format, va_list values)
+char *allocate_formatted(const char *format, va_list values)
 {
     va_list again;
     va_copy(again, values);

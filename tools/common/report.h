@@ -3,12 +3,18 @@
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
 
+#include <stdarg.h>
 #include <tcbmap.h>
 
 enum { EXIT_USAGE = 2 };
 
 #define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
 
 /* Prints "tcb: <path>: <message>". `path` may be NULL, and "-" shows as "standard input". */
 PRINTF_LIKE(2, 3) void report(const char *path, const char *format, ...);
@@ -29,5 +35,6 @@ void report_set_command(const char *name);
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *allocate_text(const char *format, ...);
+__attribute__((returns_nonnull)) PRINTF_LIKE(1, 0) char *allocate_formatted(const char *format, va_list values);
 
 #endif

@@ -16,6 +16,9 @@ char *format_integer(char *out, int64_t value);
 char *format_double(char *out, double value);
 char *format_float(char *out, float value);
 
+/* Two lower-case digits a byte, for at most VALUE_TEXT_SIZE / 2 bytes. */
+char *format_hex(char *out, const uint8_t *bytes, size_t size);
+
 /* Lower case, 8-4-4-4-12. */
 char *format_uuid(char *out, tcb_uuid value);
 

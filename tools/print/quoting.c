@@ -1,0 +1,146 @@
+#include "print/quoting.h"
+
+#include <math.h>
+
+#include "common/formula.h"
+#include "common/value_text.h"
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+/* Not zero if a byte of `word` is below `limit`; the lowest bit set lies in the first such. */
+static inline uint64_t bytes_below(uint64_t word, char limit)
+{
+    return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+}
+
+static inline uint64_t bytes_equal(uint64_t word, char byte)
+{
+    return bytes_below(word ^ EACH_BYTE(byte), 1);
+}
+
+/* How many bytes come before the first control, quote, `one` or `other`. */
+static inline size_t plain_size(tcb_string text, char one, char other)
+{
+    size_t size = 0;
+    for (uint64_t word; text.size - size >= sizeof word; size += sizeof word) {
+        memcpy(&word, text.data + size, sizeof word);
+        uint64_t found = bytes_below(word, ' ') | bytes_equal(word, '"') | bytes_equal(word, one) |
+                         bytes_equal(word, other);
+        if (found)
+            return size + (size_t)__builtin_ctzll(found) / 8;
+    }
+    for (; size < text.size; size++) {
+        char byte = text.data[size];
+        if (((uint8_t)byte < ' ') | (byte == '"') | (byte == one) | (byte == other))
+            break;
+    }
+    return size;
+}
+
+/* Moves the first `size` bytes of the text to the output. */
+static inline void put_front(output *out, tcb_string *text, size_t size)
+{
+    put_bytes(out, text->data, size);
+    *text = (tcb_string){text->data + size, text->size - size};
+}
+
+static void put_quote(output *out, quoting style)
+{
+    put_char(out, '"');
+    if (style.inside_csv)
+        put_char(out, '"');
+}
+
+static void put_json_character(output *out, tcb_string *text, quoting style)
+{
+    static const char meanings[] = "\\\b\f\n\r\t";
+    const char *start = text->data;
+    uint32_t code = take_character(text);
+    const char *meaning = code < 0x80 ? memchr(meanings, (int)code, sizeof meanings - 1) : NULL;
+    if (code == '"') {
+        put_char(out, '\\');
+        put_quote(out, style);
+    } else if (meaning) {
+        put_bytes(out, (const char[]){'\\', "\\bfnrt"[meaning - meanings]}, 2);
+    } else if (is_control(code) || code >= STRAY_BYTE) {
+        uint16_t unit = code >= STRAY_BYTE ? 0xFFFD : (uint16_t)code;
+        put_text(out, "\\u");
+        const uint8_t bytes[] = {(uint8_t)(unit >> 8), (uint8_t)unit};
+        output_advance(out, format_hex(output_room(out, VALUE_TEXT_SIZE), bytes, sizeof bytes));
+    } else {
+        put_bytes(out, start, (size_t)(text->data - start));
+    }
+}
+
+void put_json_string(output *out, tcb_string text, quoting style)
+{
+    put_quote(out, style);
+    while (text.size) {
+        if (!style.terminal)
+            put_front(out, &text, plain_size(text, '\\', '\\'));
+        if (text.size)
+            put_json_character(out, &text, style);
+    }
+    put_quote(out, style);
+}
+
+/* JSON has only finite numbers and booleans; the rest go as strings. */
+static bool is_json_literal(tcb_type type, const void *value)
+{
+    switch (type.element) {
+    case TCB_FLOAT: return isfinite(*(const float *)value);
+    case TCB_DOUBLE: return isfinite(*(const double *)value);
+    case TCB_UUID: return false;
+    default: return type.logical == TCB_PLAIN;
+    }
+}
+
+void put_json_value(output *out, tcb_type type, const void *value, quoting style)
+{
+    if (!value) {
+        put_text(out, "null");
+    } else if (type.element == TCB_STRING) {
+        put_json_string(out, *(const tcb_string *)value, style);
+    } else if (is_json_literal(type, value)) {
+        output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), type, value));
+    } else {
+        put_quote(out, style);
+        output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), type, value));
+        put_quote(out, style);
+    }
+}
+
+/* Also for what other readers would split at, trim, or take for a byte order mark. */
+static bool needs_csv_quotes(tcb_string text)
+{
+    return !text.size || plain_size(text, ',', ';') < text.size || text.data[0] == ' ' ||
+           text.data[text.size - 1] == ' ' ||
+           (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0);
+}
+
+static bool starts_with_letter(tcb_string text)
+{
+    return text.size && text.data[0] >= 'A' && text.data[0] <= 'z';
+}
+
+void put_csv_string(output *out, tcb_string text, quoting style)
+{
+    bool quoted = needs_csv_quotes(text);
+    if (quoted)
+        put_char(out, '"');
+    if (!starts_with_letter(text) && !style.exact && looks_like_formula(text))
+        put_char(out, '\'');
+    while (text.size) {
+        const char *quote = quoted ? memchr(text.data, '"', text.size) : NULL;
+        tcb_string piece = {text.data, quote ? (size_t)(quote - text.data) + 1 : text.size};
+        if (style.terminal)
+            put_visible(out, piece);
+        else
+            put_bytes(out, piece.data, piece.size);
+        if (quote)
+            put_char(out, '"');
+        text = (tcb_string){text.data + piece.size, text.size - piece.size};
+    }
+    if (quoted)
+        put_char(out, '"');
+}

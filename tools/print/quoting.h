@@ -1,0 +1,20 @@
+/* Values as JSON and as CSV. */
+#ifndef TOOLS_PRINT_QUOTING_H
+#define TOOLS_PRINT_QUOTING_H
+
+#include "common/output.h"
+
+typedef struct quoting {
+    bool terminal;   /* escape all that a terminal would act on */
+    bool inside_csv; /* JSON within a quoted field, where each quote is doubled */
+    bool exact;      /* no apostrophe before a formula */
+} quoting;
+
+void put_json_string(output *out, tcb_string text, quoting style);
+
+/* `value` has the element's own C type, or is NULL if absent. */
+void put_json_value(output *out, tcb_type type, const void *value, quoting style);
+
+void put_csv_string(output *out, tcb_string text, quoting style);
+
+#endif

@@ -1,0 +1,198 @@
+#include "print/sheet.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "common/value_text.h"
+
+/* Keys up to this long are copied as one block of this size. */
+enum { SHORT_KEY = 32 };
+
+static void prepare_keys(sheet *rows, const heading *headings, size_t columns)
+{
+    rows->key_starts = allocate(columns + 1, sizeof *rows->key_starts);
+    for (size_t i = 0; i < columns; i++) {
+        put_text(&rows->keys, i ? "," : "");
+        put_json_string(&rows->keys, string_of(headings[i].name), rows->style);
+        put_char(&rows->keys, ':');
+        rows->key_starts[i + 1] = rows->keys.size;
+    }
+    memset(output_room(&rows->keys, SHORT_KEY), 0, SHORT_KEY);
+}
+
+static void print_csv_header(const sheet *rows, const heading *headings, size_t columns)
+{
+    for (size_t i = 0; i < columns; i++) {
+        put_text(&standard_output, i ? "," : "");
+        put_csv_string(&standard_output, string_of(headings[i].name), rows->style);
+    }
+    put_char(&standard_output, '\n');
+}
+
+void sheet_start(sheet *rows, const arguments *args, const heading *headings, size_t columns)
+{
+    /* A reader such as head(1) may stop early, and that is no failure. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    bool terminal = output_is_terminal();
+    int format = option_choice(args, OPTION_OUTPUT_FORMAT, terminal ? FORMAT_TABLE : FORMAT_JSONL);
+    *rows = (sheet){
+        .format = (sheet_format)format,
+        .style = {.terminal = terminal, .exact = option_given(args, OPTION_EXACT_OUTPUT)},
+    };
+    if (format == FORMAT_TABLE)
+        grid_start(&rows->table, headings, columns);
+    else if (format == FORMAT_CSV)
+        print_csv_header(rows, headings, columns);
+    else
+        prepare_keys(rows, headings, columns);
+}
+
+void sheet_finish(sheet *rows, bool complete)
+{
+    if (rows->format == FORMAT_TABLE)
+        grid_finish(&rows->table);
+    if (rows->format == FORMAT_JSON && complete)
+        put_text(&standard_output, rows->has_rows ? "\n]\n" : "[]\n");
+    free(rows->keys.data);
+    free(rows->key_starts);
+    free(rows->cell.data);
+}
+
+static bool is_json(const sheet *rows)
+{
+    return rows->format == FORMAT_JSONL || rows->format == FORMAT_JSON;
+}
+
+void sheet_start_row(sheet *rows)
+{
+    if (rows->format == FORMAT_JSON)
+        put_text(&standard_output, rows->has_rows ? ",\n" : "[\n");
+    if (is_json(rows))
+        put_char(&standard_output, '{');
+    rows->has_rows = true;
+    rows->column = 0;
+}
+
+void sheet_end_row(sheet *rows)
+{
+    if (is_json(rows))
+        put_char(&standard_output, '}');
+    if (rows->format == FORMAT_JSONL || rows->format == FORMAT_CSV)
+        put_char(&standard_output, '\n');
+}
+
+static output *cell_output(sheet *rows)
+{
+    return rows->format == FORMAT_TABLE ? &rows->cell : &standard_output;
+}
+
+static inline void open_cell(sheet *rows)
+{
+    output *out = &standard_output;
+    size_t column = rows->column++;
+    if (rows->format == FORMAT_CSV) {
+        if (column)
+            put_char(out, ',');
+    } else if (rows->format != FORMAT_TABLE) {
+        const char *key = rows->keys.data + rows->key_starts[column];
+        size_t size = rows->key_starts[column + 1] - rows->key_starts[column];
+        if (size <= SHORT_KEY) {
+            memcpy(output_room(out, SHORT_KEY), key, SHORT_KEY);
+            out->size += size;
+        } else {
+            put_bytes(out, key, size);
+        }
+    }
+}
+
+static void close_cell(sheet *rows)
+{
+    if (rows->format == FORMAT_TABLE) {
+        grid_add(&rows->table, output_text(&rows->cell));
+        rows->cell.size = 0;
+    }
+}
+
+/* A little more than a table's cell can show, so that it is still marked as cut. */
+static tcb_string clipped_for_table(tcb_string text)
+{
+    return (tcb_string){text.data, smaller(text.size, GRID_CELL_BYTES + sizeof(uint64_t))};
+}
+
+/* Whether, without quotes, it would look like an absent value or like another string. */
+static bool misleads_in_table(tcb_string text)
+{
+    return !text.size || text.data[0] == '"' || text.data[0] == ' ' ||
+           text.data[text.size - 1] == ' ' || (text.size == 4 && memcmp(text.data, "null", 4) == 0);
+}
+
+static void put_table_value(sheet *rows, const tcb_type *type, const void *value)
+{
+    output *out = &rows->cell;
+    if (!value) {
+        put_text(out, "null");
+    } else if (type->element != TCB_STRING) {
+        output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), *type, value));
+    } else {
+        tcb_string text = clipped_for_table(*(const tcb_string *)value);
+        if (misleads_in_table(text))
+            put_json_string(out, text, rows->style);
+        else
+            put_bytes(out, text.data, text.size);
+    }
+    close_cell(rows);
+}
+
+void sheet_add(sheet *rows, const tcb_type *type, const void *value)
+{
+    output *out = &standard_output;
+    open_cell(rows);
+    if (rows->format == FORMAT_TABLE)
+        put_table_value(rows, type, value);
+    else if (value && type->element == TCB_INT)
+        output_advance(out,
+                       format_integer(output_room(out, VALUE_TEXT_SIZE), *(const int32_t *)value));
+    else if (rows->format != FORMAT_CSV)
+        put_json_value(out, *type, value, rows->style);
+    else if (value && type->element == TCB_STRING)
+        put_csv_string(out, *(const tcb_string *)value, rows->style);
+    else if (value)
+        output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), *type, value));
+}
+
+void sheet_add_literal(sheet *rows, const char *text)
+{
+    open_cell(rows);
+    put_text(cell_output(rows), text);
+    close_cell(rows);
+}
+
+void sheet_open_array(sheet *rows)
+{
+    open_cell(rows);
+    put_text(cell_output(rows), rows->format == FORMAT_CSV ? "\"[" : "[");
+    rows->has_elements = false;
+}
+
+bool sheet_add_element(sheet *rows, const tcb_type *type, const void *value)
+{
+    output *out = cell_output(rows);
+    if (rows->has_elements)
+        put_char(out, ',');
+    rows->has_elements = true;
+    tcb_string clipped;
+    if (rows->format == FORMAT_TABLE && value && type->element == TCB_STRING) {
+        clipped = clipped_for_table(*(const tcb_string *)value);
+        value = &clipped;
+    }
+    quoting style = rows->style;
+    style.inside_csv = rows->format == FORMAT_CSV;
+    put_json_value(out, *type, value, style);
+    return rows->cell.size <= GRID_CELL_BYTES;
+}
+
+void sheet_close_array(sheet *rows)
+{
+    put_text(cell_output(rows), rows->format == FORMAT_CSV ? "]\"" : "]");
+    close_cell(rows);
+}
