@@ -1,9 +1,9 @@
 /* The inner loops, as one table of functions per instruction set.
  *
- * Every variant gives the same results as the portable one. No pointer need be aligned. A kernel
- * reads only the input it is given, even if that input changes meanwhile, and writes only within
- * its output, though what lies past the items it reports is unspecified. Counts may be 0. Bitmaps
- * start at bit 0, and their padding bits may hold anything.
+ * Every variant gives the same results as the portable one. Only typed outputs need be aligned, and
+ * only to their type. A kernel reads only the input it is given, even if that input changes
+ * meanwhile, and writes only within its output, though what lies past the items it reports is
+ * unspecified. Counts may be 0. Bitmaps start at bit 0, and their padding bits may hold anything.
  */
 #ifndef TCB_KERNELS_KERNELS_H
 #define TCB_KERNELS_KERNELS_H

@@ -71,6 +71,33 @@ TCB_INLINE size_t tcb_run_get(const uint8_t *in, size_t size, uint64_t room, siz
     return TCB_LIKELY(tail) ? head + tail : 0;
 }
 
+/* Values may lie in the mapping, at any address. */
+TCB_INLINE uint32_t tcb_value_at(const int32_t *values, size_t index)
+{
+    return tcb_load_u32((const uint8_t *)values + index * sizeof *values);
+}
+
+/* The exact sum of at most 65,536 values, from their sum modulo 2^32 and the sum of value >> 16. */
+TCB_INLINE int64_t tcb_sum_from_parts(uint32_t wrapped, int32_t upper)
+{
+    return (int64_t)upper * 65536 + (wrapped - ((uint32_t)upper << 16));
+}
+
+/* Whether a text of at most 32 bytes is ASCII. Overlapping loads take the place of a loop. */
+TCB_INLINE bool tcb_is_short_ascii(const uint8_t *text, size_t size)
+{
+    uint64_t seen = 0;
+    if (size > 16)
+        seen = tcb_load_u64(text + 8) | tcb_load_u64(text + size - 16);
+    if (size >= 8)
+        seen |= tcb_load_u64(text) | tcb_load_u64(text + size - 8);
+    else if (size >= 4)
+        seen = tcb_load_u32(text) | tcb_load_u32(text + size - 4);
+    else if (size > 0)
+        seen = text[0] | text[size / 2] | text[size - 1];
+    return !(seen & TCB_TOP_BITS);
+}
+
 TCB_INLINE tcb_progress tcb_progress_add(tcb_progress a, tcb_progress b)
 {
     return (tcb_progress){a.bytes + b.bytes, a.items + b.items};

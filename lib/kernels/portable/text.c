@@ -22,6 +22,8 @@ static size_t wide_character_size(const uint8_t *text, size_t size)
 
 bool tcb_portable_is_utf8(const uint8_t *text, size_t size)
 {
+    if (size <= 32 && tcb_is_short_ascii(text, size))
+        return true;
     for (size_t at = 0, step; at < size; at += step) {
         if (size - at >= 8 && !(tcb_load_u64(text + at) & TCB_TOP_BITS))
             step = 8;

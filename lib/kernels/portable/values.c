@@ -1,16 +1,10 @@
 /* Passes over decoded values. */
 #include "kernels/scalar.h"
 
-/* Values may lie in the mapping, at any address. */
-TCB_INLINE uint32_t word_at(const int32_t *values, size_t index)
-{
-    return tcb_load_u32((const uint8_t *)values + index * sizeof *values);
-}
-
 bool tcb_portable_all_below(const int32_t *values, size_t count, uint32_t limit)
 {
     for (size_t i = 0; i < count; i++)
-        if (word_at(values, i) >= limit)
+        if (tcb_value_at(values, i) >= limit)
             return false;
     return true;
 }
@@ -19,7 +13,7 @@ TCB_INLINE void gather_entries(const uint8_t *entries, size_t width, const int32
                                uint8_t *out, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        memcpy(out + i * width, entries + word_at(codes, i) * width, width);
+        memcpy(out + i * width, entries + tcb_value_at(codes, i) * width, width);
 }
 
 void tcb_portable_gather(const void *entries, size_t width, const int32_t *codes, void *out,
@@ -36,7 +30,7 @@ bool tcb_portable_narrow_bytes(const int32_t *values, uint8_t *out, size_t count
 {
     uint32_t seen = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t value = word_at(values, i);
+        uint32_t value = tcb_value_at(values, i);
         seen |= value;
         out[i] = (uint8_t)value;
     }
@@ -58,7 +52,7 @@ void tcb_portable_summarize32(const int32_t *values, const uint8_t *bits, size_t
     for (size_t i = 0; i < count; i++) {
         if (bits && !(bits[i / 8] >> i % 8 & 1))
             continue;
-        int32_t value = (int32_t)word_at(values, i);
+        int32_t value = (int32_t)tcb_value_at(values, i);
         total.min = TCB_MIN(total.min, value);
         total.max = TCB_MAX(total.max, value);
         total.sum += value;

@@ -1,0 +1,47 @@
+/* UTF-8. A step checks 32 bytes, each against the three before it. */
+#include "kernels/scalar.h"
+
+#if defined(TCB_AVX2)
+#include "kernels/x86/text.h"
+#elif defined(TCB_NEON)
+#include "kernels/arm/text.h"
+#endif
+
+#ifdef TCB_SIMD
+
+enum { UTF8_STEP = 32, UTF8_BEHIND = 3 };
+
+/* Whether the last character of at least three bytes of text lacks none of its bytes. */
+TCB_STEP bool ends_whole(const uint8_t *end)
+{
+    return end[-1] < 0xC0 && end[-2] < 0xE0 && end[-3] < 0xF0;
+}
+
+/* One step over a copy of up to 32 bytes, with zeros before and after. */
+TCB_STEP bool starts_as_utf8(const uint8_t *text, size_t size)
+{
+    uint8_t padded[UTF8_BEHIND + UTF8_STEP] = {0};
+    memcpy(padded + UTF8_BEHIND, text, size);
+    return tcb_utf8_step(padded + UTF8_BEHIND);
+}
+
+TCB_SIMD TCB_NOINLINE static bool is_long_utf8(const uint8_t *text, size_t size)
+{
+    if (!tcb_is_short_ascii(text, UTF8_BEHIND) && !starts_as_utf8(text, UTF8_STEP))
+        return false;
+    /* The last step overlaps the one before. */
+    for (size_t at = UTF8_BEHIND; at < size - UTF8_STEP; at += UTF8_STEP)
+        if (!tcb_utf8_step(text + at))
+            return false;
+    return tcb_utf8_step(text + size - UTF8_STEP) && ends_whole(text + size);
+}
+
+bool tcb_simd_is_utf8(const uint8_t *text, size_t size)
+{
+    if (size <= UTF8_STEP && tcb_is_short_ascii(text, size))
+        return true;
+    return size < UTF8_BEHIND + UTF8_STEP ? tcb_portable_is_utf8(text, size)
+                                          : is_long_utf8(text, size);
+}
+
+#endif

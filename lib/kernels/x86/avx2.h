@@ -1,0 +1,73 @@
+/* Short names for what all the AVX2 steps need. */
+#ifndef TCB_KERNELS_X86_AVX2_H
+#define TCB_KERNELS_X86_AVX2_H
+
+#include <immintrin.h>
+
+#include "kernels/scalar.h"
+#include "kernels/simd/tables.h"
+
+TCB_STEP __m256i tcb_load256(const void *from)
+{
+    return _mm256_loadu_si256(from);
+}
+
+TCB_STEP void tcb_store256(void *to, __m256i vector)
+{
+    _mm256_storeu_si256(to, vector);
+}
+
+/* 16 bytes from each of two places. */
+TCB_STEP __m256i tcb_load_halves(const void *low, const void *high)
+{
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128(low)),
+                                   _mm_loadu_si128(high), 1);
+}
+
+TCB_STEP __m256i tcb_repeat64(const void *from)
+{
+    return _mm256_set1_epi64x((int64_t)tcb_load_u64(from));
+}
+
+/* 8 bytes from each of four places. Broadcasts and blends beat the gather instruction on AMD, and
+ * on Intel under its Downfall microcode. */
+TCB_STEP __m256i tcb_load_quarters(const void *a, const void *b, const void *c, const void *d)
+{
+    return _mm256_blend_epi32(_mm256_blend_epi32(tcb_repeat64(a), tcb_repeat64(b), 0x0C),
+                              _mm256_blend_epi32(tcb_repeat64(c), tcb_repeat64(d), 0xC0), 0xF0);
+}
+
+TCB_STEP __m128i tcb_low_half(__m256i vector)
+{
+    return _mm256_castsi256_si128(vector);
+}
+
+TCB_STEP __m128i tcb_high_half(__m256i vector)
+{
+    return _mm256_extracti128_si256(vector, 1);
+}
+
+/* Within each half, the low or the high 32 bits of a's two 64-bit lanes and then of b's. */
+TCB_STEP __m256i tcb_low_words(__m256i a, __m256i b)
+{
+    return _mm256_castps_si256(
+        _mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), 0x88));
+}
+
+TCB_STEP __m256i tcb_high_words(__m256i a, __m256i b)
+{
+    return _mm256_castps_si256(
+        _mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), 0xDD));
+}
+
+TCB_STEP bool tcb_is_zero(__m256i vector)
+{
+    return _mm256_testz_si256(vector, vector);
+}
+
+TCB_STEP __m128i tcb_places_of(unsigned byte)
+{
+    return _mm_loadl_epi64((const void *)&tcb_bit_places[byte]);
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* AVX2 loops over groups of eight bit-packed values. */
+#ifndef TCB_KERNELS_X86_UNPACK_H
+#define TCB_KERNELS_X86_UNPACK_H
+
+#include "kernels/x86/avx2.h"
+
+/* How to bring values to the bottom of their lanes. Each half is loaded from its own place. */
+typedef struct tcb_unpack_plan {
+    size_t low, high;
+    __m256i shuffle, shift;
+} tcb_unpack_plan;
+
+/* Four 32-bit lanes in each half. */
+TCB_STEP tcb_unpack_plan tcb_plan_words(unsigned bit, unsigned width)
+{
+    unsigned high = bit + 4 * width;
+    __m256i at = _mm256_mullo_epi16(_mm256_set1_epi32((int)width),
+                                    _mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3));
+    at = _mm256_add_epi32(
+        at, _mm256_setr_m128i(_mm_set1_epi32((int)bit), _mm_set1_epi32((int)(high % 8))));
+    __m256i bytes = _mm256_mullo_epi32(_mm256_srli_epi32(at, 3), _mm256_set1_epi8(1));
+    return (tcb_unpack_plan){0, high / 8, _mm256_add_epi8(bytes, _mm256_set1_epi32(0x03020100)),
+                             _mm256_and_si256(at, _mm256_set1_epi32(7))};
+}
+
+/* Two 64-bit lanes in each half, for the values from bits `low` and `high`. */
+TCB_STEP tcb_unpack_plan tcb_plan_longs(unsigned low, unsigned high, unsigned width)
+{
+    __m256i at = _mm256_setr_epi64x(low % 8, low % 8 + width, high % 8, high % 8 + width);
+    __m256i bytes = _mm256_shuffle_epi8(
+        _mm256_srli_epi64(at, 3), _mm256_setr_epi64x(0, 0x0808080808080808, 0, 0x0808080808080808));
+    return (tcb_unpack_plan){low / 8, high / 8,
+                             _mm256_add_epi8(bytes, _mm256_set1_epi64x(0x0706050403020100)),
+                             _mm256_and_si256(at, _mm256_set1_epi64x(7))};
+}
+
+TCB_STEP __m256i tcb_plan_bytes(const tcb_unpack_plan *plan, const uint8_t *in)
+{
+    return _mm256_shuffle_epi8(tcb_load_halves(in + plan->low, in + plan->high), plan->shuffle);
+}
+
+/* A value that spills out of its lane gets its top bits from the same plan one byte further on. */
+TCB_STEP __m256i tcb_extract_words(const tcb_unpack_plan *plan, const uint8_t *in, bool spills)
+{
+    __m256i values = _mm256_srlv_epi32(tcb_plan_bytes(plan, in), plan->shift);
+    if (!spills)
+        return values;
+    __m256i back = _mm256_sub_epi32(_mm256_set1_epi32(8), plan->shift);
+    return _mm256_or_si256(values, _mm256_sllv_epi32(tcb_plan_bytes(plan, in + 1), back));
+}
+
+TCB_STEP __m256i tcb_extract_longs(const tcb_unpack_plan *plan, const uint8_t *in, bool spills)
+{
+    __m256i values = _mm256_srlv_epi64(tcb_plan_bytes(plan, in), plan->shift);
+    if (!spills)
+        return values;
+    __m256i back = _mm256_sub_epi64(_mm256_set1_epi64x(8), plan->shift);
+    return _mm256_or_si256(values, _mm256_sllv_epi64(tcb_plan_bytes(plan, in + 1), back));
+}
+
+/* Widths up to 32. */
+TCB_STEP void tcb_unpack_words(const uint8_t *in, unsigned bit, unsigned width, int32_t base,
+                               int32_t *out, size_t groups, bool spills)
+{
+    tcb_unpack_plan plan = tcb_plan_words(bit, width);
+    __m256i mask = _mm256_set1_epi32((int32_t)tcb_low_bits(width));
+#pragma GCC unroll 2
+    for (; groups > 0; groups--, in += width, out += 8) {
+        __m256i values = _mm256_and_si256(tcb_extract_words(&plan, in, spills), mask);
+        tcb_store256(out, _mm256_add_epi32(values, _mm256_set1_epi32(base)));
+    }
+}
+
+/* The low 32 bits of wider values. */
+TCB_STEP void tcb_unpack_cut(const uint8_t *in, unsigned bit, unsigned width, int32_t base,
+                             int32_t *out, size_t groups)
+{
+    tcb_unpack_plan a = tcb_plan_longs(bit, bit + 4 * width, width);
+    tcb_unpack_plan b = tcb_plan_longs(bit + 2 * width, bit + 6 * width, width);
+    for (; groups > 0; groups--, in += width, out += 8) {
+        __m256i values =
+            tcb_low_words(tcb_extract_longs(&a, in, false), tcb_extract_longs(&b, in, false));
+        tcb_store256(out, _mm256_add_epi32(values, _mm256_set1_epi32(base)));
+    }
+}
+
+TCB_STEP void tcb_unpack_longs(const uint8_t *in, unsigned bit, unsigned width, int64_t base,
+                               int64_t *out, size_t groups, bool spills)
+{
+    tcb_unpack_plan a = tcb_plan_longs(bit, bit + 2 * width, width);
+    tcb_unpack_plan b = tcb_plan_longs(bit + 4 * width, bit + 6 * width, width);
+    __m256i mask = _mm256_set1_epi64x((int64_t)tcb_low_bits(width));
+    __m256i bases = _mm256_set1_epi64x(base);
+    for (; groups > 0; groups--, in += width, out += 8) {
+        __m256i first = _mm256_and_si256(tcb_extract_longs(&a, in, spills), mask);
+        __m256i second = _mm256_and_si256(tcb_extract_longs(&b, in, spills), mask);
+        tcb_store256(out, _mm256_add_epi64(first, bases));
+        tcb_store256(out + 4, _mm256_add_epi64(second, bases));
+    }
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* AVX2 steps for counters. */
+#ifndef TCB_KERNELS_X86_VARINTS_H
+#define TCB_KERNELS_X86_VARINTS_H
+
+#include "kernels/x86/avx2.h"
+
+/* The top bit of each of 32 bytes. */
+TCB_STEP uint32_t tcb_top_bits(const uint8_t *in)
+{
+    return (uint32_t)_mm256_movemask_epi8(tcb_load256(in));
+}
+
+/* The index of the 1 bit that has `n` others below it. There must be one. */
+TCB_STEP unsigned tcb_nth_one(uint64_t word, unsigned n)
+{
+    return tcb_lowest_bit(_pdep_u64(UINT64_C(1) << n, word));
+}
+
+TCB_STEP __m256i tcb_drop_top_bits(__m256i bytes)
+{
+    return _mm256_and_si256(bytes, _mm256_set1_epi8(0x7F));
+}
+
+/* Each two 7-bit groups as one number: the first plus 128 times the second. */
+TCB_STEP __m256i tcb_join_pairs(__m256i groups)
+{
+    return _mm256_maddubs_epi16(_mm256_set1_epi16(INT16_MIN + 1), groups);
+}
+
+TCB_STEP __m256i tcb_join_fours(__m256i bytes)
+{
+    return _mm256_madd_epi16(tcb_join_pairs(tcb_drop_top_bits(bytes)),
+                             _mm256_set1_epi32(1 << 30 | 1));
+}
+
+/* The magnitude is (folded + 1) / 2, and the sign is the lowest bit. */
+TCB_STEP __m256i tcb_unfold8(__m256i folded)
+{
+    __m256i sign = _mm256_or_si256(_mm256_slli_epi16(folded, 7), _mm256_set1_epi8(1));
+    return _mm256_sign_epi8(_mm256_avg_epu8(folded, _mm256_setzero_si256()), sign);
+}
+
+TCB_STEP __m256i tcb_unfold16(__m256i folded)
+{
+    __m256i sign = _mm256_srai_epi16(_mm256_slli_epi16(folded, 15), 15);
+    return _mm256_xor_si256(_mm256_srli_epi16(folded, 1), sign);
+}
+
+TCB_STEP __m256i tcb_unfold32(__m256i folded)
+{
+    __m256i sign = _mm256_srai_epi32(_mm256_slli_epi32(folded, 31), 31);
+    return _mm256_xor_si256(_mm256_srli_epi32(folded, 1), sign);
+}
+
+TCB_STEP void tcb_store_widened8(int32_t *out, __m128i values)
+{
+    tcb_store256(out, _mm256_cvtepi8_epi32(values));
+    tcb_store256(out + 8, _mm256_cvtepi8_epi32(_mm_unpackhi_epi64(values, values)));
+}
+
+TCB_STEP void tcb_store_widened16(int32_t *out, __m128i values)
+{
+    tcb_store256(out, _mm256_cvtepi16_epi32(values));
+}
+
+/* 32 counters of one byte, 16 of two, or 8 of three or four. Reads at most 32 bytes. */
+TCB_STEP void tcb_decode_same_width(const uint8_t *in, unsigned width, int32_t *out)
+{
+    if (width == 1) {
+        __m256i values = tcb_unfold8(tcb_load256(in));
+        tcb_store_widened8(out, tcb_low_half(values));
+        tcb_store_widened8(out + 16, tcb_high_half(values));
+    } else if (width == 2) {
+        __m256i values = tcb_unfold16(tcb_join_pairs(tcb_drop_top_bits(tcb_load256(in))));
+        tcb_store_widened16(out, tcb_low_half(values));
+        tcb_store_widened16(out + 8, tcb_high_half(values));
+    } else {
+        __m256i spread = _mm256_broadcastsi128_si256(
+            _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1));
+        __m256i bytes = width == 3 ? _mm256_shuffle_epi8(tcb_load_halves(in, in + 12), spread)
+                                   : tcb_load256(in);
+        tcb_store256(out, tcb_unfold32(tcb_join_fours(bytes)));
+    }
+}
+
+/* The counters of one or two bytes at the 1s of `starts`. Reads 33 bytes, and writes at most 32
+ * values. */
+TCB_STEP void tcb_decode_short(const uint8_t *in, uint32_t starts, int32_t *out)
+{
+    const int64_t upper = 0x0808080808080808;
+    __m256i places = tcb_load_quarters(
+        &tcb_bit_places[tcb_mask_byte(starts, 0)], &tcb_bit_places[tcb_mask_byte(starts, 1)],
+        &tcb_bit_places[tcb_mask_byte(starts, 2)], &tcb_bit_places[tcb_mask_byte(starts, 3)]);
+    places = _mm256_or_si256(places, _mm256_setr_epi64x(0, upper, 0, upper));
+    __m256i first = _mm256_shuffle_epi8(tcb_load256(in), places);
+    /* An index with its top bit set yields 0, which is what a one-byte counter needs here. */
+    __m256i lone = _mm256_andnot_si256(first, _mm256_set1_epi8(INT8_MIN));
+    __m256i second = _mm256_shuffle_epi8(tcb_load256(in + 1), _mm256_or_si256(places, lone));
+    first = tcb_drop_top_bits(first);
+    __m256i even = tcb_unfold16(tcb_join_pairs(_mm256_unpacklo_epi8(first, second)));
+    __m256i odd = tcb_unfold16(tcb_join_pairs(_mm256_unpackhi_epi8(first, second)));
+    tcb_store_widened16(out, tcb_low_half(even));
+    tcb_store_widened16(out + tcb_ones(starts & 0xFF), tcb_low_half(odd));
+    tcb_store_widened16(out + tcb_ones(starts & 0xFFFF), tcb_high_half(even));
+    tcb_store_widened16(out + tcb_ones(starts & 0xFFFFFF), tcb_high_half(odd));
+}
+
+/* Lists first + index for each 1 of `mask`, into room for 32. */
+TCB_STEP void tcb_list_places(uint32_t mask, uint16_t first, uint16_t *out)
+{
+    __m128i base = _mm_set1_epi16((int16_t)first);
+    TCB_UNROLL
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned byte = tcb_mask_byte(mask, i);
+        _mm_storeu_si128((void *)out, _mm_add_epi16(base, _mm_cvtepu8_epi16(tcb_places_of(byte))));
+        base = _mm_add_epi16(base, _mm_set1_epi16(8));
+        out += tcb_ones(byte);
+    }
+}
+
+/* Eight counters, reading 8 bytes at each offset. Says whether all were well-formed. */
+TCB_STEP bool tcb_decode_eight(const uint8_t *in, const uint16_t *at, int32_t *out)
+{
+    __m256i a = tcb_load_quarters(in + at[0], in + at[1], in + at[4], in + at[5]);
+    __m256i b = tcb_load_quarters(in + at[2], in + at[3], in + at[6], in + at[7]);
+    __m256i head = tcb_low_words(a, b);
+    /* Subtracting 1 sets the bits below the first end, and clears that end's own. */
+    __m256i ends = _mm256_andnot_si256(head, _mm256_set1_epi8(INT8_MIN));
+    __m256i own = _mm256_add_epi32(ends, _mm256_set1_epi32(-1));
+    __m256i has_fifth = _mm256_cmpeq_epi32(ends, _mm256_setzero_si256());
+    __m256i fifth = _mm256_and_si256(tcb_high_words(a, b), has_fifth);
+    __m256i folded =
+        _mm256_or_si256(tcb_join_fours(_mm256_and_si256(head, own)), _mm256_slli_epi32(fifth, 28));
+    tcb_store256(out, tcb_unfold32(folded));
+    return _mm256_testz_si256(fifth, _mm256_set1_epi32(0xF0));
+}
+
+/* The prefix_sum kernel, for a multiple of 8 values. */
+TCB_STEP int32_t tcb_prefix_sum_eights(int32_t *values, size_t count, int32_t start)
+{
+    __m256i carry = _mm256_set1_epi32(start);
+    for (size_t i = 0; i < count; i += 8) {
+        __m256i sums = tcb_load256(values + i);
+        sums = _mm256_add_epi32(sums, _mm256_slli_epi64(sums, 32));
+        sums = _mm256_add_epi32(
+            sums, _mm256_shuffle_epi8(
+                      sums, _mm256_setr_epi64x(-1, 0x0706050407060504, -1, 0x0706050407060504)));
+        __m256i own = _mm256_shuffle_epi32(sums, 0xFF);
+        __m256i other = _mm256_permute2x128_si256(own, own, 0x01);
+        sums = _mm256_add_epi32(sums, _mm256_blend_epi32(_mm256_setzero_si256(), other, 0xF0));
+        tcb_store256(values + i, _mm256_add_epi32(sums, carry));
+        carry = _mm256_add_epi32(carry, _mm256_add_epi32(own, other));
+    }
+    return _mm_cvtsi128_si32(tcb_low_half(carry));
+}
+
+#endif

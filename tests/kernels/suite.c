@@ -1,0 +1,35 @@
+/* The kernel cases under Check, and the choice of variant. */
+#include <stdlib.h>
+
+#include "kernels/cases.h"
+#include "support/test.h"
+
+START_TEST(variants_match_the_models)
+{
+    run_kernel_case(&kernel_cases[_i], test_random_start((uint64_t)_i).state);
+}
+END_TEST
+
+START_TEST(the_best_variant_is_chosen_unless_portable_is_forced)
+{
+    size_t best = 0;
+    while (tcb_kernel_variant(best + 1))
+        best++;
+    ck_assert_int_eq(setenv("TCB_KERNELS", "portable", 1), 0);
+    ck_assert_ptr_eq(tcb_choose_kernels(), tcb_kernel_variant(0));
+    ck_assert_str_eq(tcb_kernel_name(), "portable");
+    ck_assert_int_eq(unsetenv("TCB_KERNELS"), 0);
+    ck_assert_ptr_eq(tcb_choose_kernels(), tcb_kernel_variant(best));
+    ck_assert_ptr_eq(tcb_kernels(), tcb_kernel_variant(best));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("kernels");
+    TCase *tests = tcase_create("kernels");
+    tcase_add_loop_test(tests, variants_match_the_models, 0, (int)kernel_case_count);
+    tcase_add_test(tests, the_best_variant_is_chosen_unless_portable_is_forced);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
