@@ -24,8 +24,8 @@ AM_CONDITIONAL([BUILD_TOOL], [test "$enable_tool" = yes])
 AC_ARG_WITH([openssl], [AS_HELP_STRING([--without-openssl], [leave out libtcbmap-crypto])],
             [], [with_openssl=check])
 AS_IF([test "$with_openssl" != no],
-      [PKG_CHECK_MODULES([OPENSSL], [libcrypto], [with_openssl=yes],
-          [AS_IF([test "$with_openssl" = yes], [AC_MSG_ERROR([libcrypto was not found])])])])
+      [PKG_CHECK_MODULES([OPENSSL], [libcrypto >= 3.0], [with_openssl=yes],
+          [AS_IF([test "$with_openssl" = yes], [AC_MSG_ERROR([libcrypto 3 was not found])])])])
 AM_CONDITIONAL([HAVE_OPENSSL], [test "$with_openssl" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
@@ -34,5 +34,5 @@ WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
-AC_CONFIG_FILES([Makefile tcbmap.pc])
+AC_CONFIG_FILES([Makefile tcbmap.pc lib/crypto/tcbmap-crypto.pc])
 AC_OUTPUT

@@ -53,7 +53,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_catalog_open_table(const tcb_catalog *cata
                                                          const char *name, const tcb_schema *schema,
                                                          tcb_table **table, tcb_error *error);
 
-/* As tcb_verify, for a pack's own bytes and then each table in turn, up to the first fault. */
+/* As tcb_verify, for each table in turn and then a pack's own bytes, up to the first fault. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_catalog_verify(const tcb_catalog *catalog, tcb_error *error);
 
 /* Opened as a table, a pack has no rows or columns. This tells it from an empty table. */
@@ -67,7 +67,7 @@ TCB_API bool tcb_is_pack(const tcb_table *table);
  *
  * A pack in the folder is left out, and a table there is never written over. A folder without
  * tables is TCB_ERR_NOT_FOUND, a table of 2 GiB or more is TCB_ERR_LIMIT, and one that is replaced
- * meanwhile is TCB_ERR_STALE. `allocator` may be NULL. */
+ * meanwhile is TCB_ERR_STALE. Messages name the path at fault. `allocator` may be NULL. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_pack_folder(const char *folder, const char *path,
                                                   const tcb_allocator *allocator, tcb_error *error);
 

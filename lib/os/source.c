@@ -105,9 +105,7 @@ tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset, uint6
         return keep_copy(source, &copy, read_stream(&copy, fd, offset, length, error));
 
     uint64_t file_size = (uint64_t)facts.st_size;
-    source->identity = (tcb_file_identity){facts.st_dev, facts.st_ino, file_size,
-                                           (uint64_t)facts.st_mtim.tv_sec * 1000000000 +
-                                               (uint64_t)facts.st_mtim.tv_nsec};
+    source->identity = tcb_identity_of(&facts);
     if (length == TCB_TO_END && offset <= file_size)
         length = file_size - offset;
     if (!tcb_within(offset, length, file_size))

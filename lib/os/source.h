@@ -11,7 +11,11 @@ typedef struct tcb_file_identity {
     uint64_t inode;
     uint64_t size;
     uint64_t modified; /* in nanoseconds */
+    uint64_t changed;  /* which no program can set back, as rsync and cp -p do with `modified` */
 } tcb_file_identity;
+
+struct stat;
+tcb_file_identity tcb_identity_of(const struct stat *facts);
 
 typedef struct tcb_source {
     const uint8_t *data;
