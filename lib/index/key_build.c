@@ -34,7 +34,7 @@ static tcb_status load_key_rows(const tcb_key_source *source, tcb_key_rows *keys
     return TCB_OK;
 }
 
-static void plan_key_order(const tcb_key_entry *entries, tcb_key_head *head)
+static void plan_key_order(const tcb_sort_entry *entries, tcb_key_head *head)
 {
     bool ascending = true, descending = true;
     for (size_t i = 1; i < head->count && (ascending || descending); i++) {
@@ -49,7 +49,7 @@ static void plan_key_order(const tcb_key_entry *entries, tcb_key_head *head)
     }
 }
 
-static bool words_are_arithmetic(const tcb_key_entry *entries, size_t count)
+static bool words_are_arithmetic(const tcb_sort_entry *entries, size_t count)
 {
     for (size_t i = 2; i < count; i++)
         if (entries[i].word - entries[i - 1].word != entries[1].word - entries[0].word)
@@ -57,7 +57,8 @@ static bool words_are_arithmetic(const tcb_key_entry *entries, size_t count)
     return true;
 }
 
-static void plan_key_map(const tcb_key_rows *keys, const tcb_key_entry *entries, tcb_key_head *head)
+static void plan_key_map(const tcb_key_rows *keys, const tcb_sort_entry *entries,
+                         tcb_key_head *head)
 {
     bool number = keys->part_count == 1 && tcb_ordinal_is_exact(keys->parts[0].ctype);
     uint64_t span = number ? entries[head->count - 1].word - entries[0].word : UINT64_MAX;
@@ -78,7 +79,7 @@ static void plan_key_map(const tcb_key_rows *keys, const tcb_key_entry *entries,
 }
 
 static tcb_key_head plan_key_index(const tcb_key_source *source, const tcb_key_rows *keys,
-                                   const tcb_key_entry *entries)
+                                   const tcb_sort_entry *entries)
 {
     tcb_key_head head = {.parts = (uint32_t)source->parts, .count = keys->present};
     memcpy(head.tags, source->tags, source->parts * sizeof *head.tags);
@@ -93,7 +94,7 @@ static tcb_key_head plan_key_index(const tcb_key_source *source, const tcb_key_r
     return head;
 }
 
-static void write_key_samples(const tcb_key_part *part, const tcb_key_entry *entries, size_t count,
+static void write_key_samples(const tcb_key_part *part, const tcb_sort_entry *entries, size_t count,
                               uint8_t *samples)
 {
     for (size_t i = 0; i < count; i += TCB_KEY_SAMPLE_INTERVAL, samples += 8)
@@ -101,24 +102,24 @@ static void write_key_samples(const tcb_key_part *part, const tcb_key_entry *ent
 }
 
 /* Writes the groups, and leaves one entry for each key, with its target in place of the row. */
-static void write_key_groups(tcb_key_entry *entries, uint32_t count, uint8_t *groups)
+static void write_key_groups(tcb_sort_entry *entries, uint32_t count, uint8_t *groups)
 {
     size_t keys = 0, group = 0;
     for (uint32_t at = 0, length; at < count; at += length, keys++) {
-        length = tcb_key_group_length(entries + at, count - at);
+        length = tcb_group_length(entries + at, count - at);
         uint32_t target = entries[at].row + 1;
         if (length > 1) {
             tcb_store_u32(groups + group * TCB_KEY_GROUP_SIZE, at);
             tcb_store_u32(groups + group * TCB_KEY_GROUP_SIZE + 4, length);
             target = TCB_TARGET_GROUP | (uint32_t)group++;
         }
-        entries[keys] = (tcb_key_entry){.word = entries[at].word, .row = target};
+        entries[keys] = (tcb_sort_entry){.word = entries[at].word, .row = target};
     }
 }
 
 /* Gives each key's first entry a word that holds the upper half of its hash, and its label. */
 static void hash_key_entries(const tcb_key_rows *keys, const tcb_key_head *head,
-                             tcb_key_entry *entries)
+                             tcb_sort_entry *entries)
 {
     for (size_t i = 0; i < head->count; i++) {
         if (!entries[i].leads)
@@ -155,7 +156,7 @@ static void insert_in_bucket(uint8_t *buckets, uint32_t count, uint64_t word, ui
     }
 }
 
-static void write_key_slots(const tcb_key_head *head, const tcb_key_entry *keys, uint8_t *slots)
+static void write_key_slots(const tcb_key_head *head, const tcb_sort_entry *keys, uint8_t *slots)
 {
     for (size_t i = 0; i < head->distinct; i++) {
         if (head->map == TCB_MAP_DIRECT) {
@@ -170,7 +171,7 @@ static void write_key_slots(const tcb_key_head *head, const tcb_key_entry *keys,
 
 /* Uses up `entries`. */
 static void write_key_index(const tcb_key_rows *keys, const tcb_key_head *head,
-                            tcb_key_entry *entries, uint8_t *block)
+                            tcb_sort_entry *entries, uint8_t *block)
 {
     tcb_key_sections at = tcb_key_sections_of(head);
     memset(block, 0, (size_t)at.samples);
@@ -191,11 +192,9 @@ static tcb_status build_key_index(const tcb_key_source *source, tcb_arena *arena
                                   size_t alignment, size_t *start, tcb_error *error)
 {
     tcb_key_rows keys;
-    tcb_key_entry *entries;
+    tcb_sort_entry *entries;
     TCB_TRY(load_key_rows(source, &keys, arena, error));
-    TCB_TRY(
-        tcb_arena_allocate(arena, tcb_size_mul(keys.present, sizeof *entries), &entries, error));
-    TCB_TRY(tcb_key_sort(&keys, entries, arena->heap, error));
+    TCB_TRY(tcb_key_sort(&keys, arena, &entries, error));
 
     tcb_key_head head = plan_key_index(source, &keys, entries);
     uint64_t size = tcb_key_sections_of(&head).end;

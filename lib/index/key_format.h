@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/input.h"
+#include "base/sort.h"
 #include "tcbmap/keys.h"
 
 typedef enum tcb_key_map {
@@ -94,17 +95,6 @@ static inline uint64_t tcb_real_ordinal(double value)
     if (magnitude > infinity)
         return UINT64_MAX;
     return bits == magnitude ? TCB_ORDINAL_OF_ZERO + magnitude : TCB_ORDINAL_OF_ZERO - magnitude;
-}
-
-/* The first eight bytes as a big-endian number, padded with zeros. */
-static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
-{
-    if (size >= 8)
-        return __builtin_bswap64(tcb_load_u64(bytes));
-    uint64_t ordinal = 0;
-    for (size_t i = 0; i < size; i++)
-        ordinal |= (uint64_t)((const uint8_t *)bytes)[i] << (56 - 8 * i);
-    return ordinal;
 }
 
 /* A number that never decreases as the value grows. */

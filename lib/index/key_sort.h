@@ -2,19 +2,18 @@
 #ifndef TCB_INDEX_KEY_SORT_H
 #define TCB_INDEX_KEY_SORT_H
 
-#include "base/heap.h"
 #include "index/key_format.h"
 
 /* All values of one column of a key. */
 typedef struct tcb_key_part {
     tcb_ctype ctype;
     size_t width;
-    uint8_t *values;
+    void *values;
 } tcb_key_part;
 
 static inline const void *tcb_key_part_at(const tcb_key_part *part, size_t row)
 {
-    return part->values + row * part->width;
+    return (const uint8_t *)part->values + row * part->width;
 }
 
 typedef struct tcb_key_rows {
@@ -25,23 +24,9 @@ typedef struct tcb_key_rows {
     uint32_t present;
 } tcb_key_rows;
 
-typedef struct tcb_key_entry {
-    uint64_t word; /* what it was last sorted by: for a key of one number, its ordinal */
-    uint32_t row;
-    bool leads; /* it is the first with its key */
-} tcb_key_entry;
-
-/* Fills an entry for each present row, sorted by key and then by row. */
-TCB_MUST_CHECK tcb_status tcb_key_sort(const tcb_key_rows *keys, tcb_key_entry *entries,
-                                       tcb_heap *heap, tcb_error *error);
-
-/* How many of `count` entries, at least 1, share the key of the first. */
-static inline uint32_t tcb_key_group_length(const tcb_key_entry *entries, size_t count)
-{
-    uint32_t length = 1;
-    while (length < count && !entries[length].leads)
-        length++;
-    return length;
-}
+/* An entry for each present row, sorted by key and then by row, with a group for each key. For a
+ * key of one number, the words are its ordinals. */
+TCB_MUST_CHECK tcb_status tcb_key_sort(const tcb_key_rows *keys, tcb_arena *arena,
+                                       tcb_sort_entry **sorted, tcb_error *error);
 
 #endif

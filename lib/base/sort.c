@@ -1,0 +1,151 @@
+#include "base/sort.h"
+
+enum {
+    INSERTION_SORT_MOST = 24,
+    /* More output streams than this no longer fit the cache. */
+    RADIX_MOST_BITS = 11,
+    /* A string is sorted this many bytes at a time. The word's last byte tells how many were
+     * left, which puts "a" before "a\0". */
+    STRING_WORD_BYTES = 7
+};
+
+#define STRING_SORTED UINT64_MAX
+#define STRING_ALIAS UINT32_C(0x80000000)
+
+static unsigned significant_bits(uint64_t nonzero)
+{
+    return 64 - (unsigned)__builtin_clzll(nonzero);
+}
+
+static void insertion_sort_entries(tcb_sort_entry *entries, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        tcb_sort_entry entry = entries[i];
+        size_t at = i;
+        for (; at && entries[at - 1].word > entry.word; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+    }
+}
+
+/* Sorts by (word - least) >> shift. Not inlined, to keep its counts out of the recursion. */
+static TCB_NOINLINE void distribute_entries(tcb_sort_entry *entries, tcb_sort_entry *scratch,
+                                            size_t count, uint64_t least, unsigned shift,
+                                            size_t digits)
+{
+    uint32_t next[(1 << RADIX_MOST_BITS) + 1];
+    memset(next, 0, (digits + 1) * sizeof *next);
+    for (size_t i = 0; i < count; i++)
+        next[((entries[i].word - least) >> shift) + 1]++;
+    for (size_t digit = 1; digit < digits; digit++)
+        next[digit] += next[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        scratch[next[(entries[i].word - least) >> shift]++] = entries[i];
+    memcpy(entries, scratch, count * sizeof *entries);
+}
+
+/* A stable radix sort from the top. Each level takes its digit from the range that is left, so
+ * skewed words cost no empty passes. */
+static void sort_by_word(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_t count)
+{
+    if (count <= INSERTION_SORT_MOST) {
+        insertion_sort_entries(entries, count);
+        return;
+    }
+    uint64_t least = entries[0].word, most = least;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        sorted &= entries[i].word >= most;
+        least = TCB_MIN(least, entries[i].word);
+        most = TCB_MAX(most, entries[i].word);
+    }
+    if (sorted)
+        return;
+    unsigned range_bits = significant_bits(most - least);
+    unsigned digit_bits = TCB_MIN(significant_bits(count), (unsigned)RADIX_MOST_BITS);
+    unsigned shift = range_bits - TCB_MIN(digit_bits, range_bits);
+    distribute_entries(entries, scratch, count, least, shift,
+                       (size_t)((most - least) >> shift) + 1);
+    for (size_t first = 0, end; shift && first < count; first = end) {
+        uint64_t digit = (entries[first].word - least) >> shift;
+        for (end = first + 1; end < count && (entries[end].word - least) >> shift == digit;)
+            end++;
+        if (end - first > 1)
+            sort_by_word(entries + first, scratch, end - first);
+    }
+}
+
+void tcb_split_by_word(tcb_sort_entry *group, tcb_sort_entry *scratch, size_t count)
+{
+    sort_by_word(group, scratch, count);
+    for (size_t i = 0; i < count; i++)
+        group[i].leads = !i || group[i].word != group[i - 1].word;
+}
+
+/* Splits a group of strings that agree in their first `depth` bytes, and leaves in each word the
+ * depth to go on from. */
+static void split_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_sort_entry *scratch,
+                          size_t count, size_t depth)
+{
+    for (size_t i = 0; i < count; i++) {
+        tcb_string string = strings[group[i].row];
+        size_t left = string.size - depth;
+        uint64_t bytes = left ? tcb_bytes_ordinal(string.data + depth, left) : 0;
+        group[i].word = (bytes & ~UINT64_C(0xFF)) | TCB_MIN(left, STRING_WORD_BYTES + 1);
+    }
+    tcb_split_by_word(group, scratch, count);
+    for (size_t i = 0; i < count; i++) {
+        bool goes_on = (group[i].word & 0xFF) > STRING_WORD_BYTES;
+        group[i].word = goes_on ? depth + STRING_WORD_BYTES : STRING_SORTED;
+    }
+}
+
+/* Dictionary columns repeat one address many times. Moves one entry for each address to the front
+ * and points the ranks of the others at it, so that a long string is read once. */
+static size_t drop_string_aliases(const tcb_string *strings, tcb_sort_entry *entries,
+                                  tcb_sort_entry *scratch, size_t count, uint32_t *ranks)
+{
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] = (tcb_sort_entry){.word = (uintptr_t)strings[i].data, .row = i};
+    sort_by_word(entries, scratch, count);
+    size_t kept = 0;
+    uint32_t original = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = entries[i].row;
+        if (kept && strings[row].data == strings[original].data &&
+            strings[row].size == strings[original].size) {
+            ranks[row] = STRING_ALIAS | original;
+        } else {
+            entries[kept] = (tcb_sort_entry){.row = row, .leads = !kept};
+            original = row;
+            kept++;
+        }
+    }
+    return kept;
+}
+
+tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count, uint32_t *ranks,
+                            tcb_heap *heap, tcb_error *error)
+{
+    tcb_sort_entry *entries;
+    uint64_t size = tcb_size_mul(count, 2 * sizeof *entries);
+    TCB_TRY(tcb_allocate(heap, size, &entries, error));
+    tcb_sort_entry *scratch = entries + count;
+    size_t kept = drop_string_aliases(strings, entries, scratch, count, ranks);
+    uint32_t rank = 0;
+    for (size_t at = 0; at < kept;) {
+        size_t length = tcb_group_length(entries + at, kept - at);
+        if (length > 1 && entries[at].word != STRING_SORTED) {
+            split_strings(strings, entries + at, scratch, length, (size_t)entries[at].word);
+            continue;
+        }
+        for (; length; length--)
+            ranks[entries[at++].row] = rank;
+        rank++;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (ranks[i] & STRING_ALIAS)
+            ranks[i] = ranks[ranks[i] & ~STRING_ALIAS];
+    tcb_release(heap, entries, (size_t)size);
+    return TCB_OK;
+}

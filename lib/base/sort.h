@@ -1,0 +1,42 @@
+/* Radix sorting of numbers and strings. */
+#ifndef TCB_BASE_SORT_H
+#define TCB_BASE_SORT_H
+
+#include "base/arith.h"
+#include "base/heap.h"
+
+/* Entries that have compared equal so far form a group. */
+typedef struct tcb_sort_entry {
+    uint64_t word;
+    uint32_t row;
+    bool leads; /* it is the first of its group */
+} tcb_sort_entry;
+
+/* How many of `count` entries, at least 1, are in the group of the first. */
+static inline uint32_t tcb_group_length(const tcb_sort_entry *entries, size_t count)
+{
+    uint32_t length = 1;
+    while (length < count && !entries[length].leads)
+        length++;
+    return length;
+}
+
+/* Sorts a group stably by word, and makes each word a group of its own. `scratch` is as long. */
+void tcb_split_by_word(tcb_sort_entry *group, tcb_sort_entry *scratch, size_t count);
+
+/* The first eight bytes as a big-endian number, padded with zeros. */
+static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
+{
+    if (size >= 8)
+        return __builtin_bswap64(tcb_load_u64(bytes));
+    uint64_t ordinal = 0;
+    for (size_t i = 0; i < size; i++)
+        ordinal |= (uint64_t)((const uint8_t *)bytes)[i] << (56 - 8 * i);
+    return ordinal;
+}
+
+/* Gives each of fewer than 2^31 strings its place among the distinct ones, by bytes and length. */
+TCB_MUST_CHECK tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count,
+                                           uint32_t *ranks, tcb_heap *heap, tcb_error *error);
+
+#endif
