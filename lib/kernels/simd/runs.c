@@ -70,24 +70,48 @@ TCB_SIMD void tcb_simd_fill32(int32_t *out, size_t count, int32_t value)
     fill_exactly(out, count, value);
 }
 
-/* Expands the runs that fit after `*items`, and returns how many. Every run of up to `span` items
- * is written as `span` of them, which spares a branch on its length. */
+/* Expands four runs at `*at` if none is longer than `span`, a power of two. Each is written as
+ * `span` items, which spares a branch on its length. */
+TCB_STEP bool expand_four(const int32_t *pairs, int32_t *out, size_t *at, unsigned span)
+{
+    uint32_t lengths[4], excess = 0;
+    TCB_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        lengths[i] = (uint32_t)pairs[2 * i];
+        excess |= lengths[i] - 1;
+    }
+    if (excess >= span)
+        return false;
+    TCB_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        tcb_fill_eights(out + *at, span, pairs[2 * i + 1]);
+        *at += lengths[i];
+    }
+    return true;
+}
+
+/* Expands the runs that fit after `*items`, and returns how many. */
 TCB_STEP size_t expand_batch(const run_batch *batch, int32_t *out, size_t count, size_t *items,
                              unsigned span)
 {
-    size_t run = 0, at = *items;
-    for (size_t runs = batch->runs; run < runs; run++) {
-        int32_t length = batch->pairs[2 * run], value = batch->pairs[2 * run + 1];
-        if (TCB_LIKELY((uint32_t)length - 1 < span && at + span <= count))
-            tcb_fill_eights(out + at, span, value);
-        else if (run_fits(length, count - at))
-            fill_exactly(out + at, (size_t)length, value);
-        else
-            break;
-        at += (uint32_t)length;
+    size_t run = 0, runs = batch->runs, at = *items;
+    for (;;) {
+        while (run + 4 <= runs && at + (size_t)span * 4 <= count &&
+               expand_four(batch->pairs + 2 * run, out, &at, span))
+            run += 4;
+        for (size_t stop = run + 4; run < stop; run++) {
+            if (run == runs || !run_fits(batch->pairs[2 * run], count - at)) {
+                *items = at;
+                return run;
+            }
+            size_t length = (size_t)batch->pairs[2 * run];
+            if (length <= span && at + span <= count)
+                tcb_fill_eights(out + at, span, batch->pairs[2 * run + 1]);
+            else
+                fill_exactly(out + at, length, batch->pairs[2 * run + 1]);
+            at += length;
+        }
     }
-    *items = at;
-    return run;
 }
 
 /* Goes on from `done`, which took `runs` runs, for as long as batches are used up. */

@@ -1,16 +1,43 @@
 #include "kernels/simd/tables.h"
 
-#define PLACE(byte, bit)                                                                           \
-    ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
-#define PLACES_1(byte)                                                                             \
-    (PLACE(byte, 1) | PLACE(byte, 2) | PLACE(byte, 3) | PLACE(byte, 4) | PLACE(byte, 5) |          \
-     PLACE(byte, 6) | PLACE(byte, 7))
-#define PLACES_4(at) PLACES_1(at), PLACES_1((at) + 1), PLACES_1((at) + 2), PLACES_1((at) + 3)
-#define PLACES_16(at) PLACES_4(at), PLACES_4((at) + 4), PLACES_4((at) + 8), PLACES_4((at) + 12)
-#define PLACES_64(at)                                                                              \
-    PLACES_16(at), PLACES_16((at) + 16), PLACES_16((at) + 32), PLACES_16((at) + 48)
+/* Lists entry(mask) for 16 or 256 masks, whose leading hexadecimal digits are given. */
+#define MASKS_16(entry, x)                                                                         \
+    entry(x##0), entry(x##1), entry(x##2), entry(x##3), entry(x##4), entry(x##5), entry(x##6),     \
+        entry(x##7), entry(x##8), entry(x##9), entry(x##A), entry(x##B), entry(x##C), entry(x##D), \
+        entry(x##E), entry(x##F)
+#define MASKS_256(entry, x)                                                                        \
+    MASKS_16(entry, x##0), MASKS_16(entry, x##1), MASKS_16(entry, x##2), MASKS_16(entry, x##3),    \
+        MASKS_16(entry, x##4), MASKS_16(entry, x##5), MASKS_16(entry, x##6),                       \
+        MASKS_16(entry, x##7), MASKS_16(entry, x##8), MASKS_16(entry, x##9),                       \
+        MASKS_16(entry, x##A), MASKS_16(entry, x##B), MASKS_16(entry, x##C),                       \
+        MASKS_16(entry, x##D), MASKS_16(entry, x##E), MASKS_16(entry, x##F)
 
-const uint64_t tcb_bit_places[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+/* Each 1 bit of a mask adds a part to its entry, in the lane given by the 1s below it. */
+#define MASK_HAS(mask, bit) ((uint64_t)(mask) >> (bit)&1)
+#define MASK_LANE(mask, bit) __builtin_popcount((mask) % (1 << (bit)))
+#define MASK_PARTS(part, mask)                                                                     \
+    (part(mask, 0) + part(mask, 1) + part(mask, 2) + part(mask, 3) + part(mask, 4) +               \
+     part(mask, 5) + part(mask, 6) + part(mask, 7))
+
+#define PLACE_PART(mask, bit) (MASK_HAS(mask, bit) * (bit) << 8 * MASK_LANE(mask, bit))
+#define PLACE_ENTRY(mask) MASK_PARTS(PLACE_PART, mask)
+
+const uint64_t tcb_bit_places[256] = {MASKS_256(PLACE_ENTRY, 0x0)};
+
+/* A lane takes the counter's first byte and the next, or 0 (index 0x80 and up) if that one starts
+ * another counter. */
+#define SHORT_LANE(mask, bit)                                                                      \
+    (MASK_HAS(mask, bit) * ((bit)*0x101 + 0x100 + MASK_HAS(mask, (bit) + 1) * 0x8000)              \
+     << MASK_LANE(mask, bit) % 4 * 16)
+#define SHORT_LOW(mask, bit) (SHORT_LANE(mask, bit) * (MASK_LANE(mask, bit) < 4))
+#define SHORT_HIGH(mask, bit) (SHORT_LANE(mask, bit) * (MASK_LANE(mask, bit) >= 4))
+#define SHORT_ENTRY(mask)                                                                          \
+    {                                                                                              \
+        MASK_PARTS(SHORT_LOW, mask), MASK_PARTS(SHORT_HIGH, mask)                                  \
+    }
+
+_Alignas(16) const uint64_t tcb_short_shuffles[512][2] = {MASKS_256(SHORT_ENTRY, 0x0),
+                                                          MASKS_256(SHORT_ENTRY, 0x1)};
 
 enum {
     UTF8_CUT = 1 << 0,       /* a lead, then no continuation */

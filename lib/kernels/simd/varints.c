@@ -58,13 +58,16 @@ TCB_STEP tcb_progress decode_short(const uint8_t *in, size_t size, int32_t *out,
     uint32_t carry = 0; /* whether the window's first byte ends a counter of the window before */
     while (done.bytes + VARINT_REACH <= size && done.items + VARINT_WINDOW <= count) {
         uint32_t more = tcb_top_bits(in + done.bytes);
-        if (!all_short(in + done.bytes, more))
+        uint64_t starts = ~((uint64_t)more << 1 | carry);
+        if ((more | carry) == 0)
+            tcb_decode_same_width(in + done.bytes, 1, out + done.items);
+        else if (all_short(in + done.bytes, more))
+            tcb_decode_short(in + done.bytes, starts, out + done.items);
+        else
             break;
-        uint32_t starts = ~(more << 1 | carry);
-        tcb_decode_short(in + done.bytes, starts, out + done.items);
         carry = more >> 31;
         done.bytes += VARINT_WINDOW;
-        done.items += tcb_ones(starts);
+        done.items += tcb_ones((uint32_t)starts);
     }
     done.bytes += carry;
     return done;
@@ -75,9 +78,9 @@ TCB_STEP tcb_progress decode_last_short(const uint8_t *in, uint32_t more, int32_
                                         size_t count)
 {
     int32_t window[VARINT_WINDOW];
-    uint32_t starts = ~(more << 1);
+    uint64_t starts = ~((uint64_t)more << 1);
     tcb_decode_short(in, starts, window);
-    size_t items = TCB_MIN(count, tcb_ones(starts));
+    size_t items = TCB_MIN(count, tcb_ones((uint32_t)starts));
     memcpy(out, window, items * sizeof *out);
     unsigned last = tcb_nth_one(starts, (unsigned)items - 1);
     return (tcb_progress){last + 1 + (more >> last & 1), items};
@@ -156,8 +159,11 @@ TCB_SIMD tcb_progress tcb_simd_skip_varints(const uint8_t *in, size_t size, size
 TCB_SIMD int32_t tcb_simd_prefix_sum(int32_t *values, size_t count, int32_t start)
 {
     size_t body = count - count % 8;
-    return tcb_portable_prefix_sum(values + body, count - body,
-                                   tcb_prefix_sum_eights(values, body, start));
+    if (body > 0) {
+        tcb_prefix_sum_eights(values, body, start);
+        start = values[body - 1];
+    }
+    return tcb_portable_prefix_sum(values + body, count - body, start);
 }
 
 #endif

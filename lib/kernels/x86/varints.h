@@ -42,8 +42,8 @@ TCB_STEP __m256i tcb_unfold8(__m256i folded)
 
 TCB_STEP __m256i tcb_unfold16(__m256i folded)
 {
-    __m256i sign = _mm256_srai_epi16(_mm256_slli_epi16(folded, 15), 15);
-    return _mm256_xor_si256(_mm256_srli_epi16(folded, 1), sign);
+    __m256i sign = _mm256_mullo_epi16(folded, _mm256_set1_epi16(INT16_MIN + 1));
+    return _mm256_sign_epi16(_mm256_avg_epu16(folded, _mm256_setzero_si256()), sign);
 }
 
 TCB_STEP __m256i tcb_unfold32(__m256i folded)
@@ -83,22 +83,20 @@ TCB_STEP void tcb_decode_same_width(const uint8_t *in, unsigned width, int32_t *
     }
 }
 
-/* The counters of one or two bytes at the 1s of `starts`. Reads 33 bytes, and writes at most 32
- * values. */
-TCB_STEP void tcb_decode_short(const uint8_t *in, uint32_t starts, int32_t *out)
+/* The counters that start in bytes `index` and `index + 2` of `starts`, one byte to a half. */
+TCB_STEP __m256i tcb_short_counters(const uint8_t *in, uint64_t starts, unsigned index)
 {
-    const int64_t upper = 0x0808080808080808;
-    __m256i places = tcb_load_quarters(
-        &tcb_bit_places[tcb_mask_byte(starts, 0)], &tcb_bit_places[tcb_mask_byte(starts, 1)],
-        &tcb_bit_places[tcb_mask_byte(starts, 2)], &tcb_bit_places[tcb_mask_byte(starts, 3)]);
-    places = _mm256_or_si256(places, _mm256_setr_epi64x(0, upper, 0, upper));
-    __m256i first = _mm256_shuffle_epi8(tcb_load256(in), places);
-    /* An index with its top bit set yields 0, which is what a one-byte counter needs here. */
-    __m256i lone = _mm256_andnot_si256(first, _mm256_set1_epi8(INT8_MIN));
-    __m256i second = _mm256_shuffle_epi8(tcb_load256(in + 1), _mm256_or_si256(places, lone));
-    first = tcb_drop_top_bits(first);
-    __m256i even = tcb_unfold16(tcb_join_pairs(_mm256_unpacklo_epi8(first, second)));
-    __m256i odd = tcb_unfold16(tcb_join_pairs(_mm256_unpackhi_epi8(first, second)));
+    __m256i shuffle =
+        tcb_load_halves(tcb_short_shuffle(starts, index), tcb_short_shuffle(starts, index + 2));
+    __m256i groups = tcb_drop_top_bits(tcb_load256(in + (size_t)index * 8));
+    return tcb_unfold16(tcb_join_pairs(_mm256_shuffle_epi8(groups, shuffle)));
+}
+
+/* The counters of one or two bytes that start in 32 bytes. `starts` covers 33. Reads 40 bytes, and
+ * writes at most 32 values. */
+TCB_STEP void tcb_decode_short(const uint8_t *in, uint64_t starts, int32_t *out)
+{
+    __m256i even = tcb_short_counters(in, starts, 0), odd = tcb_short_counters(in, starts, 1);
     tcb_store_widened16(out, tcb_low_half(even));
     tcb_store_widened16(out + tcb_ones(starts & 0xFF), tcb_low_half(odd));
     tcb_store_widened16(out + tcb_ones(starts & 0xFFFF), tcb_high_half(even));
@@ -135,23 +133,41 @@ TCB_STEP bool tcb_decode_eight(const uint8_t *in, const uint16_t *at, int32_t *o
     return _mm256_testz_si256(fifth, _mm256_set1_epi32(0xF0));
 }
 
-/* The prefix_sum kernel, for a multiple of 8 values. */
-TCB_STEP int32_t tcb_prefix_sum_eights(int32_t *values, size_t count, int32_t start)
+/* Each of eight values plus the three before it. */
+TCB_STEP __m256i tcb_sums_of_four(const int32_t *values)
 {
-    __m256i carry = _mm256_set1_epi32(start);
-    for (size_t i = 0; i < count; i += 8) {
-        __m256i sums = tcb_load256(values + i);
-        sums = _mm256_add_epi32(sums, _mm256_slli_epi64(sums, 32));
-        sums = _mm256_add_epi32(
-            sums, _mm256_shuffle_epi8(
-                      sums, _mm256_setr_epi64x(-1, 0x0706050407060504, -1, 0x0706050407060504)));
-        __m256i own = _mm256_shuffle_epi32(sums, 0xFF);
-        __m256i other = _mm256_permute2x128_si256(own, own, 0x01);
-        sums = _mm256_add_epi32(sums, _mm256_blend_epi32(_mm256_setzero_si256(), other, 0xF0));
-        tcb_store256(values + i, _mm256_add_epi32(sums, carry));
-        carry = _mm256_add_epi32(carry, _mm256_add_epi32(own, other));
+    return _mm256_add_epi32(_mm256_add_epi32(tcb_load256(values), tcb_load256(values - 1)),
+                            _mm256_add_epi32(tcb_load256(values - 2), tcb_load256(values - 3)));
+}
+
+/* The same, with zeros before the first. */
+TCB_STEP __m256i tcb_first_sums_of_four(const int32_t *values)
+{
+    __m256i own = tcb_load256(values), before = _mm256_permute2x128_si256(own, own, 0x08);
+    return _mm256_add_epi32(
+        _mm256_add_epi32(own, _mm256_alignr_epi8(own, before, 12)),
+        _mm256_add_epi32(_mm256_alignr_epi8(own, before, 8), _mm256_alignr_epi8(own, before, 4)));
+}
+
+/* The prefix_sum kernel, for a positive multiple of 8 values. A result is the one eight places back
+ * plus the last eight values, and overlapping loads add those up with almost no shuffles. Each
+ * store waits until the next loads have seen the values that it replaces. */
+TCB_STEP void tcb_prefix_sum_eights(int32_t *values, size_t count, int32_t start)
+{
+    __m256i fours = tcb_first_sums_of_four(values);
+    __m256i sums = _mm256_add_epi32(fours, _mm256_permute2x128_si256(fours, fours, 0x08));
+    sums = _mm256_add_epi32(sums, _mm256_set1_epi32(start));
+#pragma GCC unroll 4
+    for (size_t i = 8; i < count; i += 8) {
+        __m256i next = tcb_sums_of_four(values + i);
+        tcb_store256(values + i - 8, sums);
+        __m256i eights = _mm256_add_epi32(next, _mm256_permute2x128_si256(fours, next, 0x21));
+        /* Keeps the compiler from regrouping the additions into a longer chain through `sums`. */
+        __asm__("" : "+x"(eights));
+        sums = _mm256_add_epi32(sums, eights);
+        fours = next;
     }
-    return _mm_cvtsi128_si32(tcb_low_half(carry));
+    tcb_store256(values + count - 8, sums);
 }
 
 #endif
