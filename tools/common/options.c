@@ -29,6 +29,8 @@ const option_spec option_specs[OPTION_COUNT] = {
                              "the input's format, if its name or contents do not tell"},
     [OPTION_SEPARATOR] = {"separator", "CHAR", GROUP_IMPORT, false,
                           "the character between fields, if the header does not tell"},
+    [OPTION_HEADER_LINE] = {"header-line", "N", GROUP_IMPORT, false,
+                            "the line, from 1, that has the names, if it is not found"},
     [OPTION_ENCODING] = {"encoding", "NAME", GROUP_IMPORT, false,
                          "the input's text encoding, as iconv names it; UTF-8 by default"},
     [OPTION_NULL] = {"null", "WORD", GROUP_IMPORT, true, "read this word as an absent value"},

@@ -1,0 +1,27 @@
+/* One value as the input has it. */
+#ifndef TOOLS_IMPORT_CELL_H
+#define TOOLS_IMPORT_CELL_H
+
+#include <tcbmap.h>
+
+typedef enum cell_kind {
+    CELL_BARE,    /* a CSV field without quotes */
+    CELL_QUOTED,  /* what was between the quotes */
+    CELL_ESCAPED, /* the same, with its own quotes still doubled */
+    CELL_JSON_NULL,
+    CELL_JSON_WORD,   /* a number, true or false, as spelt */
+    CELL_JSON_STRING, /* decoded */
+    CELL_JSON_TREE    /* an array or an object, as spelt */
+} cell_kind;
+
+typedef struct cell {
+    tcb_string text;
+    cell_kind kind;
+} cell;
+
+static inline bool cell_is_csv(const cell *value)
+{
+    return value->kind <= CELL_ESCAPED;
+}
+
+#endif

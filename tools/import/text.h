@@ -1,0 +1,96 @@
+/* Small steps over a text that is not terminated. */
+#ifndef TOOLS_IMPORT_TEXT_H
+#define TOOLS_IMPORT_TEXT_H
+
+#include <string.h>
+#include <tcbmap.h>
+
+#include "common/unicode.h"
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline char lower_case(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline tcb_string text_between(const char *start, const char *end)
+{
+    return (tcb_string){start, (size_t)(end - start)};
+}
+
+static inline tcb_string text_after(tcb_string text, size_t count)
+{
+    return (tcb_string){text.data + count, text.size - count};
+}
+
+static inline bool texts_equal(tcb_string a, tcb_string b)
+{
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+/* Whether the text is `word`, which is in lower case, in any case. */
+static inline bool is_word(tcb_string text, const char *word)
+{
+    if (text.size != strlen(word))
+        return false;
+    for (size_t i = 0; i < text.size; i++)
+        if (lower_case(text.data[i]) != word[i])
+            return false;
+    return true;
+}
+
+/* Takes `c` off the front, if it is there. */
+static inline bool take_char(tcb_string *text, char c)
+{
+    if (text->size == 0 || text->data[0] != c)
+        return false;
+    *text = text_after(*text, 1);
+    return true;
+}
+
+/* Takes off a sign and returns it, or returns 0. */
+static inline char take_sign(tcb_string *text)
+{
+    return (char)(take_char(text, '-') ? '-' : take_char(text, '+') ? '+' : 0);
+}
+
+static inline tcb_string trim_spaces(tcb_string text)
+{
+    while (text.size && (text.data[0] == ' ' || text.data[0] == '\t'))
+        text = text_after(text, 1);
+    while (text.size && (text.data[text.size - 1] == ' ' || text.data[text.size - 1] == '\t'))
+        text.size--;
+    return text;
+}
+
+/* Eight bytes as a little-endian number, and back. */
+static inline uint64_t little_endian(uint64_t word)
+{
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
+}
+
+static inline uint64_t load_word(const void *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return little_endian(word);
+}
+
+static inline bool is_utf8(tcb_string text)
+{
+    while (text.size) {
+        if (text.size >= 8 && !(load_word(text.data) & UINT64_C(0x8080808080808080)))
+            text = text_after(text, 8);
+        else if ((unsigned char)text.data[0] < 0x80)
+            text = text_after(text, 1);
+        else if (take_character(&text) >= STRAY_BYTE)
+            return false;
+    }
+    return true;
+}
+
+#endif
