@@ -77,12 +77,6 @@ TCB_INLINE uint32_t tcb_value_at(const int32_t *values, size_t index)
     return tcb_load_u32((const uint8_t *)values + index * sizeof *values);
 }
 
-/* The exact sum of at most 65,536 values, from their sum modulo 2^32 and the sum of value >> 16. */
-TCB_INLINE int64_t tcb_sum_from_parts(uint32_t wrapped, int32_t upper)
-{
-    return (int64_t)upper * 65536 + (wrapped - ((uint32_t)upper << 16));
-}
-
 /* Whether a text of at most 32 bytes is ASCII. Overlapping loads take the place of a loop. */
 TCB_INLINE bool tcb_is_short_ascii(const uint8_t *text, size_t size)
 {

@@ -120,7 +120,7 @@ void check_summarize(const tcb_kernel_table *kernels)
 {
     for (int round = 0; round < 3000; round++) {
         size_t count = any_count();
-        const uint8_t *values = values_below(count, any_below(2) ? UINT32_MAX : 100000);
+        const uint8_t *values = values_below(count, UINT32_MAX >> any_below(2) * any_below(16));
         expect_summary(kernels, values, round % 4 ? guarded_bitmap(SECOND_INPUT, count) : NULL,
                        count);
     }
@@ -134,6 +134,10 @@ void check_summarize_extremes(const tcb_kernel_table *kernels)
     for (size_t i = 0; i < TCB_COUNT_OF(extremes); i++) {
         int32_t *values = guarded(INPUT, COUNT * sizeof *values);
         kernels->fill32(values, COUNT, extremes[i]);
+        expect_summary(kernels, (void *)values, NULL, COUNT);
+        /* Outliers at every distance, on both sides of where 32 bits stop being enough. */
+        for (size_t at = 0; at < COUNT; at += 4099)
+            values[at] ^= 1 << at % 31;
         expect_summary(kernels, (void *)values, NULL, COUNT);
         expect_summary(kernels, (void *)values, guarded_bitmap(SECOND_INPUT, COUNT), COUNT);
     }

@@ -9,7 +9,11 @@
 
 #ifdef TCB_SIMD
 
-enum { UTF8_STEP = 32, UTF8_BEHIND = 3 };
+enum {
+    UTF8_STEP = 32,
+    UTF8_BEHIND = 3,
+    UTF8_FEW = 12 /* below this many bytes, a scalar loop wins */
+};
 
 /* Whether the last character of at least three bytes of text lacks none of its bytes. */
 TCB_STEP bool ends_whole(const uint8_t *end)
@@ -25,8 +29,10 @@ TCB_STEP bool starts_as_utf8(const uint8_t *text, size_t size)
     return tcb_utf8_step(padded + UTF8_BEHIND);
 }
 
-TCB_SIMD TCB_NOINLINE static bool is_long_utf8(const uint8_t *text, size_t size)
+TCB_SIMD TCB_NOINLINE static bool is_utf8_by_steps(const uint8_t *text, size_t size)
 {
+    if (size <= UTF8_STEP)
+        return starts_as_utf8(text, size) && ends_whole(text + size);
     if (!tcb_is_short_ascii(text, UTF8_BEHIND) && !starts_as_utf8(text, UTF8_STEP))
         return false;
     /* The last step overlaps the one before. */
@@ -40,8 +46,8 @@ bool tcb_simd_is_utf8(const uint8_t *text, size_t size)
 {
     if (size <= UTF8_STEP && tcb_is_short_ascii(text, size))
         return true;
-    return size < UTF8_BEHIND + UTF8_STEP ? tcb_portable_is_utf8(text, size)
-                                          : is_long_utf8(text, size);
+    bool fits_steps = size <= UTF8_STEP ? size >= UTF8_FEW : size >= UTF8_BEHIND + UTF8_STEP;
+    return fits_steps ? is_utf8_by_steps(text, size) : tcb_portable_is_utf8(text, size);
 }
 
 #endif

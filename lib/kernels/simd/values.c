@@ -9,8 +9,8 @@
 
 #ifdef TCB_SIMD
 
-/* Few enough that the sums of their upper and lower 16 bits each fit a 32-bit lane. */
-enum { SUMMARY_CHUNK = 1 << 15 };
+/* Few enough for partial sums in 32 bits, and for a second pass to find them in the cache. */
+enum { SUMMARY_CHUNK = 4096 };
 
 TCB_SIMD bool tcb_simd_all_below(const int32_t *values, size_t count, uint32_t limit)
 {

@@ -14,7 +14,7 @@ enum {
     VARINT_WINDOW = 32,
     VARINT_REACH = VARINT_WINDOW + 8, /* a counter that starts in a window is loaded as 8 bytes */
     VARINT_SCAN = 1024,               /* bytes searched for long counters at a time */
-    VARINT_FEW = 4,                   /* below this many, a scalar loop wins */
+    VARINT_FEW = 8,                   /* below this many, a scalar loop wins */
 };
 
 /* Counters that all have `width` bytes, as dictionary indexes often do. */
@@ -93,8 +93,11 @@ TCB_SIMD TCB_NOINLINE static tcb_progress decode_long(const uint8_t *in, size_t 
     uint16_t starts[1 + VARINT_SCAN];
     starts[0] = 0;
     size_t found = 0, last = TCB_MIN(size - VARINT_REACH, VARINT_SCAN - VARINT_WINDOW);
-    for (size_t at = 0; at <= last && found < count; at += VARINT_WINDOW) {
-        uint32_t ends = ~tcb_top_bits(in + at);
+    /* Long counters may be rare, so two windows without one hand back to the quicker loops. */
+    unsigned calm = 0;
+    for (size_t at = 0; at <= last && found < count && calm < 2; at += VARINT_WINDOW) {
+        uint32_t more = tcb_top_bits(in + at), ends = ~more;
+        calm = more & more >> 1 ? 0 : calm + 1;
         tcb_list_places(ends, (uint16_t)(at + 1), starts + 1 + found);
         found += tcb_ones(ends);
     }
@@ -127,6 +130,8 @@ TCB_SIMD TCB_NOINLINE static tcb_progress decode_many(const uint8_t *in, size_t 
         if (step.items == 0)
             break;
         done = tcb_progress_add(done, step);
+        if (done.items == count)
+            return done;
     }
     return tcb_progress_add(done,
                             tcb_portable_decode_varints(in + done.bytes, size - done.bytes,

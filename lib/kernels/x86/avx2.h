@@ -24,6 +24,11 @@ TCB_STEP __m256i tcb_load_halves(const void *low, const void *high)
                                    _mm_loadu_si128(high), 1);
 }
 
+TCB_STEP __m256i tcb_repeat128(const void *from)
+{
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
+}
+
 TCB_STEP __m256i tcb_repeat64(const void *from)
 {
     return _mm256_set1_epi64x((int64_t)tcb_load_u64(from));
@@ -58,6 +63,14 @@ TCB_STEP __m256i tcb_high_words(__m256i a, __m256i b)
 {
     return _mm256_castps_si256(
         _mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), 0xDD));
+}
+
+/* Keeps the compiler from regrouping what made `vector` into a loop's running total, where each
+ * operation would wait for the one before. */
+TCB_STEP __m256i tcb_apart(__m256i vector)
+{
+    __asm__("" : "+x"(vector));
+    return vector;
 }
 
 TCB_STEP bool tcb_is_zero(__m256i vector)

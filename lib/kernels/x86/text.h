@@ -6,7 +6,7 @@
 
 TCB_STEP __m256i tcb_by_low_nibble(const uint8_t *table, __m256i bytes)
 {
-    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
+    return _mm256_shuffle_epi8(tcb_repeat128(table),
                                _mm256_and_si256(bytes, _mm256_set1_epi8(0x0F)));
 }
 

@@ -84,17 +84,46 @@ TCB_STEP void tcb_unpack_cut(const uint8_t *in, unsigned bit, unsigned width, in
     }
 }
 
+/* Up to this width, 16 bytes hold four values, so one load can serve both halves. */
+enum { TCB_NARROW_WIDTH = 30 };
+
+TCB_STEP void tcb_unpack_narrow_longs(const uint8_t *in, unsigned bit, unsigned width, int64_t base,
+                                      int64_t *out, size_t groups)
+{
+    tcb_unpack_plan plans[2];
+    TCB_UNROLL
+    for (unsigned i = 0; i < 2; i++) {
+        plans[i] = tcb_plan_longs(bit + 4 * i * width, bit + (4 * i + 2) * width, width);
+        __m128i further = _mm_set1_epi8((char)(plans[i].high - plans[i].low));
+        plans[i].shuffle =
+            _mm256_add_epi8(plans[i].shuffle, _mm256_setr_m128i(_mm_setzero_si128(), further));
+    }
+    __m256i mask = _mm256_set1_epi64x((int64_t)tcb_low_bits(width));
+    for (; groups > 0; groups--, in += width) {
+        TCB_UNROLL
+        for (size_t i = 0; i < 2; i++, out += 4) {
+            __m256i bytes = _mm256_shuffle_epi8(tcb_repeat128(in + plans[i].low), plans[i].shuffle);
+            __m256i values = _mm256_and_si256(_mm256_srlv_epi64(bytes, plans[i].shift), mask);
+            tcb_store256(out, _mm256_add_epi64(values, _mm256_set1_epi64x(base)));
+        }
+    }
+}
+
 TCB_STEP void tcb_unpack_longs(const uint8_t *in, unsigned bit, unsigned width, int64_t base,
                                int64_t *out, size_t groups, bool spills)
 {
+    if (!spills && width <= TCB_NARROW_WIDTH) {
+        tcb_unpack_narrow_longs(in, bit, width, base, out, groups);
+        return;
+    }
     tcb_unpack_plan a = tcb_plan_longs(bit, bit + 2 * width, width);
     tcb_unpack_plan b = tcb_plan_longs(bit + 4 * width, bit + 6 * width, width);
     __m256i mask = _mm256_set1_epi64x((int64_t)tcb_low_bits(width));
     __m256i bases = _mm256_set1_epi64x(base);
     for (; groups > 0; groups--, in += width, out += 8) {
         __m256i first = _mm256_and_si256(tcb_extract_longs(&a, in, spills), mask);
-        __m256i second = _mm256_and_si256(tcb_extract_longs(&b, in, spills), mask);
         tcb_store256(out, _mm256_add_epi64(first, bases));
+        __m256i second = _mm256_and_si256(tcb_extract_longs(&b, in, spills), mask);
         tcb_store256(out + 4, _mm256_add_epi64(second, bases));
     }
 }

@@ -117,37 +117,74 @@ TCB_STEP void tcb_clear_sixty_four(uint8_t *values, size_t width, const uint8_t 
                          : tcb_present_or(values, words[i / 4], i % 4, tcb_repeat32(empty)));
 }
 
-/* Summarizes a multiple of 32 values, at most 65,536, taking `stand_in` for the absent ones. */
+/* Eight of the 32 values from `at`, taking `other` for the absent ones. */
+TCB_STEP __m256i tcb_eight_of(const int32_t *values, const uint8_t *bits, size_t at, size_t index,
+                              __m256i other)
+{
+    values += at + index * 8;
+    return bits ? tcb_present_or(values, tcb_repeat32(bits + at / 8), index, other)
+                : tcb_load256(values);
+}
+
+/* For each lane, the sum of value >> 16. */
+TCB_STEP __m256i tcb_upper_sums(const int32_t *values, const uint8_t *bits, size_t count,
+                                __m256i other)
+{
+    __m256i sums = _mm256_setzero_si256();
+    for (size_t i = 0; i < count; i += 32) {
+        __m256i parts[4];
+        TCB_UNROLL
+        for (size_t j = 0; j < 4; j++)
+            parts[j] = _mm256_srai_epi32(tcb_eight_of(values, bits, i, j, other), 16);
+        sums = _mm256_add_epi32(sums, _mm256_add_epi32(_mm256_add_epi32(parts[0], parts[1]),
+                                                       _mm256_add_epi32(parts[2], parts[3])));
+    }
+    return sums;
+}
+
+/* The total of eight sums, each known modulo 2^32 and to lie less than 2^32 above floor * scale. */
+TCB_STEP int64_t tcb_unwrap_sums(__m256i wrapped, __m256i floors, uint32_t scale)
+{
+    uint32_t above[8];
+    int32_t below[8];
+    tcb_store256(above, _mm256_sub_epi32(wrapped, _mm256_mullo_epi32(
+                                                      floors, _mm256_set1_epi32((int32_t)scale))));
+    tcb_store256(below, floors);
+    int64_t total = 0;
+    for (size_t i = 0; i < 8; i++)
+        total += (int64_t)below[i] * scale + above[i];
+    return total;
+}
+
+/* Summarizes a multiple of 32 values, at most 65,536, taking `stand_in` for the absent ones. Sums
+ * are kept in 32 bits, and only values that lie far apart need a second pass to make them exact. */
 TCB_STEP tcb_summary32 tcb_summarize_thirty_twos(const int32_t *values, const uint8_t *bits,
                                                  size_t count, int32_t stand_in)
 {
     __m256i least = _mm256_set1_epi32(INT32_MAX), most = _mm256_set1_epi32(INT32_MIN);
-    __m256i wrapped = _mm256_setzero_si256(), upper = wrapped, other = _mm256_set1_epi32(stand_in);
+    __m256i wrapped = _mm256_setzero_si256(), other = _mm256_set1_epi32(stand_in);
     for (size_t i = 0; i < count; i += 32) {
         TCB_UNROLL
         for (size_t j = 0; j < 4; j += 2) {
-            const int32_t *at = values + i + j * 8;
-            __m256i a =
-                bits ? tcb_present_or(at, tcb_repeat32(bits + i / 8), j, other) : tcb_load256(at);
-            __m256i b = bits ? tcb_present_or(at + 8, tcb_repeat32(bits + i / 8), j + 1, other)
-                             : tcb_load256(at + 8);
-            least = _mm256_min_epi32(least, _mm256_min_epi32(a, b));
-            most = _mm256_max_epi32(most, _mm256_max_epi32(a, b));
-            wrapped = _mm256_add_epi32(wrapped, _mm256_add_epi32(a, b));
-            upper = _mm256_add_epi32(
-                upper, _mm256_add_epi32(_mm256_srai_epi32(a, 16), _mm256_srai_epi32(b, 16)));
+            __m256i a = tcb_eight_of(values, bits, i, j, other);
+            __m256i b = tcb_eight_of(values, bits, i, j + 1, other);
+            least = _mm256_min_epi32(least, tcb_apart(_mm256_min_epi32(a, b)));
+            most = _mm256_max_epi32(most, tcb_apart(_mm256_max_epi32(a, b)));
+            wrapped = _mm256_add_epi32(wrapped, tcb_apart(_mm256_add_epi32(a, b)));
         }
     }
     TCB_UNROLL
     for (int round = 0; round < 3; round++) {
         least = _mm256_min_epi32(least, tcb_partner_lanes(least, round));
         most = _mm256_max_epi32(most, tcb_partner_lanes(most, round));
-        wrapped = _mm256_add_epi32(wrapped, tcb_partner_lanes(wrapped, round));
-        upper = _mm256_add_epi32(upper, tcb_partner_lanes(upper, round));
     }
-    return (tcb_summary32){
-        tcb_first_lane(least), tcb_first_lane(most),
-        tcb_sum_from_parts((uint32_t)tcb_first_lane(wrapped), tcb_first_lane(upper))};
+    tcb_summary32 summary = {tcb_first_lane(least), tcb_first_lane(most), 0};
+    uint32_t per_lane = (uint32_t)(count / 8);
+    if (((int64_t)summary.max - summary.min) * per_lane <= UINT32_MAX)
+        summary.sum = tcb_unwrap_sums(wrapped, least, per_lane);
+    else
+        summary.sum = tcb_unwrap_sums(wrapped, tcb_upper_sums(values, bits, count, other), 1 << 16);
+    return summary;
 }
 
 #endif

@@ -133,39 +133,32 @@ TCB_STEP bool tcb_decode_eight(const uint8_t *in, const uint16_t *at, int32_t *o
     return _mm256_testz_si256(fifth, _mm256_set1_epi32(0xF0));
 }
 
-/* Each of eight values plus the three before it. */
-TCB_STEP __m256i tcb_sums_of_four(const int32_t *values)
+/* Given each value plus the one before it, for these eight values and the previous eight, returns
+ * each value plus the seven before it. */
+TCB_STEP __m256i tcb_sums_of_eight(__m256i twos, __m256i previous)
 {
-    return _mm256_add_epi32(_mm256_add_epi32(tcb_load256(values), tcb_load256(values - 1)),
-                            _mm256_add_epi32(tcb_load256(values - 2), tcb_load256(values - 3)));
-}
-
-/* The same, with zeros before the first. */
-TCB_STEP __m256i tcb_first_sums_of_four(const int32_t *values)
-{
-    __m256i own = tcb_load256(values), before = _mm256_permute2x128_si256(own, own, 0x08);
-    return _mm256_add_epi32(
-        _mm256_add_epi32(own, _mm256_alignr_epi8(own, before, 12)),
-        _mm256_add_epi32(_mm256_alignr_epi8(own, before, 8), _mm256_alignr_epi8(own, before, 4)));
+    __m256i back4 = _mm256_permute2x128_si256(previous, twos, 0x21);
+    __m256i fours = _mm256_add_epi32(twos, back4);
+    __m256i back2 = _mm256_alignr_epi8(fours, _mm256_add_epi32(back4, previous), 8);
+    return tcb_apart(_mm256_add_epi32(fours, back2));
 }
 
 /* The prefix_sum kernel, for a positive multiple of 8 values. A result is the one eight places back
- * plus the last eight values, and overlapping loads add those up with almost no shuffles. Each
- * store waits until the next loads have seen the values that it replaces. */
+ * plus the last eight values, so only one addition waits for the step before. Each store comes
+ * after the next loads, which need a value that it replaces. */
 TCB_STEP void tcb_prefix_sum_eights(int32_t *values, size_t count, int32_t start)
 {
-    __m256i fours = tcb_first_sums_of_four(values);
-    __m256i sums = _mm256_add_epi32(fours, _mm256_permute2x128_si256(fours, fours, 0x08));
-    sums = _mm256_add_epi32(sums, _mm256_set1_epi32(start));
+    __m256i first = tcb_load256(values);
+    __m256i back1 = _mm256_alignr_epi8(first, _mm256_permute2x128_si256(first, first, 0x08), 12);
+    __m256i twos = _mm256_add_epi32(first, back1);
+    __m256i sums =
+        _mm256_add_epi32(_mm256_set1_epi32(start), tcb_sums_of_eight(twos, _mm256_setzero_si256()));
 #pragma GCC unroll 4
     for (size_t i = 8; i < count; i += 8) {
-        __m256i next = tcb_sums_of_four(values + i);
+        __m256i next = _mm256_add_epi32(tcb_load256(values + i), tcb_load256(values + i - 1));
         tcb_store256(values + i - 8, sums);
-        __m256i eights = _mm256_add_epi32(next, _mm256_permute2x128_si256(fours, next, 0x21));
-        /* Keeps the compiler from regrouping the additions into a longer chain through `sums`. */
-        __asm__("" : "+x"(eights));
-        sums = _mm256_add_epi32(sums, eights);
-        fours = next;
+        sums = _mm256_add_epi32(sums, tcb_sums_of_eight(next, twos));
+        twos = next;
     }
     tcb_store256(values + count - 8, sums);
 }
