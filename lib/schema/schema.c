@@ -71,7 +71,7 @@ static bool is_declarable(tcb_type type)
            type.fixed_length <= TCB_MAX_ROWS;
 }
 
-static tcb_status check_declaration(tcb_string name, int32_t tag, tcb_type type, tcb_error *error)
+tcb_status tcb_check_declaration(tcb_string name, int32_t tag, tcb_type type, tcb_error *error)
 {
     if (tag < 0)
         return TCB_FAIL(error, TCB_ERR_SCHEMA, "tag %" PRId32 " is negative", tag);
@@ -89,7 +89,7 @@ tcb_status tcb_schema_add(tcb_schema *schema, tcb_string name, int32_t tag, tcb_
     if (schema->count == TCB_MAX_DESCRIPTORS)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the schema passes the limit of %d columns",
                         TCB_MAX_DESCRIPTORS);
-    TCB_TRY(check_declaration(name, tag, type, error));
+    TCB_TRY(tcb_check_declaration(name, tag, type, error));
     tcb_field *field = &schema->fields[schema->count++];
     *field = (tcb_field){NULL, tag ? tag : (int32_t)schema->count, type};
 

@@ -5,6 +5,10 @@
 #include "base/heap.h"
 #include "tcbmap/schema.h"
 
+/* TCB_ERR_SCHEMA unless a column can have this name, tag and type. */
+TCB_MUST_CHECK tcb_status tcb_check_declaration(tcb_string name, int32_t tag, tcb_type type,
+                                                tcb_error *error);
+
 /* An empty schema with room for `most_fields` fields and `name_bytes` of names in all. */
 TCB_MUST_CHECK tcb_status tcb_schema_start(uint64_t most_fields, uint64_t name_bytes,
                                            const tcb_allocator *allocator, tcb_schema **schema,

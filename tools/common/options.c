@@ -9,7 +9,7 @@
 #include "common/report.h"
 
 const option_spec option_specs[OPTION_COUNT] = {
-    [OPTION_JSON] = {"json", NULL, GROUP_JSON, false, "print JSON, even on a terminal"},
+    [OPTION_JSON] = {"json", NULL, GROUP_INFO, false, "print JSON instead of text"},
     [OPTION_PRINT_SCHEMA] = {"print-schema", NULL, GROUP_INFO, false,
                              "print the columns as a schema file"},
 

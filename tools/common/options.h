@@ -51,16 +51,15 @@ typedef enum option_id {
 /* A command takes the options of some groups. Options of two groups may share a name. */
 typedef enum option_group {
     GROUP_INFO = 1 << 0,
-    GROUP_JSON = 1 << 1,
-    GROUP_ROWS = 1 << 2,
-    GROUP_COLUMNS = 1 << 3,
-    GROUP_PRINTING = 1 << 4,
-    GROUP_IMPORT = 1 << 5,
-    GROUP_CONVERT = 1 << 6,
-    GROUP_SCHEMA = 1 << 7,
-    GROUP_READING = 1 << 8,
-    GROUP_WRITING = 1 << 9,
-    GROUP_HELP = 1 << 10
+    GROUP_ROWS = 1 << 1,
+    GROUP_COLUMNS = 1 << 2,
+    GROUP_PRINTING = 1 << 3,
+    GROUP_IMPORT = 1 << 4,
+    GROUP_CONVERT = 1 << 5,
+    GROUP_SCHEMA = 1 << 6,
+    GROUP_READING = 1 << 7,
+    GROUP_WRITING = 1 << 8,
+    GROUP_HELP = 1 << 9
 } option_group;
 
 typedef struct option_spec {

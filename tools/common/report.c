@@ -49,6 +49,11 @@ char *allocate_text(const char *format, ...)
     return text;
 }
 
+const char *shown_path(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 static void print_escaped(const char *terminated)
 {
     for (tcb_string rest = string_of(terminated); rest.size;) {
@@ -62,7 +67,7 @@ PRINTF_LIKE(2, 0) static void print_message(const char *path, const char *format
     char *message = allocate_formatted(format, values);
     (void)fputs("tcb: ", stderr);
     if (path) {
-        print_escaped(strcmp(path, "-") == 0 ? "standard input" : path);
+        print_escaped(shown_path(path));
         (void)fputs(": ", stderr);
     }
     print_escaped(message);

@@ -19,6 +19,8 @@ static inline size_t smaller(size_t a, size_t b)
 /* Prints "tcb: <path>: <message>". `path` may be NULL, and "-" shows as "standard input". */
 PRINTF_LIKE(2, 3) void report(const char *path, const char *format, ...);
 
+const char *shown_path(const char *path);
+
 /* The tool's functions report their own failure and return false: `return FAIL(path, ...);`. */
 #define FAIL(...) (report(__VA_ARGS__), false)
 
@@ -35,6 +37,7 @@ void report_set_command(const char *name);
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *allocate_text(const char *format, ...);
-__attribute__((returns_nonnull)) PRINTF_LIKE(1, 0) char *allocate_formatted(const char *format, va_list values);
+__attribute__((returns_nonnull))
+PRINTF_LIKE(1, 0) char *allocate_formatted(const char *format, va_list values);
 
 #endif

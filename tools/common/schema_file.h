@@ -15,5 +15,10 @@ typedef struct schema_file {
 
 /* A baseline's table is the one that --table names, or else the stem of `table_path`. */
 bool load_schema_file(const arguments *args, const char *table_path, schema_file *file);
+bool load_named_schema(const arguments *args, const char *table_name, schema_file *file);
+char *chosen_table_name(const arguments *args, const char *table_path);
+
+/* Checks a baseline against a table, and takes what its types lack from there. */
+bool fit_baseline(schema_file *file, const tcb_table *table, const char *table_path);
 
 #endif

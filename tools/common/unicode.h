@@ -4,6 +4,8 @@
 
 #include <tcbmap.h>
 
+enum { BYTE_ORDER_MARK = 0xFEFF };
+
 /* A byte that is not UTF-8 is given as this plus its value. */
 enum { STRAY_BYTE = 0x110000 };
 
@@ -14,6 +16,8 @@ static inline tcb_string string_of(const char *terminated)
 
 /* Takes the first character off a text that is not empty. */
 uint32_t take_character(tcb_string *text);
+
+bool is_white_space(uint32_t code);
 
 /* Whether a terminal would act on it: controls, and what reorders or breaks a line. */
 bool is_control(uint32_t code);

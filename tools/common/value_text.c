@@ -1,6 +1,6 @@
 #include "common/value_text.h"
 
-#include "common/decimal.h"
+#include "common/shortest.h"
 
 #define EIGHT_ZEROS UINT64_C(0x3030303030303030)
 enum { EIGHT_DIGITS = 100000000, SECONDS_PER_DAY = 86400 };
@@ -66,10 +66,10 @@ char *format_integer(char *out, int64_t value)
                                     : format_unsigned(out, magnitude);
 }
 
-static inline void drop_zeros(decimal *number, uint64_t power, int zeros)
+static inline void drop_zeros(scaled_digits *number, uint64_t power, int zeros)
 {
     if (number->digits % power == 0)
-        *number = (decimal){number->digits / power, number->exponent + zeros};
+        *number = (scaled_digits){number->digits / power, number->exponent + zeros};
 }
 
 /* Puts a point after the first `point` of the digits at `out`, of which at most 16 follow it. */
@@ -80,7 +80,7 @@ static char *insert_point(char *out, int point, char *end)
     return end + 1;
 }
 
-static char *put_decimal(char *out, decimal number)
+static char *put_decimal(char *out, scaled_digits number)
 {
     if (number.exponent != 0 && number.digits % 10 == 0) {
         drop_zeros(&number, EIGHT_DIGITS, 8);

@@ -1,6 +1,6 @@
 /* Raffaello Giulietti's Schubfach method: scale the number's rounding interval by a power of ten
  * so that it holds at least one integer and at most one multiple of ten, and pick among those. */
-#include "common/decimal.h"
+#include "common/shortest.h"
 
 #include <stdbool.h>
 
@@ -77,7 +77,7 @@ static inline uint64_t scale(wide power, uint64_t factor)
 }
 
 /* For significand * 2^exponent. Below a power of two, the neighbour is half as far. */
-static decimal choose_digits(uint64_t significand, int exponent, bool narrow_below)
+static scaled_digits choose_digits(uint64_t significand, int exponent, bool narrow_below)
 {
     /* Fixed-point log10(2), log10(4/3) and log2(10), exact in the floor over this range. */
     int power = (exponent * 1262611 - (narrow_below ? 524031 : 0)) >> 22;
@@ -94,20 +94,20 @@ static decimal choose_digits(uint64_t significand, int exponent, bool narrow_bel
     uint64_t tens = units / 10;
     bool up = 40 * tens + 40 <= most;
     if (tens && (least <= 40 * tens) != up)
-        return (decimal){tens + up, power + 1};
+        return (scaled_digits){tens + up, power + 1};
     up = 4 * units + 4 <= most;
     if ((least <= 4 * units) == up)
         up = value % 4 > 2 || (value % 4 == 2 && units % 2);
-    return (decimal){units + up, power};
+    return (scaled_digits){units + up, power};
 }
 
-decimal shortest_decimal(uint64_t fraction, int biased_exponent, int fraction_bits, int bias)
+scaled_digits shortest_decimal(uint64_t fraction, int biased_exponent, int fraction_bits, int bias)
 {
     if (!biased_exponent)
         return choose_digits(fraction, 1 - bias - fraction_bits, false);
     uint64_t significand = fraction | UINT64_C(1) << fraction_bits;
     int exponent = biased_exponent - bias - fraction_bits;
     if (exponent <= 0 && __builtin_ctzll(significand) >= -exponent)
-        return (decimal){significand >> -exponent, 0};
+        return (scaled_digits){significand >> -exponent, 0};
     return choose_digits(significand, exponent, !fraction && biased_exponent > 1);
 }

@@ -1,16 +1,16 @@
 /* The shortest decimal that reads back as a given binary float. */
-#ifndef TOOLS_DECIMAL_H
-#define TOOLS_DECIMAL_H
+#ifndef TOOLS_SHORTEST_H
+#define TOOLS_SHORTEST_H
 
 #include <stdint.h>
 
 /* digits * 10^exponent. `digits` may end in zeros. */
-typedef struct decimal {
+typedef struct scaled_digits {
     uint64_t digits;
     int exponent;
-} decimal;
+} scaled_digits;
 
 /* For the IEEE 754 fields of a finite number that is not zero. Of several shortest, the nearest. */
-decimal shortest_decimal(uint64_t fraction, int biased_exponent, int fraction_bits, int bias);
+scaled_digits shortest_decimal(uint64_t fraction, int biased_exponent, int fraction_bits, int bias);
 
 #endif

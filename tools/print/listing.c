@@ -1,6 +1,5 @@
-#include "print/sheet.h"
+#include "print/listing.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 #include "common/value_text.h"
@@ -8,7 +7,7 @@
 /* Keys up to this long are copied as one block of this size. */
 enum { SHORT_KEY = 32 };
 
-static void prepare_keys(sheet *rows, const heading *headings, size_t columns)
+static void prepare_keys(listing *rows, const heading *headings, size_t columns)
 {
     rows->key_starts = allocate(columns + 1, sizeof *rows->key_starts);
     for (size_t i = 0; i < columns; i++) {
@@ -20,7 +19,7 @@ static void prepare_keys(sheet *rows, const heading *headings, size_t columns)
     memset(output_room(&rows->keys, SHORT_KEY), 0, SHORT_KEY);
 }
 
-static void print_csv_header(const sheet *rows, const heading *headings, size_t columns)
+static void print_csv_header(const listing *rows, const heading *headings, size_t columns)
 {
     for (size_t i = 0; i < columns; i++) {
         put_text(&standard_output, i ? "," : "");
@@ -29,16 +28,11 @@ static void print_csv_header(const sheet *rows, const heading *headings, size_t 
     put_char(&standard_output, '\n');
 }
 
-void sheet_start(sheet *rows, const arguments *args, const heading *headings, size_t columns)
+static void start_listing(listing *rows, listing_format format, bool exact, const heading *headings,
+                          size_t columns)
 {
-    /* A reader such as head(1) may stop early, and that is no failure. */
-    (void)signal(SIGPIPE, SIG_IGN);
-    bool terminal = output_is_terminal();
-    int format = option_choice(args, OPTION_OUTPUT_FORMAT, terminal ? FORMAT_TABLE : FORMAT_JSONL);
-    *rows = (sheet){
-        .format = (sheet_format)format,
-        .style = {.terminal = terminal, .exact = option_given(args, OPTION_EXACT_OUTPUT)},
-    };
+    *rows =
+        (listing){.format = format, .style = {.terminal = output_is_terminal(), .exact = exact}};
     if (format == FORMAT_TABLE)
         grid_start(&rows->table, headings, columns);
     else if (format == FORMAT_CSV)
@@ -47,33 +41,49 @@ void sheet_start(sheet *rows, const arguments *args, const heading *headings, si
         prepare_keys(rows, headings, columns);
 }
 
-void sheet_finish(sheet *rows, bool complete)
+void listing_start(listing *rows, const arguments *args, const heading *headings, size_t columns)
+{
+    int fallback = output_is_terminal() ? FORMAT_TABLE : FORMAT_JSONL;
+    start_listing(rows, (listing_format)option_choice(args, OPTION_OUTPUT_FORMAT, fallback),
+                  option_given(args, OPTION_EXACT_OUTPUT), headings, columns);
+}
+
+void listing_start_as(listing *rows, listing_format format, const heading *headings, size_t columns)
+{
+    start_listing(rows, format, false, headings, columns);
+}
+
+void listing_finish(listing *rows, bool complete)
 {
     if (rows->format == FORMAT_TABLE)
         grid_finish(&rows->table);
     if (rows->format == FORMAT_JSON && complete)
         put_text(&standard_output, rows->has_rows ? "\n]\n" : "[]\n");
+    if (rows->format == FORMAT_NESTED_JSON && complete)
+        put_text(&standard_output, rows->has_rows ? "]" : "[]");
     free(rows->keys.data);
     free(rows->key_starts);
     free(rows->cell.data);
 }
 
-static bool is_json(const sheet *rows)
+static bool is_json(const listing *rows)
 {
-    return rows->format == FORMAT_JSONL || rows->format == FORMAT_JSON;
+    return rows->format != FORMAT_TABLE && rows->format != FORMAT_CSV;
 }
 
-void sheet_start_row(sheet *rows)
+void listing_start_row(listing *rows)
 {
     if (rows->format == FORMAT_JSON)
         put_text(&standard_output, rows->has_rows ? ",\n" : "[\n");
+    if (rows->format == FORMAT_NESTED_JSON)
+        put_char(&standard_output, rows->has_rows ? ',' : '[');
     if (is_json(rows))
         put_char(&standard_output, '{');
     rows->has_rows = true;
     rows->column = 0;
 }
 
-void sheet_end_row(sheet *rows)
+void listing_end_row(listing *rows)
 {
     if (is_json(rows))
         put_char(&standard_output, '}');
@@ -81,12 +91,12 @@ void sheet_end_row(sheet *rows)
         put_char(&standard_output, '\n');
 }
 
-static output *cell_output(sheet *rows)
+static output *cell_output(listing *rows)
 {
     return rows->format == FORMAT_TABLE ? &rows->cell : &standard_output;
 }
 
-static inline void open_cell(sheet *rows)
+static inline void open_cell(listing *rows)
 {
     output *out = &standard_output;
     size_t column = rows->column++;
@@ -105,7 +115,7 @@ static inline void open_cell(sheet *rows)
     }
 }
 
-static void close_cell(sheet *rows)
+static void close_cell(listing *rows)
 {
     if (rows->format == FORMAT_TABLE) {
         grid_add(&rows->table, output_text(&rows->cell));
@@ -126,7 +136,7 @@ static bool misleads_in_table(tcb_string text)
            text.data[text.size - 1] == ' ' || (text.size == 4 && memcmp(text.data, "null", 4) == 0);
 }
 
-static void put_table_value(sheet *rows, const tcb_type *type, const void *value)
+static void put_table_value(listing *rows, const tcb_type *type, const void *value)
 {
     output *out = &rows->cell;
     if (!value) {
@@ -143,7 +153,7 @@ static void put_table_value(sheet *rows, const tcb_type *type, const void *value
     close_cell(rows);
 }
 
-void sheet_add(sheet *rows, const tcb_type *type, const void *value)
+void listing_add(listing *rows, const tcb_type *type, const void *value)
 {
     output *out = &standard_output;
     open_cell(rows);
@@ -160,21 +170,35 @@ void sheet_add(sheet *rows, const tcb_type *type, const void *value)
         output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), *type, value));
 }
 
-void sheet_add_literal(sheet *rows, const char *text)
+void listing_add_literal(listing *rows, const char *text)
 {
     open_cell(rows);
     put_text(cell_output(rows), text);
     close_cell(rows);
 }
 
-void sheet_open_array(sheet *rows)
+void listing_add_text(listing *rows, const char *text)
+{
+    tcb_string value = string_of(text ? text : "");
+    if (!text && rows->format == FORMAT_TABLE)
+        listing_add_literal(rows, "");
+    else
+        listing_add(rows, &(tcb_type){.element = TCB_STRING}, text ? &value : NULL);
+}
+
+void listing_add_count(listing *rows, uint64_t count)
+{
+    listing_add(rows, &(tcb_type){.element = TCB_BIGINT}, &(int64_t){(int64_t)count});
+}
+
+void listing_open_array(listing *rows)
 {
     open_cell(rows);
     put_text(cell_output(rows), rows->format == FORMAT_CSV ? "\"[" : "[");
     rows->has_elements = false;
 }
 
-bool sheet_add_element(sheet *rows, const tcb_type *type, const void *value)
+bool listing_add_element(listing *rows, const tcb_type *type, const void *value)
 {
     output *out = cell_output(rows);
     if (rows->has_elements)
@@ -191,7 +215,7 @@ bool sheet_add_element(sheet *rows, const tcb_type *type, const void *value)
     return rows->cell.size <= GRID_CELL_BYTES;
 }
 
-void sheet_close_array(sheet *rows)
+void listing_close_array(listing *rows)
 {
     put_text(cell_output(rows), rows->format == FORMAT_CSV ? "]\"" : "]");
     close_cell(rows);

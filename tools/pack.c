@@ -1,0 +1,72 @@
+#include <stdlib.h>
+
+#include "commands.h"
+#include "common/files.h"
+#include "common/manifest.h"
+#include "common/reading.h"
+#include "common/writing.h"
+
+/* A pack holds tables byte for byte, so columns from a later format are no fault. */
+static tcb_status verify_known_columns(const tcb_table *table, tcb_error *error)
+{
+    tcb_status status = tcb_verify(table, error);
+    if (status != TCB_ERR_UNSUPPORTED)
+        return status;
+    for (size_t i = 0; i < tcb_column_count(table); i++) {
+        status = tcb_column_verify(tcb_column_at(table, i), error);
+        if (status < 0 && status != TCB_ERR_UNSUPPORTED)
+            return status;
+    }
+    return TCB_OK;
+}
+
+static bool check_member(const reading *settings, const char *folder, const tcb_catalog *tables,
+                         size_t index)
+{
+    char *label = member_label(folder, tables, index);
+    watch_mapped_file(label);
+    tcb_table *table;
+    tcb_error error;
+    tcb_status status =
+        tcb_catalog_open_table(tables, tcb_catalog_name(tables, index), NULL, &table, &error);
+    bool ok = true;
+    if (status == TCB_ERR_KEY && !settings->options.encryption_key && !settings->options.mac_key)
+        report(label, "note: it is encrypted, so it is packed unchecked");
+    else
+        ok = succeeded(status, folder, &error) &&
+             succeeded(verify_known_columns(table, &error), label, &error);
+    tcb_close(table);
+    free(label);
+    return ok;
+}
+
+static bool check_folder(const reading *settings, const char *folder)
+{
+    if (!is_folder(folder))
+        return FAIL(folder, "there is no such folder");
+    tcb_catalog *tables;
+    if (!open_if_catalog(settings, folder, &tables))
+        return false;
+    char *manifest = find_manifest(folder);
+    bool ok = !manifest || check_manifest(manifest, folder, tables);
+    for (size_t i = 0; i < tcb_catalog_count(tables); i++)
+        ok &= check_member(settings, folder, tables, i);
+    free(manifest);
+    tcb_catalog_close(tables);
+    return ok || FAIL(folder, "nothing was packed");
+}
+
+bool run_pack(const arguments *args)
+{
+    const char *folder = args->operands.words[0];
+    const char *path = args->operands.words[1];
+    if (is_standard_stream(path))
+        usage_error("a pack goes to a file, not to standard output");
+    refuse_to_replace_options(args, path);
+    reading settings;
+    bool ok = reading_start(&settings, args) && check_folder(&settings, folder);
+    reading_end(&settings);
+    watch_mapped_file(folder);
+    tcb_error error;
+    return ok && succeeded(tcb_pack_folder(folder, path, NULL, &error), path, &error);
+}
