@@ -1,0 +1,43 @@
+#!/bin/bash
+# Converting keeps all that no option drops.
+# shellcheck source=tests/tool/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+items_file items.tcb --index id,kind --format-version 107
+rows=$(tcb cat items.tcb)
+tcb convert items.tcb items.tcb --layout raw --index name --index id,kind
+mentions '"version":107' tcb info items.tcb --json
+prints 2 grep -c '^index ' <(tcb info items.tcb)
+for version in 103 106 107; do
+    for layout in fast small raw; do
+        tcb convert items.tcb out.tcb --format-version $version --layout $layout
+        prints "$rows" tcb cat out.tcb
+        mentions "version     $version" tcb info out.tcb
+        mentions 'index       id,kind' tcb info out.tcb
+    done
+done
+tcb convert items.tcb - --no-index | mentions '"indexes":[]' tcb info - --json
+fails 2 '--bare' tcb convert items.tcb out.tcb --bare --index id
+fails 2 'no column "x" for --index' tcb convert items.tcb out.tcb --index x
+
+worked_file >worked.tcb
+tcb convert worked.tcb named.tcb --schema <(echo 'id int') --index id
+prints $'id@1 int\nc2@2 string?[3]' tcb info named.tcb --print-schema
+tcb convert named.tcb again.tcb --bare --layout small
+cmp worked.tcb again.tcb
+tcb convert worked.tcb out.tcb --format-version 107 --index c1
+prints "$(tcb cat worked.tcb)" tcb cat out.tcb
+fails 1 103 tcb convert worked.tcb again.tcb --format-version 103
+cmp worked.tcb again.tcb
+
+tcb import - times.tcb --format csv <<<$'at\n2024-02-29T13:05:09Z'
+tcb convert times.tcb - | prints 'at@1 datetime_utc' tcb info - --print-schema
+table_106 0a 00 | tcb convert - - | mentions '"rows":5' tcb info - --json
+bytes 66000000 00  02 02  02 02 01 02 01000000  0e >old.scb
+tcb convert old.scb - | mentions '"version":106,"rows":1' tcb info - --json
+
+later_format_file >later.tcb
+fails 1 'leave it out with --columns' tcb convert later.tcb new.tcb
+counting_file | fails 1 'memory limit' tcb convert - new.tcb
+[[ ! -e new.tcb ]] || fail "a refused conversion left a file"
+tcb convert later.tcb - --columns c1 | prints $'c1\n1\n2\n3' tcb cat - --format csv
