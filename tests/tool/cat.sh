@@ -50,7 +50,7 @@ prints "s
 ''=a
 \"' @f(x)\"
 +5% attack
-'-a|b
+\"'-a|b\"
 \"a\"\"b,
 \"" tcb cat text.tcb --format csv
 prints $'s\n=1+1' tcb cat text.tcb --format csv --rows 2:3 --exact

@@ -1,4 +1,5 @@
 /* The tool's own formatting against the C library's. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -64,8 +65,8 @@ static void require_shortest(double value, bool single)
         return;
     ended(single ? format_float(text, (float)value) : format_double(text, value));
     int digits = significant_digits(text);
-    char shorter[VALUE_TEXT_SIZE];
-    char nearest[VALUE_TEXT_SIZE];
+    char shorter[DBL_MAX_10_EXP * 2];
+    char nearest[DBL_MAX_10_EXP * 2];
     (void)snprintf(shorter, sizeof shorter, "%.*g", digits - 1, value);
     (void)snprintf(nearest, sizeof nearest, "%.*g", digits, value);
     if (!reads_back(text, value, single) || (digits > 1 && reads_back(shorter, value, single)) ||

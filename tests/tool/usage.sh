@@ -20,8 +20,8 @@ fails 1 '--help: cannot open' tcb cat -- --help
 worked_file | fails 1 'limit of 1024 bytes; --memory-limit' tcb cat - --memory-limit 1KiB
 mentions 'tcb 0.' tcb --version
 
-# shellcheck source=tools/tcb.bash
-. "$top/tools/tcb.bash"
+# shellcheck source=tools/completion/tcb
+. "$top/tools/completion/tcb"
 completions() {
     COMP_WORDS=("$TCB" "$@")
     COMP_CWORD=$#

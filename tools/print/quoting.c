@@ -18,23 +18,39 @@ static inline uint64_t bytes_equal(uint64_t word, char byte)
     return bytes_below(word ^ EACH_BYTE(byte), 1);
 }
 
-/* How many bytes come before the first control, quote, `one` or `other`. */
-static inline size_t plain_size(tcb_string text, char one, char other)
+/* Marks the bytes that end a plain stretch of text: for CSV, any reader's separators as well. */
+static inline uint64_t special_bytes(uint64_t word, bool csv)
 {
-    size_t size = 0;
-    for (uint64_t word; text.size - size >= sizeof word; size += sizeof word) {
-        memcpy(&word, text.data + size, sizeof word);
-        uint64_t found = bytes_below(word, ' ') | bytes_equal(word, '"') | bytes_equal(word, one) |
-                         bytes_equal(word, other);
+    uint64_t found = bytes_below(word, ' ') | bytes_equal(word, '"');
+    if (csv)
+        return found | bytes_equal(word, ',') | bytes_equal(word, ';') | bytes_equal(word, '|');
+    return found | bytes_equal(word, '\\');
+}
+
+/* Up to eight bytes, followed by zeros. Loads may overlap, but never pass the end. */
+static inline uint64_t load_front(const char *bytes, size_t size)
+{
+    if (size < 4) {
+        const uint8_t *few = (const uint8_t *)bytes;
+        return size ? few[0] | (uint64_t)few[size / 2] << size / 2 * 8 |
+                          (uint64_t)few[size - 1] << (size - 1) * 8
+                    : 0;
+    }
+    size_t second = smaller(size, 8) - 4;
+    uint32_t halves[2];
+    memcpy(&halves[0], bytes, 4);
+    memcpy(&halves[1], bytes + second, 4);
+    return halves[0] | (uint64_t)halves[1] << second * 8;
+}
+
+/* How many bytes come before the first special one. The zeros after the text count as such. */
+static inline size_t plain_size(tcb_string text, bool csv)
+{
+    for (size_t size = 0;; size += 8) {
+        uint64_t found = special_bytes(load_front(text.data + size, text.size - size), csv);
         if (found)
             return size + (size_t)__builtin_ctzll(found) / 8;
     }
-    for (; size < text.size; size++) {
-        char byte = text.data[size];
-        if (((uint8_t)byte < ' ') | (byte == '"') | (byte == one) | (byte == other))
-            break;
-    }
-    return size;
 }
 
 /* Moves the first `size` bytes of the text to the output. */
@@ -77,7 +93,7 @@ void put_json_string(output *out, tcb_string text, quoting style)
     put_quote(out, style);
     while (text.size) {
         if (!style.terminal)
-            put_front(out, &text, plain_size(text, '\\', '\\'));
+            put_front(out, &text, plain_size(text, false));
         if (text.size)
             put_json_character(out, &text, style);
     }
@@ -113,7 +129,7 @@ void put_json_value(output *out, tcb_type type, const void *value, quoting style
 /* Also for what other readers would split at, trim, or take for a byte order mark. */
 static bool needs_csv_quotes(tcb_string text)
 {
-    return !text.size || plain_size(text, ',', ';') < text.size || text.data[0] == ' ' ||
+    return !text.size || plain_size(text, true) < text.size || text.data[0] == ' ' ||
            text.data[text.size - 1] == ' ' ||
            (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0);
 }

@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Checks against the shared folder, which need Python and are skipped without the folder.
+here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+shared=$(realpath -m "${TCB_SHARED:-$here/../../../shared}")
+# shellcheck source=tests/tool/lib.sh
+. "$here/../tool/lib.sh"
+[[ -d $shared/corpus ]] || skip "there is no shared folder at $shared"
+
+# Takes pairs of JSON Lines files on standard input: what was printed, and what is right.
+same_rows() { python3 -B "$here/same_rows.py"; }
+
+# within KILOBYTES SECONDS ARGUMENT...: the tool, with limits on its heap and its processor time.
+within() {
+    (ulimit -d "$1" -t "$2" && exec "$TCB" "${@:3}")
+}
