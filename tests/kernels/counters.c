@@ -41,7 +41,7 @@ static const uint8_t *finish_stream(void)
     for (size_t i = 0; i < unfinished; i++)
         stream.bytes[stream.size++] = (uint8_t)(any_bits() | 0x80);
     if (ending >= 2) {
-        stream.bytes[stream.size++] = (uint8_t)(0x10 << any_below(4) | any_below(16));
+        stream.bytes[stream.size++] = (uint8_t)(0x10U << any_below(4) | any_below(16));
         for (size_t more = any_below(150); more > 0; more--)
             stream.bytes[stream.size++] = ending == 2 ? 2 : (uint8_t)any_bits();
     }

@@ -24,7 +24,8 @@ typedef struct run_batch {
 TCB_STEP void read_batch(run_batch *batch, const uint8_t *in, size_t size, uint64_t runs)
 {
     /* A multiple of 32 counters suits the decoder best. */
-    size_t count = runs >= RUNS_MOST ? 2 * RUNS_MOST : ((size_t)runs * 2 + 31) / 32 * 32;
+    size_t count =
+        runs >= RUNS_MOST ? TCB_COUNT_OF(batch->pairs) : ((size_t)runs * 2 + 31) / 32 * 32;
     batch->counters = tcb_simd_decode_varints(in, size, batch->pairs, count);
     batch->runs = batch->counters.items / 2;
 }
