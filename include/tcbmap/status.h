@@ -65,6 +65,7 @@ typedef struct tcb_error {
     int32_t tag;       /* the column at fault, or 0 */
     uint64_t offset;   /* the byte of the table at fault, or TCB_NO_OFFSET */
     char message[400]; /* one terminated line of UTF-8 that names the column and the byte */
+    int system_error;  /* the errno behind a TCB_ERR_IO, or 0 */
     uint64_t reserved[4];
 } tcb_error;
 

@@ -1,13 +1,20 @@
-/* A column's seek points in their stored form. */
+/* A column's seek points in their stored form, which docs/format.md specifies. */
 #ifndef TCB_INDEX_SEEK_STORE_H
 #define TCB_INDEX_SEEK_STORE_H
 
 #include "base/buffer.h"
-#include "format/format.h"
+#include "index/plan.h"
 
 /* Walks an encoded block and appends its part of the SEEK extension to `out`: nothing if all of
  * it is addressable or short, and a few bytes for varints that all have the same length. */
 TCB_MUST_CHECK tcb_status tcb_seek_store(const tcb_header *header, const tcb_descriptor *descriptor,
                                          const uint8_t *bytes, tcb_buffer *out, tcb_error *error);
+
+/* The same, from a whole plan that was made without stored points. */
+TCB_MUST_CHECK tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error);
+
+/* Finds the points in the `part` of the SEEK extension that is one column's. */
+TCB_MUST_CHECK tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_stored_points *stored,
+                                        tcb_error *error);
 
 #endif

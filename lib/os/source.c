@@ -18,7 +18,10 @@ enum {
 
 void tcb_error_set_errno(tcb_error *error, const char *action)
 {
-    tcb_error_set(error, TCB_ERR_IO, TCB_NO_OFFSET, "%s: %s", action, strerror(errno));
+    int cause = errno;
+    tcb_error_set(error, TCB_ERR_IO, TCB_NO_OFFSET, "%s: %s", action, strerror(cause));
+    if (error)
+        error->system_error = cause;
 }
 
 static size_t page_size(void)

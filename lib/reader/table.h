@@ -30,8 +30,8 @@ struct tcb_table {
     tcb_slot *slots; /* one per descriptor, in file order */
     tcb_column *columns;
     size_t column_count;
-    tcb_slot **by_tag; /* data columns, then extensions; each sorted */
-    const tcb_column **_Atomic by_name;
+    tcb_slot **by_tag;
+    const tcb_column **_Atomic by_name; /* made on first use, for wide tables only */
 
     bool extended; /* it has ROOT and SUMS */
     bool check_sums;
@@ -61,8 +61,20 @@ TCB_MUST_CHECK tcb_status tcb_open_within(const tcb_table *parent, const uint8_t
 TCB_MUST_CHECK tcb_status tcb_table_extension(const tcb_table *table, int32_t tag,
                                               tcb_block **block, tcb_error *error);
 
+/* Bytes of the table as they are once decrypted, for which `arena` gives the room. */
+TCB_MUST_CHECK tcb_status tcb_table_bytes(const tcb_table *table, uint64_t offset, size_t size,
+                                          tcb_arena *arena, const uint8_t **bytes,
+                                          tcb_error *error);
+
+/* As tcb_verify, but a column of an unknown type or encoding passes. */
+TCB_MUST_CHECK tcb_status tcb_verify_known(const tcb_table *table, tcb_error *error);
+
 /* Sets up the block of any slot, with what it needs taken from `arena`. */
 TCB_MUST_CHECK tcb_status tcb_table_block(const tcb_table *table, const tcb_slot *slot,
+                                          tcb_arena *arena, tcb_block *block, tcb_error *error);
+
+/* Arms a block's checksums in an extended table, which the above does unless they are skipped. */
+TCB_MUST_CHECK tcb_status tcb_table_guard(const tcb_table *table, const tcb_slot *slot,
                                           tcb_arena *arena, tcb_block *block, tcb_error *error);
 
 #endif

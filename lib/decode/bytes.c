@@ -1,0 +1,75 @@
+#include "decode/bytes.h"
+
+#include "kernels/kernels.h"
+
+static const tcb_integer_rule byte_rule = {.most = UINT8_MAX,
+                                           .fault = "an encoded byte is outside 0-255"};
+
+tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_part part,
+                          uint64_t count, tcb_error *error)
+{
+    uint8_t encoding = TCB_RAW;
+    if (parser->version >= TCB_SINCE_SIGNED_HEADER)
+        TCB_TRY(tcb_parse_u8(parser, &encoding, error));
+    if (encoding != TCB_RAW && !tcb_is_integer_encoding(encoding))
+        return tcb_parser_refuse_encoding(parser, encoding, "a byte stream", error);
+    stream->block = parser->block;
+    stream->count = count;
+    stream->start = (uint32_t)parser->in.at;
+    stream->encoding = encoding;
+    if (encoding != TCB_RAW)
+        return tcb_integers_open(&stream->integers, parser, part, encoding, count, error);
+    tcb_input in = parser->in;
+    return tcb_input_skip(&in, count, error);
+}
+
+tcb_status tcb_bytes_end(tcb_byte_stream *stream, uint32_t *end, tcb_error *error)
+{
+    tcb_position position = {.offset = stream->start + (uint32_t)stream->count};
+    if (stream->encoding != TCB_RAW)
+        TCB_TRY(tcb_integers_seek(&stream->integers, stream->count, &position, error));
+    *end = position.offset;
+    return TCB_OK;
+}
+
+tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t count, uint8_t *out,
+                            tcb_error *error)
+{
+    int32_t wide[TCB_TILE];
+    tcb_position position;
+    TCB_TRY(tcb_integers_seek(&stream->integers, first, &position, error));
+    for (size_t done = 0, step; done < count; done += step) {
+        step = TCB_MIN(count - done, TCB_TILE);
+        tcb_position before = position;
+        TCB_TRY(tcb_integers_read(&stream->integers, &position, step, wide, error));
+        if (!tcb_kernels()->narrow_bytes(wide, out + done, step))
+            return tcb_integers_refuse(&stream->integers, &before, byte_rule.fault, error);
+    }
+    return TCB_OK;
+}
+
+tcb_status tcb_bytes_uniform(tcb_byte_stream *stream, uint64_t first, uint64_t *count, bool *ones,
+                             tcb_error *error)
+{
+    *count = 0;
+    *ones = false;
+    if (stream->encoding == TCB_RAW || !stream->integers.runs)
+        return TCB_OK;
+    tcb_position position;
+    tcb_integer_run run;
+    TCB_TRY(tcb_integers_seek(&stream->integers, first, &position, error));
+    TCB_TRY(
+        tcb_integers_next_run(&stream->integers, &position, stream->count - first, &run, error));
+    if (!run.step && (run.value == 0 || run.value == UINT8_MAX)) {
+        *count = run.count;
+        *ones = run.value;
+    }
+    return TCB_OK;
+}
+
+tcb_status tcb_bytes_verify(const tcb_byte_stream *stream, tcb_error *error)
+{
+    if (stream->encoding == TCB_RAW)
+        return TCB_OK;
+    return tcb_integers_verify(&stream->integers, byte_rule, error);
+}

@@ -1,0 +1,44 @@
+/* Byte streams, which hold bitmaps and packed bits: the bytes as they are, or as integers. */
+#ifndef TCB_DECODE_BYTES_H
+#define TCB_DECODE_BYTES_H
+
+#include "decode/integers.h"
+
+typedef struct tcb_byte_stream {
+    tcb_block *block;
+    uint64_t count;
+    uint32_t start; /* of RAW bytes */
+    tcb_encoding encoding;
+    tcb_integers integers; /* unless RAW */
+} tcb_byte_stream;
+
+/* Leaves the parser at the first byte. Before version 106 there is no encoding, only RAW. */
+TCB_MUST_CHECK tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_part part,
+                                         uint64_t count, tcb_error *error);
+
+/* The offset in the block after the last byte. */
+TCB_MUST_CHECK tcb_status tcb_bytes_end(tcb_byte_stream *stream, uint32_t *end, tcb_error *error);
+
+TCB_MUST_CHECK tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t count,
+                                           uint8_t *out, tcb_error *error);
+
+/* Points at bytes [first, first + count): in the block if they are RAW, else in `scratch`. */
+TCB_INLINE tcb_status tcb_bytes_get(tcb_byte_stream *stream, uint64_t first, size_t count,
+                                    uint8_t *scratch, const uint8_t **bytes, tcb_error *error)
+{
+    if (stream->encoding != TCB_RAW) {
+        *bytes = scratch;
+        return tcb_bytes_decode(stream, first, count, scratch, error);
+    }
+    size_t at = stream->start + (size_t)first;
+    *bytes = stream->block->data + at;
+    return tcb_block_check(stream->block, at, at + count, error);
+}
+
+/* How many bytes from `first` the stored runs show to be all 0 or all 1 bits; often none. */
+TCB_MUST_CHECK tcb_status tcb_bytes_uniform(tcb_byte_stream *stream, uint64_t first,
+                                            uint64_t *count, bool *ones, tcb_error *error);
+
+TCB_MUST_CHECK tcb_status tcb_bytes_verify(const tcb_byte_stream *stream, tcb_error *error);
+
+#endif

@@ -1,0 +1,78 @@
+/* A column handle, and its first use. */
+#ifndef TCB_READER_COLUMN_H
+#define TCB_READER_COLUMN_H
+
+#include "index/plan.h"
+#include "reader/table.h"
+
+/* What a view can need decoded: the values in each C type that an element reads as, and the
+ * bitmap. */
+typedef enum tcb_kept {
+    TCB_KEPT_OWN,
+    TCB_KEPT_I64,
+    TCB_KEPT_F64,
+    TCB_KEPT_BITMAP,
+    TCB_KEPT_COUNT
+} tcb_kept;
+
+/* An array column has a second handle for its elements, which shares the first one's plan. */
+struct tcb_column {
+    /* Each is published once its part of the plan is made. */
+    tcb_values *_Atomic values; /* never for an array */
+    tcb_bitmap *_Atomic presence;
+    tcb_ctype ctype;
+    tcb_type type;
+
+    tcb_table *table;
+    const tcb_slot *slot;
+    tcb_column *owner; /* the array column of these elements, or the column itself */
+    tcb_column *elements;
+    const char *name; /* NULL if it has none */
+    char default_name[sizeof "c2147483647"];
+    uint32_t points_at; /* its part of the SEEK extension */
+    uint32_t points_size;
+
+    tcb_plan *plan;
+    tcb_arena plan_arena;
+    tcb_lock plan_lock;
+
+    const uint8_t *_Atomic kept[TCB_KEPT_COUNT];
+    tcb_arena kept_arena;
+    tcb_lock kept_lock;
+};
+
+static inline tcb_column *tcb_column_mutable(const tcb_column *column)
+{
+    return (tcb_column *)column;
+}
+
+/* Passes a status on, with the column named in its message. */
+TCB_INLINE tcb_status tcb_blame(const tcb_column *column, tcb_status status, tcb_error *error)
+{
+    if (TCB_UNLIKELY(status < 0))
+        tcb_error_blame(error, column->slot->descriptor.tag, column->owner->name);
+    return status;
+}
+
+/* The whole plan, made if need be. */
+TCB_MUST_CHECK tcb_status tcb_column_plan(const tcb_column *column, tcb_plan **plan,
+                                          tcb_error *error);
+
+/* A column's bitmap, and how many items it has. */
+TCB_MUST_CHECK tcb_status tcb_column_bitmap(const tcb_column *column, tcb_bitmap **bitmap,
+                                            size_t *length, tcb_error *error);
+
+/* The values of a scalar column, if they can be read as `as`. */
+TCB_MUST_CHECK tcb_status tcb_column_values(const tcb_column *column, tcb_ctype as,
+                                            tcb_values **values, tcb_error *error);
+
+/* For use after any of the three has succeeded. */
+TCB_INLINE tcb_bitmap *tcb_column_presence(const tcb_column *column)
+{
+    return atomic_load_explicit(&column->presence, memory_order_acquire);
+}
+
+TCB_MUST_CHECK tcb_status tcb_check_range(const tcb_column *column, size_t first, size_t count,
+                                          size_t length, tcb_error *error);
+
+#endif
