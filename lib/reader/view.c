@@ -105,7 +105,9 @@ static tcb_status view_offsets(tcb_column *column, tcb_view *view, tcb_error *er
         return TCB_FAIL(error, TCB_ERR_TYPE,
                         "%s cannot be viewed as %s; view its offsets as int32, or its elements",
                         tcb_type_name(column->type).text, tcb_ctype_name(view->ctype));
-    view->count = column->table->header.rows;
+    tcb_plan *plan;
+    TCB_TRY(tcb_column_plan(column, &plan, error));
+    view->count = plan->rows;
     return keep_decoded(column, TCB_KEPT_OWN, view, &view->bytes, error);
 }
 
