@@ -20,6 +20,7 @@ struct tcb_column {
     /* Each is published once its part of the plan is made. */
     tcb_values *_Atomic values; /* never for an array */
     tcb_bitmap *_Atomic presence;
+    const struct tcb_index *_Atomic key_index; /* on this column alone, once used */
     tcb_ctype ctype;
     tcb_type type;
 

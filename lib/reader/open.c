@@ -1,4 +1,5 @@
 /* A table's life, from its bytes to its last reference. */
+#include "reader/key_index.h"
 #include "reader/load.h"
 
 #define SMALLEST_DEFAULT_LIMIT (UINT64_C(1) << 30)
@@ -123,6 +124,7 @@ static void destroy_table(tcb_table *table)
         if (column->elements)
             tcb_arena_release(&column->elements->kept_arena);
     }
+    tcb_release_key_indexes(table);
     tcb_arena_release(&table->arena);
     tcb_source_close(&table->source, &table->heap);
     tcb_wipe(table->key, sizeof table->key);

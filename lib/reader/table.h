@@ -41,6 +41,9 @@ struct tcb_table {
     uint8_t key[TCB_KEY_SIZE];
     uint8_t nonce[TCB_NONCE_SIZE];
 
+    struct tcb_index *_Atomic key_indexes; /* the newest */
+    tcb_lock key_lock;
+
     tcb_lock lock; /* guards `arena` once the table is open */
     tcb_arena arena;
 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "index/seek_store.h"
-#include "reader/column.h"
+#include "reader/key_index.h"
 #include "tcbmap/column.h"
 
 static tcb_status open_whole_block(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
@@ -77,7 +77,7 @@ static tcb_status verify_table(const tcb_table *table, bool unknown_passes, tcb_
                     ? verify_extension(table, slot, error)
                     : verify_column(slot->column, unknown_passes, error));
     }
-    return TCB_OK;
+    return tcb_verify_key_indexes(table, error);
 }
 
 tcb_status tcb_column_verify(const tcb_column *column, tcb_error *error)
