@@ -1,0 +1,348 @@
+/* Files that we write against the same tables in other formats. */
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cases.h"
+#include "data/copies.h"
+#include "data/random.h"
+#include "harness/measure.h"
+
+/* Each round takes other rows, so that the processor's caches do not learn them. */
+enum { PICKS = 100000, PICK_SETS = 31 };
+
+typedef struct player {
+    const store *format;
+    const char *path;
+    void *file; /* if it stays open between calls */
+    uint64_t (*work)(const struct player *player, void *file, size_t round);
+} player;
+
+typedef struct rival {
+    const char *name;
+    double target;
+} rival;
+
+typedef struct event {
+    const char *name;
+    uint64_t (*work)(const player *player, void *file, size_t round);
+    const store *ours; /* NULL for our_store */
+    size_t items;
+    bool stays_open;
+    bool cold;
+    rival rivals[MAX_SIDES - 1];
+} event;
+
+static const uint32_t *picks(size_t round)
+{
+    static uint32_t *rows;
+    if (!rows)
+        rows = random_rows((size_t)PICKS * PICK_SETS, big()->rows);
+    return rows + round % PICK_SETS * PICKS;
+}
+
+static uint64_t play(const void *context, trial *attempt)
+{
+    const player *who = context;
+    void *file = who->file ? who->file : who->format->open(who->path);
+    uint64_t answer = who->work(who, file, attempt->round);
+    if (!who->file)
+        who->format->close(file);
+    return answer;
+}
+
+/* The format of each side and its target. Returns how many are not missing. */
+static size_t line_up(const event *plan, const store *formats[MAX_SIDES], double targets[MAX_SIDES])
+{
+    size_t count = 1;
+    formats[0] = plan->ours ? plan->ours : &our_store;
+    targets[0] = 0;
+    for (const rival *next = plan->rivals; next->name; next++) {
+        formats[count] = find_store(next->name);
+        targets[count] = next->target;
+        count += formats[count] != NULL;
+    }
+    return count;
+}
+
+static void race(const char *id, const event *plan)
+{
+    contest match = {.id = id,
+                     .name = text("%s: %s", big()->name, plan->name),
+                     .items = plan->items,
+                     .cold = plan->cold};
+    if (!wanted(match.name))
+        return;
+    const store *formats[MAX_SIDES];
+    double targets[MAX_SIDES];
+    player players[MAX_SIDES];
+    size_t count = line_up(plan, formats, targets);
+    picks(0);
+    for (size_t i = 0; i < count; i++) {
+        player *who = &players[i];
+        *who = (player){formats[i], big_file(formats[i]), NULL, plan->work};
+        /* Mapped pages cannot be evicted, so a file that stays open is reloaded first. */
+        if (plan->stays_open) {
+            reload_files(who->path);
+            who->file = who->format->open(who->path);
+            who->work(who, who->file, PICK_SETS - 1);
+        }
+        enter(&match,
+              (side){formats[i]->name, play, who, who->file ? NULL : who->path, targets[i]});
+    }
+    compete(&match);
+    for (size_t i = 0; i < count && plan->stays_open; i++)
+        formats[i]->close(players[i].file);
+}
+
+static uint64_t read_cell(const player *who, void *file, size_t round)
+{
+    (void)round;
+    return who->format->cell(file, &big()->fields[NULLABLE_NUMBER], big()->rows / 2);
+}
+
+static uint64_t read_text_cell(const player *who, void *file, size_t round)
+{
+    return who->format->cell(file, &big()->fields[TEXT], picks(0)[round]);
+}
+
+/* Every peer sums these kinds the same way. */
+static const field *summed(void)
+{
+    const field *column = &big()->fields[NULLABLE_NUMBER];
+    return column->type == I32 || column->type == F64 ? column : &big()->key;
+}
+
+static uint64_t sum_column(const player *who, void *file, size_t round)
+{
+    (void)round;
+    return digest_sum(who->format->sum(file, summed()));
+}
+
+static uint64_t read_cells(const player *who, void *file, size_t round)
+{
+    return who->format->cells(file, big()->fields, picks(round), PICKS);
+}
+
+/* The keys are the row numbers in another order, so a random row serves as a random key. */
+static uint64_t find_one(const player *who, void *file, size_t round)
+{
+    return who->format->find(file, &big()->key, (const int32_t *)picks(0) + round, 1);
+}
+
+static uint64_t find_many(const player *who, void *file, size_t round)
+{
+    return who->format->find(file, &big()->key, (const int32_t *)picks(round), PICKS);
+}
+
+void peer_cell(const char *id)
+{
+    race(id, &(event){text("open, one cell of %s", big()->fields[NULLABLE_NUMBER].name), read_cell,
+                      .rivals = {{IPC, 3},
+                                 {FLATBUFFERS, 1},
+                                 {IPC_BATCHED, 0},
+                                 {SQLITE, 0},
+                                 {PARQUET, 0},
+                                 {FLATBUFFERS_VERIFIED, 0}}});
+    race(id, &(event){text("open, a random cell of %s", big()->fields[TEXT].name), read_text_cell,
+                      .rivals = {{IPC, 0}, {FLATBUFFERS, 0}, {SQLITE, 0}}});
+}
+
+void peer_sum(const char *id)
+{
+    race(id, &(event){text("open, sum %s", summed()->name), sum_column,
+                      .rivals = {{IPC, 2}, {IPC_BATCHED, 0}, {FLATBUFFERS, 0}, {PARQUET, 0}}});
+}
+
+void peer_random_rows(const char *id)
+{
+    size_t cells = (size_t)PICKS * MAX_FIELDS;
+    race(id, &(event){"random cells, one at a time", read_cells, .items = cells, .stays_open = true,
+                      .rivals = {{IPC, 2}, {IPC_BATCHED, 0}, {FLATBUFFERS, 0}, {SQLITE, 0}}});
+    race(id, &(event){"random cells, as a gather", read_cells, &our_gathering_store, cells,
+                      .stays_open = true, .rivals = {{FLATBUFFERS, 2}}});
+    race(id, &(event){"open, then gather random cells", read_cells, &our_gathering_store, cells,
+                      .rivals = {{FLATBUFFERS, 0}, {IPC, 0}}});
+}
+
+void peer_first_find(const char *id)
+{
+    race(id, &(event){"open, find one id", find_one, .rivals = {{FLATBUFFERS, 2}, {SQLITE, 0}}});
+}
+
+void peer_warm_find(const char *id)
+{
+    race(id, &(event){"find an id, warm", find_many, .items = PICKS, .stays_open = true,
+                      .rivals = {{FLATBUFFERS, 10}, {SQLITE, 0}}});
+}
+
+typedef struct game_table {
+    const char *name;
+    const char *path;
+    size_t rows;
+} game_table;
+
+typedef struct game {
+    const store *format;
+    const char *path;
+    size_t count;
+    game_table *tables;
+} game;
+
+static uint64_t read_game(const void *context, trial *attempt)
+{
+    (void)attempt;
+    const game *set = context;
+    const store *format = set->format;
+    void *all = format->many_tables ? format->open(set->path) : NULL;
+    uint64_t answer = 0;
+    for (const game_table *table = set->tables; table < set->tables + set->count; table++) {
+        void *file = all ? all : format->open(table->path);
+        answer += table->rows ? format->row(file, table->name, table->rows / 2) : 0;
+        if (!all)
+            format->close(file);
+    }
+    if (all)
+        format->close(all);
+    return answer;
+}
+
+static game find_game(const store *format)
+{
+    game set = {format, game_files(format), 0, NULL};
+    const char *const *sources = list_files(game_folder(), "*.tcb", &set.count);
+    set.tables = allocate(set.count, sizeof *set.tables);
+    for (size_t i = 0; i < set.count; i++) {
+        tcb_table *table = open_table(sources[i]);
+        const char *name = stem_of(sources[i]);
+        const char *path = text("%s/%s.%s", set.path, name, format->extension);
+        set.tables[i] = (game_table){name, path, tcb_row_count(table)};
+        tcb_close(table);
+    }
+    return set;
+}
+
+static void race_games(const char *id, const event *plan)
+{
+    contest match = {
+        .id = id, .name = text("%s: %s", stem_of(game_folder()), plan->name), .cold = plan->cold};
+    const store *formats[MAX_SIDES];
+    double targets[MAX_SIDES];
+    game games[MAX_SIDES];
+    size_t count = line_up(plan, formats, targets);
+    for (size_t i = 0; i < count; i++) {
+        games[i] = find_game(formats[i]);
+        enter(&match, (side){formats[i]->name, read_game, &games[i], games[i].path, targets[i]});
+    }
+    compete(&match);
+    for (size_t i = 0; i < count; i++)
+        free(games[i].tables);
+}
+
+void peer_game(const char *id)
+{
+    race_games(id,
+               &(event){"middle rows of a pack", .ours = &our_pack_store, .rivals = {{SQLITE, 2}}});
+    race_games(id, &(event){"middle rows of a folder", .rivals = {{FLATBUFFERS, 1}, {IPC, 0}}});
+}
+
+void peer_cold(const char *id)
+{
+    race(id, &(event){"open, one cell", read_cell, .cold = true,
+                      .rivals = {{IPC, 0}, {FLATBUFFERS, 0}, {SQLITE, 0}, {PARQUET, 0}}});
+    race(id, &(event){text("open, sum %s", summed()->name), sum_column, .cold = true,
+                      .rivals = {{IPC, 0}, {FLATBUFFERS, 0}, {PARQUET, 0}}});
+    race(id, &(event){"open, find one id", find_one, .cold = true,
+                      .rivals = {{FLATBUFFERS, 0}, {SQLITE, 0}}});
+    race_games(id, &(event){"middle rows of a pack", .ours = &our_pack_store, .cold = true,
+                            .rivals = {{SQLITE, 0}}});
+    race_games(id, &(event){"middle rows of a folder", .cold = true, .rivals = {{FLATBUFFERS, 0}}});
+}
+
+static void report_size(result line, const char *peer_name, uint64_t size, double target)
+{
+    line.peer_name = peer_name;
+    line.peer = (double)size;
+    line.target = target;
+    if (wanted(line.name))
+        report(line);
+}
+
+static uint64_t size_by_exporter_rules(const char *path)
+{
+    const char *copy = text("%s.bare", path);
+    rewrite_table(path, copy, &as_exporter);
+    uint64_t size = size_of_files(copy);
+    remove_files(copy);
+    return size;
+}
+
+void peer_size(const char *id)
+{
+    static const char *const others[] = {PARQUET, IPC, FLATBUFFERS, SQLITE};
+    const char *path = single_file(&our_store);
+    result line = {id, text("%s: file size", stem_of(source_table())), BYTES,
+                   .ours = (double)size_of_files(path)};
+    report_size(line, "exporter's rules", size_by_exporter_rules(path), 1 / 1.25);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        const store *peer = find_store(others[i]);
+        if (peer)
+            report_size(line, peer->name, size_of_files(single_file(peer)), 0);
+    }
+
+    size_t count = 0;
+    const char *const *tables = list_files(game_folder(), "*.tcb", &count);
+    uint64_t bare = 0;
+    for (size_t i = 0; i < count; i++)
+        bare += size_of_files(tables[i]);
+    line.name = text("%s: size of all files", stem_of(game_folder()));
+    line.ours = (double)size_of_files(game_files(&our_store));
+    report_size(line, "exporter's rules", bare, 0);
+}
+
+static double dirty_private_bytes(void)
+{
+    static const char label[] = "Private_Dirty:";
+    char line[256];
+    FILE *file = fopen("/proc/self/smaps_rollup", "r");
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, label, strlen(label)) == 0 && fclose(file) == 0)
+            return strtod(line + strlen(label), NULL) * 1024;
+    }
+    die("cannot read /proc/self/smaps_rollup");
+}
+
+/* In a child process every page that is written becomes private, so memory that an allocator had
+ * kept from earlier work counts like fresh memory. */
+static double memory_after_sum(const store *format)
+{
+    const char *path = big_file(format);
+    reload_files(path);
+    double bytes = 0;
+    int ends[2];
+    pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child == 0) {
+        double before = dirty_private_bytes();
+        format->sum(format->open(path), summed());
+        bytes = dirty_private_bytes() - before;
+        _exit(write(ends[1], &bytes, sizeof bytes) != sizeof bytes);
+    }
+    if (child < 0 || close(ends[1]) != 0 || read(ends[0], &bytes, sizeof bytes) != sizeof bytes)
+        die("cannot measure the memory of %s", format->name);
+    close(ends[0]);
+    waitpid(child, NULL, 0);
+    return bytes;
+}
+
+void peer_memory(const char *id)
+{
+    static const char *const others[] = {IPC, PARQUET};
+    const char *name = text("%s: private memory after the sum", big()->name);
+    result line = {id, name, BYTES, .ours = memory_after_sum(&our_store)};
+    report_size(line, "1 MiB", 1 << 20, 1);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        const store *peer = find_store(others[i]);
+        if (peer)
+            report_size(line, peer->name, (uint64_t)memory_after_sum(peer), 0);
+    }
+}

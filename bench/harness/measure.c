@@ -1,0 +1,144 @@
+#include "measure.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "settings.h"
+#include "system.h"
+
+enum { MAX_TURNS = 31, MAX_CALLS_A_TURN = 32 };
+
+/* A short call is repeated within its turn. Otherwise a side that takes microseconds would be
+ * timed only on the processor caches that the other side has just emptied. */
+static const double turn_seconds = 1e-3;
+static const double contest_seconds = 0.6;
+static const double brief_contest_seconds = 0.01;
+static const double slow_contest_seconds = 4;
+static const double profile_seconds = 2;
+
+typedef struct samples {
+    size_t count;
+    double figures[MAX_TURNS * MAX_CALLS_A_TURN];
+} samples;
+
+bool wanted(const char *name)
+{
+    return !settings.match || strstr(name, settings.match);
+}
+
+void enter(contest *match, side entrant)
+{
+    if (match->side_count == MAX_SIDES)
+        die("%s has too many sides", match->id);
+    match->sides[match->side_count++] = entrant;
+}
+
+static int compare_figures(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(samples *taken)
+{
+    size_t count = taken->count;
+    qsort(taken->figures, count, sizeof *taken->figures, compare_figures);
+    return (taken->figures[(count - 1) / 2] + taken->figures[count / 2]) / 2;
+}
+
+static uint64_t sample(const side *entrant, size_t round, samples *taken)
+{
+    trial attempt = {.round = round, .figure = -1};
+    double start = now();
+    uint64_t answer = entrant->run(entrant->context, &attempt);
+    double elapsed = now() - start;
+    taken->figures[taken->count++ % COUNT_OF(taken->figures)] =
+        attempt.figure < 0 ? elapsed : attempt.figure;
+    return answer;
+}
+
+/* Returns the answer of the turn's first call, which every side makes. */
+static uint64_t take_turn(const contest *match, const side *entrant, size_t turn, samples *taken)
+{
+    if (match->cold && entrant->files)
+        evict_files(entrant->files);
+    bool once = match->cold || settings.untimed;
+    double end = now() + turn_seconds;
+    uint64_t answer = sample(entrant, turn * MAX_CALLS_A_TURN, taken);
+    for (size_t call = 1; !once && call < MAX_CALLS_A_TURN && now() < end; call++)
+        sample(entrant, turn * MAX_CALLS_A_TURN + call, taken);
+    return answer;
+}
+
+static bool enough(const contest *match, size_t turns, double elapsed)
+{
+    if (settings.untimed || match->unit == BYTES)
+        return turns >= 1;
+    size_t fewest = match->brief || elapsed > slow_contest_seconds ? 3 : 7;
+    double budget = match->brief ? brief_contest_seconds : contest_seconds;
+    return turns == MAX_TURNS || (turns >= fewest && elapsed > budget);
+}
+
+static void alternate(const contest *match, samples *taken)
+{
+    double start = now();
+    for (size_t turn = 0; !enough(match, turn, now() - start); turn++) {
+        uint64_t ours = take_turn(match, &match->sides[0], turn, &taken[0]);
+        for (size_t i = 1; i < match->side_count; i++) {
+            uint64_t theirs = take_turn(match, &match->sides[i], turn, &taken[i]);
+            if (theirs != ours)
+                die("%s, %s: we answer %" PRIu64 " and %s answers %" PRIu64, match->id, match->name,
+                    ours, match->sides[i].name, theirs);
+        }
+    }
+}
+
+static void repeat_ours(const contest *match, samples *taken)
+{
+    double end = now() + profile_seconds;
+    do
+        sample(&match->sides[0], taken->count, taken);
+    while (now() < end);
+    taken->count = least(taken->count, COUNT_OF(taken->figures));
+}
+
+bool measure(const contest *match, double figures[MAX_SIDES])
+{
+    if (!wanted(match->name))
+        return false;
+    size_t count = settings.ours_only ? 1 : match->side_count;
+    for (size_t i = 0; i < count && !match->cold && !settings.untimed; i++) {
+        const char *files = match->sides[i].files;
+        if (files && (i == 0 || files != match->sides[i - 1].files))
+            reload_files(files);
+    }
+    samples *taken = allocate(count, sizeof *taken);
+    if (settings.ours_only)
+        repeat_ours(match, taken);
+    else
+        alternate(match, taken);
+    for (size_t i = 0; i < MAX_SIDES; i++)
+        figures[i] = i < count ? median(&taken[i]) / (double)(match->items ? match->items : 1) : 0;
+    free(taken);
+    return true;
+}
+
+void compete(const contest *match)
+{
+    double figures[MAX_SIDES];
+    if (!measure(match, figures))
+        return;
+    result line = {.id = match->id, .name = match->name, .unit = match->unit, .ours = figures[0]};
+    if (match->side_count == 1 || settings.ours_only) {
+        report(line);
+        return;
+    }
+    for (size_t i = 1; i < match->side_count; i++) {
+        line.peer = figures[i];
+        line.peer_name = match->sides[i].name;
+        line.target = match->sides[i].target;
+        report(line);
+    }
+}

@@ -1,0 +1,46 @@
+/* Timing our side of a piece of work against its peers. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "report.h"
+
+enum { MAX_SIDES = 10 };
+
+typedef struct trial {
+    size_t round;  /* all sides get the same rounds, from which they pick their inputs */
+    double figure; /* a side may put its own measurement here, in place of the call's time */
+} trial;
+
+typedef struct side {
+    const char *name;
+    /* Does the work once and returns a digest of the answer. */
+    uint64_t (*run)(const void *context, trial *trial);
+    const void *context;
+    const char *files; /* the file or folder that it reads, or NULL */
+    double target;     /* for a peer: the least ratio that meets a target, or 0 */
+} side;
+
+typedef struct contest {
+    const char *id;
+    const char *name;
+    unit unit;
+    size_t items; /* figures are given per item; 0 means per call */
+    bool cold;    /* evict each side's files before every call */
+    bool brief;   /* one of hundreds of cases, so take fewer samples */
+    size_t side_count;
+    side sides[MAX_SIDES]; /* ours first */
+} contest;
+
+/* Whether the command line's --match admits a case. */
+bool wanted(const char *name);
+
+void enter(contest *contest, side side);
+
+/* Alternates the sides and gives the median figure of each. Ends the program if their answers
+ * differ. False if the case is not wanted. */
+bool measure(const contest *contest, double figures[MAX_SIDES]);
+
+/* Measures, and reports a line for each peer. */
+void compete(const contest *contest);
+
+#endif

@@ -1,0 +1,162 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "settings.h"
+#include "system.h"
+
+enum { MAX_RESULTS = 4096, WORST_SHOWN = 20 };
+
+static result results[MAX_RESULTS];
+static const char *headings[MAX_RESULTS]; /* of the section that starts at each result, or NULL */
+static size_t result_count;
+
+const char *digits(double value)
+{
+    return text("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.0995 ? 2 : 3, value);
+}
+
+static const char *amount(double value, unit kind)
+{
+    static const char *const units[][4] = {{"ns", "us", "ms", "s"}, {"B", "kB", "MB", "GB"}};
+    size_t step = 0;
+    for (value *= kind == SECONDS ? 1e9 : 1; value >= 999.5 && step < 3; step++)
+        value /= 1000;
+    return text("%s %s", digits(value), units[kind][step]);
+}
+
+static const char *verdict(const result *line)
+{
+    if (line->target <= 0)
+        return "";
+    if (settings.untimed)
+        return text("%gx", line->target);
+    return text("%gx %s", line->target, ratio_of(line) >= line->target ? "met" : "MISSED");
+}
+
+static void print_line(FILE *out, const result *line, bool markdown)
+{
+    bool compared = line->peer_name != NULL;
+    (void)fprintf(out,
+                  markdown ? "| %s | %s | %s | %s | %s | %s | %s |\n"
+                           : "%-7s %-56s %9s  %-24s %9s %8s  %s\n",
+                  line->id, line->name, amount(line->ours, line->unit),
+                  compared ? line->peer_name : "", compared ? amount(line->peer, line->unit) : "",
+                  compared ? text("%sx", digits(ratio_of(line))) : "", verdict(line));
+}
+
+/* A case's name may hold a column's name, which is anyone's text. Replacing what JSON, Markdown,
+ * SVG or a terminal would act on makes it safe in all four. */
+static const char *plain(const char *name)
+{
+    char *copy = (char *)text("%s", name);
+    for (char *at = copy; *at; at++)
+        if (*at < ' ' || *at > '~' || strchr("\"\\<>&|`", *at))
+            *at = '_';
+    return copy;
+}
+
+static void print_json(const result *line)
+{
+    printf("{\"id\":\"%s\",\"case\":\"%s\",\"unit\":\"%s\",\"ours\":%.9g,", line->id, line->name,
+           line->unit == SECONDS ? "seconds" : "bytes", line->ours);
+    if (line->peer_name)
+        printf("\"peer\":%.9g,\"peer_name\":\"%s\",\"ratio\":%.6g", line->peer, line->peer_name,
+               ratio_of(line));
+    else
+        printf("\"peer\":null,\"peer_name\":null,\"ratio\":null");
+    if (line->target > 0)
+        printf(",\"target\":%g", line->target);
+    printf("}\n");
+}
+
+void report_section(const char *title)
+{
+    headings[result_count] = title;
+}
+
+void report(result line)
+{
+    if (result_count + 1 == MAX_RESULTS)
+        die("too many results");
+    line.name = plain(line.name);
+    if (settings.json) {
+        print_json(&line);
+    } else {
+        if (headings[result_count])
+            printf("\n%-64s %9s  %-24s %9s %8s  %s\n", headings[result_count], "tcbmap", "peer", "",
+                   "ratio", "target");
+        print_line(stdout, &line, false);
+    }
+    if (fflush(stdout) != 0)
+        die("cannot write the results");
+    results[result_count++] = line;
+}
+
+static int compare_ratios(const void *left, const void *right)
+{
+    double a = ratio_of(left);
+    double b = ratio_of(right);
+    return (a > b) - (a < b);
+}
+
+void report_worst_first(result *lines, size_t count)
+{
+    if (!count)
+        return;
+    qsort(lines, count, sizeof *lines, compare_ratios);
+    size_t behind = 0;
+    while (behind < count && ratio_of(&lines[behind]) < 1)
+        behind++;
+    size_t shown = settings.json || settings.match ? count : least(count, WORST_SHOWN);
+    report_section(text("%s: %zu of %zu below 1x, median %sx", headings[result_count], behind,
+                        count, digits(ratio_of(&lines[count / 2]))));
+    for (size_t i = 0; i < shown; i++)
+        report(lines[i]);
+}
+
+void report_note(const char *format, ...)
+{
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "note: %s\n", message);
+}
+
+static void write_markdown(FILE *out, const result *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (headings[i])
+            (void)fprintf(
+                out,
+                "\n### %s\n\n| id | case | tcbmap | peer | its figure | ratio | target |\n"
+                "|---|---|--:|---|--:|--:|---|\n",
+                headings[i]);
+        print_line(out, &lines[i], true);
+    }
+}
+
+static void write_file(const char *path, void (*write)(FILE *, const result *, size_t))
+{
+    FILE *out = fopen(path, "w");
+    if (!out)
+        die("cannot create %s", path);
+    write(out, results, result_count);
+    if (ferror(out) || fclose(out) != 0)
+        die("cannot write %s", path);
+}
+
+void report_finish(const char *folder)
+{
+    if (settings.untimed) {
+        report_note("all sides agree; each ran once, so the figures above mean little");
+        return;
+    }
+    write_file(text("%s/results.md", folder), write_markdown);
+    write_file(text("%s/performance.svg", folder), draw_chart);
+    report_note("%s kernels; results.md and performance.svg are in %s", tcb_kernel_name(), folder);
+}
