@@ -38,7 +38,8 @@ static tcb_status list_watched(const tcb_reloader *reloader, tcb_listing *listin
                                    : tcb_list_file(listing, path, error);
 }
 
-static tcb_status load_table(const tcb_reloader *reloader, tcb_table **table, tcb_error *error)
+static tcb_status load_watched_table(const tcb_reloader *reloader, tcb_table **table,
+                                     tcb_error *error)
 {
     TCB_TRY(tcb_open(reloader_path(reloader), &reloader->options.open, table, error));
     if (tcb_is_pack(*table))
@@ -46,8 +47,8 @@ static tcb_status load_table(const tcb_reloader *reloader, tcb_table **table, tc
     return reloader->options.lazy ? TCB_OK : tcb_verify_known(*table, error);
 }
 
-static tcb_status load_catalog(const tcb_reloader *reloader, tcb_catalog **catalog,
-                               tcb_error *error)
+static tcb_status load_watched_catalog(const tcb_reloader *reloader, tcb_catalog **catalog,
+                                       tcb_error *error)
 {
     TCB_TRY(tcb_catalog_open(reloader_path(reloader), &reloader->options.open, catalog, error));
     /* A folder that is being refilled must not take the place of a whole one. */
@@ -59,8 +60,8 @@ static tcb_status load_catalog(const tcb_reloader *reloader, tcb_catalog **catal
 static tcb_status load_candidate(const tcb_reloader *reloader, tcb_generation *candidate,
                                  tcb_error *error)
 {
-    TCB_TRY(reloader->of_catalog ? load_catalog(reloader, &candidate->catalog, error)
-                                 : load_table(reloader, &candidate->table, error));
+    TCB_TRY(reloader->of_catalog ? load_watched_catalog(reloader, &candidate->catalog, error)
+                                 : load_watched_table(reloader, &candidate->table, error));
     const tcb_reload_options *options = &reloader->options;
     if (!options->prepare)
         return TCB_OK;
