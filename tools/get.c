@@ -27,10 +27,10 @@ typedef struct search {
 static const tcb_column *split_pair(const table_source *source, const char *word,
                                     const char **value)
 {
-    if (!strchr(word, '='))
-        usage_error("\"%s\" is not COL=VALUE", word);
     char *name = allocate_text("%s", word);
     char *sign = strchr(name, '=');
+    if (!sign)
+        usage_error("\"%s\" is not COL=VALUE", name);
     for (char *at = sign; at; at = strchr(at + 1, '=')) {
         *at = '\0';
         if (tcb_column_by_name(source->table, name)) {

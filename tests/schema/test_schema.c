@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/compiler.h"
-#include "support/test.h"
+#include "support/ledger.h"
 
 static tcb_status parse(const char *text, tcb_schema **schema)
 {
@@ -26,8 +26,7 @@ static const char *const spellings[] = {
     "\xEF\xBB\xBFid@1 int\r\ncosts@2 float?[3]?\r\n",
     "id@1 int\rcosts@2 float?[3]?\r",
     "# items\n\n  id\t\tINT  # the key\n \t\n\"costs\" @ 2\tFloat ? [ 3 ] ?#\n\n",
-    "id\xC2\xA0int\ncosts\xE3\x80\x80"
-    "float?[3]?\n# caf\xE9",
+    "id\u00A0int\ncosts\u3000float?[3]?\n# caf\xE9",
 };
 
 START_TEST(spellings_give_one_schema)
@@ -174,27 +173,6 @@ START_TEST(loading_reports_what_is_wrong)
 }
 END_TEST
 
-typedef struct budget {
-    size_t calls_left;
-    size_t bytes_held;
-} budget;
-
-static void *allocate_from_budget(void *context, size_t size)
-{
-    budget *left = context;
-    if (!left->calls_left)
-        return NULL;
-    left->calls_left--;
-    left->bytes_held += size;
-    return malloc(size);
-}
-
-static void release_to_budget(void *context, void *memory, size_t size)
-{
-    ((budget *)context)->bytes_held -= size;
-    free(memory);
-}
-
 /* Damaged texts in exactly sized memory, with allocations failing at random. */
 START_TEST(any_text_is_parsed_or_refused_without_a_leak)
 {
@@ -208,14 +186,14 @@ START_TEST(any_text_is_parsed_or_refused_without_a_leak)
         require(text);
         memcpy(text, whole, size);
         text[test_random_below(&random, size)] = whole[test_random_below(&random, sizeof whole)];
-        budget left = {test_random_below(&random, 6), 0};
-        tcb_allocator allocator = {allocate_from_budget, release_to_budget, &left};
+        test_ledger ledger = {.refused = test_random_below(&random, 6)};
+        tcb_allocator allocator = test_ledger_allocator(&ledger);
         tcb_schema *schema;
         tcb_status status = tcb_schema_parse(text, size, &allocator, &schema, NULL);
         require(status == TCB_OK || status == TCB_ERR_SCHEMA || status == TCB_ERR_MEMORY);
         parsed += status == TCB_OK;
         tcb_schema_free(schema);
-        require(left.bytes_held == 0);
+        require(ledger.held == 0);
         free(text);
     }
     ck_assert_uint_gt(parsed, 0);
