@@ -15,10 +15,10 @@ enum { ROOT_PART, SUMS_PART, SEEK_PART };
 typedef struct file_plan {
     uint32_t version;
     bool bare;
-    tcb_part *parts;
+    tcb_file_part *parts;
     size_t count;
-    tcb_part *first_padding; /* or NULL */
-    tcb_buffer head;         /* header and descriptors */
+    tcb_file_part *first_padding; /* or NULL */
+    tcb_buffer head;              /* header and descriptors */
     tcb_buffer root;
     tcb_buffer seek;
     tcb_arena arena;
@@ -51,7 +51,7 @@ static tcb_status add_extension(file_plan *plan, int32_t tag, const uint8_t *dat
     return TCB_OK;
 }
 
-static tcb_status describe_in_root(file_plan *plan, const tcb_part *part, tcb_error *error)
+static tcb_status describe_in_root(file_plan *plan, const tcb_file_part *part, tcb_error *error)
 {
     uint8_t logical = (uint8_t)part->logical;
     size_t name_size = part->name ? strlen(part->name) : 0;
@@ -88,7 +88,7 @@ static void add_parts(file_plan *plan, const tcb_assembly *assembly)
     int32_t tag = TCB_TAG_FIRST_PADDING;
     uint32_t distance = 0; /* from the first aligned byte; only the low bits matter */
     for (size_t i = 0; i < assembly->count; i++) {
-        const tcb_part *part = &assembly->parts[i];
+        const tcb_file_part *part = &assembly->parts[i];
         bool room = tag <= TCB_TAG_LAST_PADDING &&
                     plan->count + (assembly->count - i) < TCB_MAX_DESCRIPTORS;
         uint32_t mask = part->alignment && room && !plan->bare ? part->alignment - 1 : 0;
@@ -130,7 +130,7 @@ static void settle_first_padding(file_plan *plan)
     uint32_t strictest = 1;
     for (size_t i = 0; i < plan->count; i++)
         strictest = TCB_MAX(strictest, plan->parts[i].alignment);
-    tcb_part *padding = plan->first_padding;
+    tcb_file_part *padding = plan->first_padding;
     uint64_t unpadded =
         offset_of_part(plan, (size_t)(padding - plan->parts)) + padding[1].aligned_at;
     padding->descriptor.size = strictest - (uint32_t)(unpadded % strictest);
@@ -183,7 +183,8 @@ static tcb_status plan_file(file_plan *plan, const tcb_assembly *assembly, tcb_e
     TCB_TRY(tcb_check_writer_options(assembly->options, &plan->version, error));
     plan->bare = assembly->options->bare;
     uint64_t most_parts = SEEK_PART + 1 + 2 * (uint64_t)assembly->count;
-    TCB_TRY(tcb_arena_allocate(&plan->arena, most_parts * sizeof(tcb_part), &plan->parts, error));
+    TCB_TRY(
+        tcb_arena_allocate(&plan->arena, most_parts * sizeof(tcb_file_part), &plan->parts, error));
     if (!plan->bare)
         TCB_TRY(add_leading_extensions(plan, assembly, error));
     add_parts(plan, assembly);
@@ -207,7 +208,7 @@ static tcb_status fill_sums(file_plan *plan, tcb_error *error)
     TCB_TRY(tcb_arena_allocate(&plan->arena, plan->parts[SUMS_PART].descriptor.size, &out, error));
     plan->parts[SUMS_PART].data = out;
     for (size_t i = SUMS_PART + 1; i < plan->count; i++) {
-        const tcb_part *part = &plan->parts[i];
+        const tcb_file_part *part = &plan->parts[i];
         size_t size = part->descriptor.size;
         for (size_t at = 0; at < size; at += chunk, out += TCB_CHECKSUM_SIZE)
             tcb_store_u64(out, tcb_kernels()->checksum(part->data + at, TCB_MIN(size - at, chunk)));

@@ -10,7 +10,7 @@
 enum { TCB_MAX_ALIGNMENT = 64 };
 
 /* One block, of data or of an extension other than ROOT, SUMS, SEEK and padding. */
-typedef struct tcb_part {
+typedef struct tcb_file_part {
     tcb_descriptor descriptor;
     const uint8_t *data; /* descriptor.size bytes */
     /* Byte `aligned_at` of the block lands on a multiple of `alignment`: 0, or a power of two up
@@ -21,22 +21,22 @@ typedef struct tcb_part {
     const char *name; /* or NULL */
     tcb_logical logical;
     tcb_bytes seek; /* from tcb_seek_store() */
-} tcb_part;
+} tcb_file_part;
 
 /* `size` is at most TCB_MAX_ROWS. */
-static inline tcb_part tcb_extension_part(int32_t tag, const uint8_t *data, size_t size,
-                                          uint32_t alignment)
+static inline tcb_file_part tcb_extension_part(int32_t tag, const uint8_t *data, size_t size,
+                                               uint32_t alignment)
 {
     tcb_descriptor descriptor = {tag, TCB_EXTENSION_WIRE, TCB_EXTENSION_ENCODING, 1,
                                  (uint32_t)size};
-    return (tcb_part){.descriptor = descriptor, .data = data, .alignment = alignment};
+    return (tcb_file_part){.descriptor = descriptor, .data = data, .alignment = alignment};
 }
 
 /* The parts go into the file in this order, after ROOT, SUMS and SEEK. */
 typedef struct tcb_assembly {
     const tcb_writer_options *options; /* its version, `bare`, crypto and keys count */
     uint32_t rows;
-    const tcb_part *parts;
+    const tcb_file_part *parts;
     size_t count;
 } tcb_assembly;
 

@@ -87,7 +87,7 @@ static tcb_status gather_members(packer *pack, const char *folder, tcb_error *er
 
 static tcb_status write_pack(packer *pack, const char *path, tcb_error *error)
 {
-    tcb_part *parts;
+    tcb_file_part *parts;
     TCB_TRY(tcb_arena_allocate(&pack->arena, (1 + pack->count) * sizeof *parts, &parts, error));
     parts[0] =
         tcb_extension_part(TCB_TAG_PACK_DIRECTORY, pack->directory.data, pack->directory.size, 0);

@@ -1,0 +1,116 @@
+/* Appending the columns of an open table, through the reader's public functions. */
+#include "tcbmap/array.h"
+#include "tcbmap/column.h"
+#include "tcbmap/read.h"
+#include "tcbmap/table.h"
+#include "writer/append.h"
+
+enum { COPY_ROWS = 8192, COPY_ELEMENTS = 1 << 16 };
+
+typedef struct column_copy {
+    tcb_draft *draft;
+    const tcb_column *source;
+    tcb_ctype as;
+    tcb_buffer scratch;
+    bool commits; /* each batch is kept at once, so that its memory is packed */
+} column_copy;
+
+/* Makes room for `count` values and their bits. */
+static tcb_status reserve_copy(column_copy *copy, size_t count, uint8_t **bits, tcb_error *error)
+{
+    uint64_t value_bytes = (uint64_t)count * tcb_ctype_size(copy->as);
+    TCB_TRY(tcb_buffer_reserve(&copy->scratch, value_bytes + tcb_bitmap_size(count), error));
+    *bits = copy->scratch.data + value_bytes;
+    return TCB_OK;
+}
+
+static tcb_status copy_scalars(column_copy *copy, size_t first, size_t count, tcb_error *error)
+{
+    uint8_t *presence;
+    TCB_TRY(reserve_copy(copy, count, &presence, error));
+    TCB_TRY(tcb_read(copy->source, copy->as, first, count, copy->scratch.data, presence, error));
+    tcb_batch batch = {.count = count, .presence = presence, .values = copy->scratch.data};
+    return tcb_draft_add(copy->draft, &batch, error);
+}
+
+/* Lowers `count` where the rows are long, to keep the scratch memory small. */
+static tcb_status copy_arrays(column_copy *copy, size_t first, size_t *count, tcb_error *error)
+{
+    int32_t offsets[TCB_ENCODE_BATCH + 1];
+    uint8_t presence[TCB_ENCODE_BATCH / 8];
+    size_t rows = TCB_MIN(*count, TCB_ENCODE_BATCH);
+    TCB_TRY(tcb_read_offsets(copy->source, first, rows, offsets, presence, error));
+    int32_t start = offsets[0];
+    while (rows > 1 && offsets[rows] - start > COPY_ELEMENTS)
+        rows /= 2;
+    for (size_t i = 0; i <= rows; i++)
+        offsets[i] -= start;
+    *count = rows;
+
+    uint8_t *element_presence;
+    size_t elements = (size_t)offsets[rows];
+    TCB_TRY(reserve_copy(copy, elements, &element_presence, error));
+    TCB_TRY(tcb_read(tcb_column_elements(copy->source), copy->as, (size_t)start, elements,
+                     copy->scratch.data, element_presence, error));
+    tcb_batch batch = {rows, presence, copy->scratch.data, offsets, element_presence};
+    return tcb_draft_add(copy->draft, &batch, error);
+}
+
+/* Even no rows are read once, so that a wrong type or range is refused. */
+static tcb_status copy_rows(column_copy *copy, size_t first, size_t count, tcb_error *error)
+{
+    tcb_type from = tcb_column_type(copy->source), to = copy->draft->field.type;
+    if (from.array != to.array || !tcb_reads_as(from.element, copy->as))
+        return TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be appended from %s",
+                        tcb_type_name(to).text, tcb_type_name(from).text);
+    size_t done = 0;
+    do {
+        size_t step = TCB_MIN(count - done, COPY_ROWS);
+        TCB_TRY(to.array ? copy_arrays(copy, first + done, &step, error)
+                         : copy_scalars(copy, first + done, step, error));
+        if (copy->commits)
+            tcb_draft_commit(copy->draft, TCB_OK);
+        done += step;
+    } while (done < count);
+    return TCB_OK;
+}
+
+static tcb_status copy_column(tcb_writer *writer, size_t column, const tcb_column *source,
+                              tcb_range rows, bool commits, tcb_error *error)
+{
+    column_copy copy = {.source = source, .scratch.heap = &writer->heap, .commits = commits};
+    TCB_TRY(tcb_find_draft(writer, column, &copy.draft, error));
+    copy.as = tcb_element_ctype(copy.draft->field.type.element);
+    tcb_status status = copy_rows(&copy, rows.first, rows.count, error);
+    tcb_buffer_release(&copy.scratch);
+    return tcb_draft_commit(copy.draft, tcb_blame_field(&copy.draft->field, status, error));
+}
+
+tcb_status tcb_append_from(tcb_writer *writer, size_t column, const tcb_column *source,
+                           size_t first, size_t count, tcb_error *error)
+{
+    return copy_column(writer, column, source, (tcb_range){first, count}, false, error);
+}
+
+static tcb_status declare_like(tcb_writer *writer, const tcb_column *source, tcb_error *error)
+{
+    tcb_field field = {tcb_column_has_name(source) ? tcb_column_name(source) : NULL,
+                       tcb_column_tag(source), tcb_column_type(source)};
+    if (field.type.element != TCB_UNKNOWN)
+        return tcb_writer_add_column(writer, &field, error);
+    tcb_status status =
+        TCB_FAIL(error, TCB_ERR_UNSUPPORTED, "its type is unknown, so it cannot be copied");
+    return tcb_blame_field(&field, status, error);
+}
+
+tcb_status tcb_writer_add_table(tcb_writer *writer, const tcb_table *table, tcb_error *error)
+{
+    size_t earlier = tcb_draft_count(writer);
+    tcb_range rows = {0, tcb_row_count(table)};
+    for (size_t i = 0; i < tcb_column_count(table); i++)
+        TCB_TRY(declare_like(writer, tcb_column_at(table, i), error));
+    for (size_t i = 0; i < tcb_column_count(table); i++)
+        TCB_TRY(copy_column(writer, earlier + i, tcb_column_at(table, i), rows, true, error));
+    writer->rows_without_columns = rows.count;
+    return TCB_OK;
+}
