@@ -51,7 +51,7 @@ static bool survey_array_text(const draft *table, draft_column *column, tcb_stri
             column->has_absent_elements = true;
             continue;
         }
-        unsigned seen = classify(&element, false).seen;
+        unsigned seen = class_of(&element, false);
         is_plain = seen != SEEN_TEXT || element.kind == CELL_JSON_STRING;
         survey_add(&column->elements, table, seen, element.text);
     }
@@ -61,7 +61,8 @@ static bool survey_array_text(const draft *table, draft_column *column, tcb_stri
 
 static bool store_inferred(draft *table, draft_column *column, survey *values, const cell *value)
 {
-    reading result = classify(value, table->decimal_comma);
+    reading result;
+    classify(value, table->decimal_comma, &result);
     if (result.is_past_64_bits && value->kind == CELL_JSON_WORD)
         return REFUSE_CELL(table, column,
                            "%s does not fit in 64 bits; declare the column as a string or a double "

@@ -23,7 +23,7 @@ typedef struct csv_reader {
     size_t width;
     size_t named_width; /* without the nameless columns at the end */
     bool keeps_blank_rows;
-    bool has_null_integer; /* a --null word such as -999 */
+    unsigned null_classes; /* SEEN_ bits of the --null words */
     tally blank_rows, short_rows;
 } csv_reader;
 
@@ -178,7 +178,7 @@ static bool read_header(csv_reader *csv)
         free(name);
         if (!added)
             return false;
-        typed += !(classify(field, false).seen & SEEN_TEXT);
+        typed += !(class_of(field, false) & SEEN_TEXT);
     }
     if (!table->options->schema && 2 * typed >= csv->width)
         draft_say(table, "note: line %zu was taken as the header, though it looks like data",
@@ -240,23 +240,38 @@ static bool add_field(csv_reader *csv, draft_column *column, cell *field)
     return column_add(table, column, field);
 }
 
+/* Most values tell nothing new about their column, and go straight to its tape: a small integer
+ * fits any column that took one, and so does a word. */
+static inline bool add_familiar(draft_column *column, unsigned familiar, const cell *field)
+{
+    int64_t integer;
+    tcb_string text = field->text;
+    if (familiar & SEEN_INT && read_short_integer(text, &integer)) {
+        tape_put(&column->values, ITEM_INTEGER, integer);
+        return true;
+    }
+    if (familiar & SEEN_TEXT && field->kind != CELL_ESCAPED && is_plainly_text(text) &&
+        is_utf8(text)) {
+        column->scalars.texts++;
+        tape_put_text(&column->values, text);
+        return true;
+    }
+    return false;
+}
+
 static bool add_fields(csv_reader *csv)
 {
     const size_t row = csv->table->rows, count = csv->split.count;
-    const unsigned shortcut = csv->has_null_integer ? 0 : SEEN_INT;
+    const unsigned never_null = ~csv->null_classes;
     draft_column *const *columns = csv->columns;
     cell *cells = csv->split.cells;
     for (size_t i = 0; i < count; i++) {
         draft_column *column = columns[i];
-        int64_t integer;
-        /* One more small integer tells nothing new about a column, and fits any that took one. */
-        if (column->scalars.seen & shortcut && column->rows == row &&
-            read_short_integer(cells[i].text, &integer)) {
+        if (column->rows == row &&
+            add_familiar(column, column->scalars.seen & never_null, &cells[i]))
             column->rows = row + 1;
-            tape_put(&column->values, ITEM_INTEGER, integer);
-        } else if (!add_field(csv, column, &cells[i])) {
+        else if (!add_field(csv, column, &cells[i]))
             return false;
-        }
     }
     return true;
 }
@@ -298,7 +313,7 @@ static bool read_rows(csv_reader *csv)
     const draft *table = csv->table;
     for (size_t i = 0; i < table->options->null_word_count; i++) {
         cell word = {string_of(table->options->null_words[i]), CELL_BARE};
-        csv->has_null_integer |= classify(&word, false).seen == SEEN_INT;
+        csv->null_classes |= class_of(&word, false);
     }
     for (;;) {
         if (!next_record(csv))

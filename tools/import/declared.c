@@ -8,12 +8,13 @@ static const char *store_value(draft_column *column, survey *values, const tcb_v
     tcb_type type = column->field.type;
     tcb_ctype ctype = tcb_element_ctype(type.element);
     bool is_integer = ctype == TCB_AS_I32 || ctype == TCB_AS_I64;
-    values->seen |= is_integer && type.logical == TCB_PLAIN ? SEEN_INT : SEEN_OTHER;
+    values->seen |= ctype == TCB_AS_STRING                    ? SEEN_TEXT
+                    : is_integer && type.logical == TCB_PLAIN ? SEEN_INT
+                                                              : SEEN_OTHER;
     if (is_integer)
         tape_put(&column->values, ITEM_INTEGER, ctype == TCB_AS_I32 ? value->i32 : value->i64);
     else if (ctype == TCB_AS_STRING)
-        tape_put_with(&column->values, ITEM_TEXT, (int64_t)value->string.size, value->string.data,
-                      value->string.size);
+        tape_put_text(&column->values, value->string);
     else
         tape_put_with(&column->values, ITEM_VALUE, (int64_t)tcb_ctype_size(ctype), value,
                       tcb_ctype_size(ctype));

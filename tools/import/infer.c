@@ -106,9 +106,9 @@ static void classify_text(tcb_string text, cell_kind kind, bool decimal_comma, r
 {
     /* JSON has its own numbers and booleans, so its strings are never those. */
     bool may_be_word = kind != CELL_JSON_STRING;
+    char first = text.data[0];
     numeral number;
     double special;
-    char first = text.data[0];
     if (text.size >= sizeof "2024-02-29" - 1 &&
         (classify_moment(text, result) || classify_uuid(text, result)))
         return;
@@ -121,16 +121,24 @@ static void classify_text(tcb_string text, cell_kind kind, bool decimal_comma, r
     }
 }
 
-reading classify(const cell *value, bool decimal_comma)
+void classify(const cell *value, bool decimal_comma, reading *result)
 {
     const item as_text = {ITEM_TEXT, (int64_t)value->text.size};
-    reading result = {.seen = SEEN_TEXT, .head = as_text};
+    result->seen = SEEN_TEXT;
+    result->head = as_text;
+    result->is_past_64_bits = false;
     tcb_string text = cell_is_csv(value) ? trim_spaces(value->text) : value->text;
     if (text.size)
-        classify_text(text, value->kind, decimal_comma, &result);
+        classify_text(text, value->kind, decimal_comma, result);
     if (text.size != value->text.size)
-        result.head = as_text;
-    return result;
+        result->head = as_text;
+}
+
+unsigned class_of(const cell *value, bool decimal_comma)
+{
+    reading result;
+    classify(value, decimal_comma, &result);
+    return result.seen;
 }
 
 static char *respell_decimal(char *out, int64_t signed_digits, uint8_t style)

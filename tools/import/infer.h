@@ -38,7 +38,19 @@ typedef struct reading {
     bool is_past_64_bits;
 } reading;
 
-reading classify(const cell *value, bool decimal_comma);
+void classify(const cell *value, bool decimal_comma, reading *result);
+unsigned class_of(const cell *value, bool decimal_comma);
+
+/* A quick test that is true of most strings, and of no other value. The only others that start
+ * with a letter are true, false, NaN, Inf and UUIDs. */
+static inline bool is_plainly_text(tcb_string text)
+{
+    if (text.size < 2 || (uint8_t)text.data[0] < 'A' || text.data[0] == '[')
+        return false;
+    unsigned start = ((uint8_t)text.data[0] | 0x20U) << 8 | (uint8_t)text.data[1] | 0x20U;
+    return start != ('t' << 8 | 'r') && start != ('f' << 8 | 'a') && start != ('n' << 8 | 'a') &&
+           start != ('i' << 8 | 'n') && (text.size < 36 || text.data[8] != '-');
+}
 
 /* The SEEN_ bit for a number's decimal mark. */
 unsigned class_of_mark(const numeral *number);

@@ -13,17 +13,28 @@ typedef struct search {
     char separator;
 } search;
 
-/* Compilers vectorize the first loop. In the second, the product gathers eight bytes into bits. */
+/* The compiler's own vectors, which it lowers to whatever the target has. */
+typedef char byte_vector __attribute__((vector_size(16)));
+typedef uint64_t word_vector __attribute__((vector_size(16)));
+
+/* A bit for each of eight bytes that are 0 or 0xFF: the product adds them up in its top byte. */
+static inline uint64_t gather_bits(uint64_t flags)
+{
+    return (little_endian(flags) & UINT64_C(0x8040201008040201)) * UINT64_C(0x0101010101010101) >>
+           56;
+}
+
 static uint64_t find_stops(const char *block, char separator)
 {
-    uint8_t flags[BLOCK_SIZE];
-    for (size_t i = 0; i < BLOCK_SIZE; i++)
-        flags[i] =
-            (block[i] == separator) | (block[i] == '"') | (block[i] == '\n') | (block[i] == '\r');
     uint64_t stops = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < BLOCK_SIZE; i += 8)
-        stops |= (load_word(flags + i) * UINT64_C(0x0102040810204080)) >> 56 << i;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK_SIZE; i += sizeof(byte_vector)) {
+        byte_vector bytes;
+        memcpy(&bytes, block + i, sizeof bytes);
+        word_vector flags = (word_vector)((bytes == separator) | (bytes == '"') | (bytes == '\n') |
+                                          (bytes == '\r'));
+        stops |= (gather_bits(flags[0]) | gather_bits(flags[1]) << 8) << i;
+    }
     return stops;
 }
 

@@ -26,14 +26,14 @@ void tape_grow(tape *values, size_t room)
     block->next = NULL;
     block->size = size;
     if (values->last) {
-        values->last->size -= values->room;
+        values->last->size = (size_t)(values->at - values->last->bytes);
         values->last->next = block;
     } else {
         values->first = block;
     }
     values->last = block;
     values->at = block->bytes;
-    values->room = size;
+    values->end = block->bytes + size;
 }
 
 tape_reader tape_next_block(const tape *values, const tape_block *block)

@@ -34,8 +34,7 @@ typedef struct tape_block tape_block;
 
 /* All zero is an empty tape. */
 typedef struct tape {
-    uint8_t *at;
-    size_t room;
+    uint8_t *at, *end;
     tape_block *first, *last;
 } tape;
 
@@ -57,13 +56,12 @@ void tape_free(tape *values);
 static inline void tape_put_with(tape *values, item_kind kind, int64_t number, const void *extra,
                                  size_t extra_size)
 {
-    if (values->room < ITEM_HEAD_ROOM + extra_size)
+    if ((size_t)(values->end - values->at) < ITEM_HEAD_ROOM + extra_size)
         tape_grow(values, ITEM_HEAD_ROOM + extra_size);
     uint64_t folded = (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0);
     size_t size = (size_t)(71 - __builtin_clzll(folded | 1)) / 8;
     uint8_t *at = values->at;
     values->at += 1 + size + extra_size;
-    values->room -= 1 + size + extra_size;
     at[0] = (uint8_t)((size_t)kind << 4 | size);
     folded = little_endian(folded);
     memcpy(at + 1, &folded, sizeof folded);
@@ -74,6 +72,11 @@ static inline void tape_put_with(tape *values, item_kind kind, int64_t number, c
 static inline void tape_put(tape *values, item_kind kind, int64_t number)
 {
     tape_put_with(values, kind, number, NULL, 0);
+}
+
+static inline void tape_put_text(tape *values, tcb_string text)
+{
+    tape_put_with(values, ITEM_TEXT, (int64_t)text.size, text.data, text.size);
 }
 
 /* There must be another item. Its extra bytes are to be taken next. */
