@@ -6,14 +6,14 @@
 /* From a hash table that cannot tell whether it has a key: the binary search has to. */
 #define KEY_UNDECIDED TCB_END
 
-static TCB_COLD tcb_status key_index_is_damaged(const tcb_index *index, tcb_error *error)
+static TCB_COLD void report_key_damage(const tcb_index *index, tcb_error *error)
 {
-    return tcb_blame(index->columns[0],
-                     TCB_FAIL_AT(error, TCB_ERR_CORRUPT,
-                                 index->block ? index->block->origin : TCB_NO_OFFSET,
-                                 "a row is out of range in the key index"),
-                     error);
+    tcb_error_set(error, TCB_ERR_CORRUPT, index->block ? index->block->origin : TCB_NO_OFFSET,
+                  "a row is out of range in the key index");
+    tcb_blame(index->columns[0], TCB_ERR_CORRUPT, error);
 }
+
+#define KEY_INDEX_DAMAGED(index, error) (report_key_damage(index, error), TCB_ERR_CORRUPT)
 
 /* The range lies within the index. */
 TCB_INLINE tcb_status key_index_bytes(const tcb_index *index, uint64_t at, size_t size,
@@ -43,7 +43,7 @@ TCB_INLINE tcb_status rows_at_positions(const tcb_index *index, size_t first, si
     uint32_t most = 0;
     for (size_t i = 0; i < count; i++)
         most = TCB_MAX(most, rows[i]);
-    return TCB_LIKELY(most < index->rows) ? TCB_OK : key_index_is_damaged(index, error);
+    return TCB_LIKELY(most < index->rows) ? TCB_OK : KEY_INDEX_DAMAGED(index, error);
 }
 
 TCB_INLINE tcb_status match_nothing(tcb_matches *matches)
@@ -67,13 +67,13 @@ static tcb_status match_group(const tcb_index *index, uint32_t group, tcb_matche
                               tcb_error *error)
 {
     if (group >= index->head.groups)
-        return key_index_is_damaged(index, error);
+        return KEY_INDEX_DAMAGED(index, error);
     const uint8_t *bytes;
     TCB_TRY(key_index_bytes(index, index->at.groups + (uint64_t)group * TCB_KEY_GROUP_SIZE,
                             TCB_KEY_GROUP_SIZE, &bytes, error));
     uint32_t first = tcb_load_u32(bytes), count = tcb_load_u32(bytes + 4);
     if (count < 2 || !tcb_within(first, count, index->head.count))
-        return key_index_is_damaged(index, error);
+        return KEY_INDEX_DAMAGED(index, error);
     return match_positions(index, first, first + count, matches, error);
 }
 

@@ -1,0 +1,60 @@
+/* Small tables for the tests of keys and structs. */
+#ifndef TESTS_KEYS_FIXTURE_H
+#define TESTS_KEYS_FIXTURE_H
+
+#include "base/arith.h"
+#include "support/test.h"
+
+TCase *example_tests(void);
+TCase *scan_tests(void);
+TCase *stored_tests(void);
+TCase *control_tests(void);
+TCase *record_tests(void);
+
+/* Loop tests run once for each. */
+enum { LAZY, STORED, INDEX_KINDS };
+
+typedef struct fixture_column {
+    tcb_element element;
+    const void *values;
+    const uint8_t *presence; /* NULL if it is not nullable */
+} fixture_column;
+
+/* A file's bytes, for free(). */
+typedef struct fixture_file {
+    uint8_t *bytes;
+    size_t size;
+} fixture_file;
+
+/* Closes the writer. */
+fixture_file fixture_finish(tcb_writer *writer);
+
+/* A bare file for LAZY, and for STORED one with an index over all of its columns. */
+fixture_file fixture_write(const fixture_column *columns, size_t count, size_t rows, int kind,
+                           tcb_layout layout);
+
+/* Opens a copy, and frees the file. */
+tcb_table *fixture_open(fixture_file file);
+
+/* A table of one column that is never absent. */
+tcb_table *fixture_table(tcb_element element, const void *values, size_t rows, int kind);
+
+/* The index over all columns. */
+const tcb_index *fixture_index(const tcb_table *table);
+
+/* Checks a lookup's status and all that it found. */
+void require_matches(tcb_status status, const tcb_matches *matches, const uint32_t *rows,
+                     size_t count);
+
+/* For lookups that fill in a `matches` of the caller's. */
+#define assert_rows(call, ...)                                                                     \
+    do {                                                                                           \
+        const uint32_t wanted[] = {__VA_ARGS__};                                                   \
+        require_matches(call, &matches, wanted, TCB_COUNT_OF(wanted));                             \
+    } while (0)
+#define assert_no_rows(call) require_matches(call, &matches, NULL, 0)
+
+/* The address of a key of one part. */
+#define KEY(kind, value) ((const tcb_key[]){tcb_key_##kind(value)})
+
+#endif

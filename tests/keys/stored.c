@@ -1,0 +1,213 @@
+/* The stored form: its bytes, keys that collide in it, and damage to it. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "index/key_format.h"
+#include "keys/fixture.h"
+#include "reader/table.h"
+
+static const tcb_block *first_index_block(const tcb_table *table)
+{
+    tcb_block *block;
+    assert_ok(tcb_table_extension(table, TCB_TAG_FIRST_KEY_INDEX, &block, &test_error));
+    return block;
+}
+
+static void assert_stored_bytes(tcb_element element, const void *values, size_t rows,
+                                const char *hex)
+{
+    tcb_table *table = fixture_table(element, values, rows, STORED);
+    const tcb_block *block = first_index_block(table);
+    char wanted[512] = "", found[512] = "";
+    for (size_t length = 0; *hex; hex++)
+        if (*hex != ' ')
+            wanted[length++] = *hex;
+    require(block->size < sizeof found / 2);
+    for (size_t i = 0; i < block->size; i++)
+        require(snprintf(found + 2 * i, 3, "%02x", block->data[i]) == 2);
+    ck_assert_str_eq(found, wanted);
+    tcb_close(table);
+}
+
+/* Files in the field hold these bytes, so a change here needs a new version of the index. */
+START_TEST(stored_bytes_are_pinned)
+{
+    assert_stored_bytes(TCB_INT, (int32_t[]){30, 20, 10}, 3,
+                        "01 00 01 01 03000000 03000000 00000000 00000000 02000000"
+                        "0a00000000000080 0a00000000000000 01000000");
+    assert_stored_bytes(TCB_INT, (int32_t[]){8, 5, 8, 6}, 4,
+                        "01 01 02 01 04000000 03000000 01000000 04000000 00000000"
+                        "0500000000000080 0000000000000000 01000000"
+                        "02000000 04000000 00000000 00000080"
+                        "0500000000000080"
+                        "02000000 02000000"
+                        "01000000 03000000 00000000 02000000");
+    assert_stored_bytes(TCB_INT, (int32_t[]){9, 19, 19, 29}, 4,
+                        "01 02 00 01 04000000 03000000 01000000 01000000 00000000"
+                        "0900000000000080 0000000000000000 01000000"
+                        "00000000 00000000 00000000 00000000 00000000"
+                        "00000000 0a000000 14000000 00000000 00000000 00000000 00000000 00000000"
+                        "01000000 00000080 04000000 00000000 00000000 00000000 00000000 00000000"
+                        "0900000000000080"
+                        "01000000 02000000");
+    /* XXH3 of no bytes is 2d06800538d394c2, and of "a" e6c632b61e964e1f. */
+    assert_stored_bytes(TCB_STRING, (tcb_string[]){{"", 0}, {"a", 1}}, 2,
+                        "01 03 00 01 02000000 02000000 00000000 01000000 00000000"
+                        "0000000000000000 0000000000000000 01000000"
+                        "00000000 00000000 00000000 00000000 00000000"
+                        "c294d338 1f4e961e 00000000 00000000 00000000 00000000 00000000 00000000"
+                        "01000000 02000000 00000000 00000000 00000000 00000000 00000000 00000000"
+                        "0000000000000000");
+}
+END_TEST
+
+/* The bytes above have one bucket and one part, so they leave these two rules open. */
+START_TEST(hashing_is_pinned)
+{
+    const int32_t minus_two = -2;
+    ck_assert_uint_eq(tcb_home_bucket(UINT64_C(0xE6C632B61E964E1F), 1000), 901);
+    ck_assert_uint_eq(tcb_key_hash(TCB_AS_I32, &minus_two, 77),
+                      XXH3_64bits_withSeed("\xFE\xFF\xFF\xFF\xFF\xFF\xFF\x7F", 8, 77));
+}
+END_TEST
+
+START_TEST(stored_indexes_are_listed_and_used)
+{
+    tcb_writer *writer;
+    assert_ok(tcb_writer_open(NULL, &writer, &test_error));
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(
+            tcb_writer_add_column(writer, &(tcb_field){.type.element = TCB_INT}, &test_error));
+        assert_ok(tcb_append(writer, i, TCB_AS_I32, (int32_t[]){4, 9, 1}, 3, NULL, &test_error));
+    }
+    assert_ok(tcb_writer_add_index(writer, (size_t[]){1, 0}, 2, &test_error));
+    assert_ok(tcb_writer_add_index(writer, (size_t[]){1}, 1, &test_error));
+    tcb_table *table = fixture_open(fixture_finish(writer));
+    const tcb_column *columns[] = {tcb_column_at(table, 1), tcb_column_at(table, 0)};
+    const tcb_index *listed, *asked;
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(tcb_index_on(columns, 2 - i, &asked, &test_error));
+        assert_ok(tcb_stored_index(table, i, &listed, &test_error));
+        require(listed == asked && tcb_index_describe(listed).stored);
+    }
+    assert_status(tcb_stored_index(table, 2, &listed, &test_error), TCB_END);
+    require(!tcb_index_describe(fixture_index(table)).stored);
+    tcb_close(table);
+}
+END_TEST
+
+START_TEST(keys_that_crowd_one_bucket_are_found)
+{
+    enum { CROWD = 3 * TCB_BUCKET_SLOTS * TCB_BUCKET_PROBES };
+    int32_t keys[CROWD + 1];
+    for (int32_t key = 0, count = 0; count <= CROWD; key++)
+        if (tcb_home_bucket(tcb_key_hash(TCB_AS_I32, &key, 0), CROWD) == CROWD - 1)
+            keys[count++] = key;
+    int32_t left_out = keys[CROWD / 2];
+    keys[CROWD / 2] = keys[CROWD];
+    tcb_table *table = fixture_table(TCB_INT, keys, CROWD, _i);
+    size_t row;
+    for (size_t i = 0; i < CROWD; i++) {
+        assert_ok(tcb_find_int(tcb_column_at(table, 0), keys[i], &row, &test_error));
+        require(row == i);
+    }
+    assert_status(tcb_find_int(tcb_column_at(table, 0), left_out, &row, &test_error), TCB_ABSENT);
+    tcb_close(table);
+}
+END_TEST
+
+START_TEST(keys_with_one_label_are_told_apart)
+{
+    const tcb_string twins[] = {{"item152418", sizeof "item152418" - 1},
+                                {"item382411", sizeof "item382411" - 1}};
+    require((uint32_t)tcb_key_hash(TCB_AS_STRING, &twins[0], 0) ==
+            (uint32_t)tcb_key_hash(TCB_AS_STRING, &twins[1], 0));
+    for (size_t rows = 1; rows <= 2; rows++) {
+        tcb_table *table = fixture_table(TCB_STRING, twins, rows, _i);
+        for (size_t i = 0, row; i < 2; i++) {
+            assert_status(
+                tcb_find_string(tcb_column_at(table, 0), twins[i].data, &row, &test_error),
+                i < rows ? TCB_OK : TCB_ABSENT);
+            require(row == (i < rows ? i : TCB_NO_ROW));
+        }
+        tcb_close(table);
+    }
+}
+END_TEST
+
+enum { DAMAGED_ROWS = 20 };
+
+static void require_rows_in_table(tcb_status status, const tcb_matches *matches)
+{
+    uint32_t rows[DAMAGED_ROWS];
+    require(status >= 0 || status == TCB_ERR_CORRUPT);
+    if (status != TCB_OK)
+        return;
+    require(matches->count <= DAMAGED_ROWS && matches->row < DAMAGED_ROWS);
+    if (tcb_matches_read(matches, 0, matches->count, rows, NULL) == TCB_OK)
+        for (size_t i = 0; i < matches->count; i++)
+            require(rows[i] < DAMAGED_ROWS);
+}
+
+static void search_damaged_table(const tcb_table *table, const int64_t *keys)
+{
+    const tcb_column *column = tcb_column_at(table, 0);
+    const tcb_index *index;
+    tcb_matches matches;
+    tcb_status status = tcb_index_on(&column, 1, &index, NULL);
+    require(status == TCB_OK || status == TCB_ERR_CORRUPT);
+    for (size_t i = 0; index && i < DAMAGED_ROWS; i++) {
+        const tcb_key key = tcb_key_int(keys[i]);
+        require_rows_in_table(tcb_index_find(index, &key, 1, &matches, NULL), &matches);
+        require_rows_in_table(tcb_index_range(index, &key, 1, NULL, 0, &matches, NULL), &matches);
+        require_rows_in_table(tcb_index_at_or_below(index, &key, 1, &matches, NULL), &matches);
+    }
+}
+
+/* Loops over the maps. Without checksums, only tcb_verify can notice all damage. */
+START_TEST(damage_is_noticed_and_stays_in_bounds)
+{
+    const int64_t scales[] = {1, 1, 1000, INT64_C(1) << 40};
+    int64_t keys[DAMAGED_ROWS];
+    for (int64_t i = 0; i < DAMAGED_ROWS; i++)
+        keys[i] = i * 7 % (_i == TCB_MAP_ARITHMETIC ? DAMAGED_ROWS : 15) * scales[_i];
+    fixture_file file = fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, DAMAGED_ROWS,
+                                      STORED, TCB_LAYOUT_FAST);
+    tcb_table *table;
+    assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
+    uint8_t *block = file.bytes + first_index_block(table)->origin;
+    size_t size = first_index_block(table)->size, row;
+    ck_assert_int_eq(block[1], _i);
+    tcb_close(table);
+
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        block[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
+        assert_status(tcb_find_int(tcb_column_at(table, 0), 0, &row, &test_error), TCB_ERR_CORRUPT);
+        tcb_close(table);
+
+        assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.skip_checksums = true},
+                                  &table, &test_error));
+        search_damaged_table(table, keys);
+        if (block[0] > TCB_KEY_INDEX_VERSION)
+            require(!tcb_index_describe(fixture_index(table)).stored);
+        else
+            assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
+        tcb_close(table);
+        block[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    free(file.bytes);
+}
+END_TEST
+
+TCase *stored_tests(void)
+{
+    TCase *tests = tcase_create("stored");
+    tcase_add_test(tests, stored_bytes_are_pinned);
+    tcase_add_test(tests, hashing_is_pinned);
+    tcase_add_test(tests, stored_indexes_are_listed_and_used);
+    tcase_add_loop_test(tests, keys_that_crowd_one_bucket_are_found, 0, INDEX_KINDS);
+    tcase_add_loop_test(tests, keys_with_one_label_are_told_apart, 0, INDEX_KINDS);
+    tcase_add_loop_test(tests, damage_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
+    return tests;
+}
