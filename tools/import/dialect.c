@@ -44,7 +44,7 @@ static outline outline_of(const draft *table, const splitter *split)
     for (size_t i = 0; i < split->count; i++) {
         const cell *field = &split->cells[i];
         tcb_string text = trim_spaces(field->text);
-        bool typed = !(class_of(field, true) & (SEEN_TEXT | SEEN_NON_FINITE));
+        bool typed = !(class_of(&(cell){text, CELL_BARE}, true) & (SEEN_TEXT | SEEN_NON_FINITE));
         record.filled += text.size > 0;
         record.typed += typed;
         record.declared += table->declared_count && is_declared(table, field);

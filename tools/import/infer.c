@@ -102,16 +102,21 @@ static bool classify_uuid(tcb_string text, reading *result)
     return true;
 }
 
-static void classify_text(tcb_string text, cell_kind kind, bool decimal_comma, reading *result)
+void classify(const cell *value, bool decimal_comma, reading *result)
 {
+    tcb_string text = value->text;
+    result->seen = SEEN_TEXT;
+    result->head = (item){ITEM_TEXT, (int64_t)text.size};
+    result->is_past_64_bits = false;
+    if (text.size == 0 || (text.size >= sizeof "2024-02-29" - 1 &&
+                           (classify_moment(text, result) || classify_uuid(text, result))))
+        return;
+
     /* JSON has its own numbers and booleans, so its strings are never those. */
-    bool may_be_word = kind != CELL_JSON_STRING;
+    bool may_be_word = value->kind != CELL_JSON_STRING;
     char first = text.data[0];
     numeral number;
     double special;
-    if (text.size >= sizeof "2024-02-29" - 1 &&
-        (classify_moment(text, result) || classify_uuid(text, result)))
-        return;
     if (may_be_word && (is_digit(first) || first == '-' || first == '.') &&
         scan_numeral(text, &number)) {
         if (number.mark != ',' || decimal_comma)
@@ -119,19 +124,6 @@ static void classify_text(tcb_string text, cell_kind kind, bool decimal_comma, r
     } else if (!(may_be_word && classify_bool(text, result)) && scan_non_finite(text, &special)) {
         result->seen = SEEN_NON_FINITE;
     }
-}
-
-void classify(const cell *value, bool decimal_comma, reading *result)
-{
-    const item as_text = {ITEM_TEXT, (int64_t)value->text.size};
-    result->seen = SEEN_TEXT;
-    result->head = as_text;
-    result->is_past_64_bits = false;
-    tcb_string text = cell_is_csv(value) ? trim_spaces(value->text) : value->text;
-    if (text.size)
-        classify_text(text, value->kind, decimal_comma, result);
-    if (text.size != value->text.size)
-        result->head = as_text;
 }
 
 unsigned class_of(const cell *value, bool decimal_comma)

@@ -60,7 +60,7 @@ static void put_text(const batch *out, void *slot, tcb_string text)
     tcb_type type = out->column->field.type;
     tcb_value value = {0};
     numeral number;
-    if (type.element == TCB_DOUBLE && scan_numeral(trim_spaces(text), &number))
+    if (type.element == TCB_DOUBLE && scan_numeral(text, &number))
         value.f64 = numeral_to_double(&number);
     else
         parse_value(text, type, &value);

@@ -1,0 +1,181 @@
+/* Random tables, long enough to cross many windows, tape blocks and batches. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cases.h"
+#include "common/report.h"
+#include "import/import.h"
+#include "import/text.h"
+
+enum { ROWS = 12000, WORD_SIZE = 64 };
+
+typedef struct imported {
+    tcb_writer *writer;
+    tcb_table *table; /* NULL if the text was refused */
+    size_t messages;
+} imported;
+
+static void count_message(void *context, const char *message)
+{
+    *(size_t *)context += strncmp(message, "note: ", 6) != 0;
+}
+
+static imported import_text(char *text, size_t size, import_options options)
+{
+    imported result = {0};
+    options.on_message = count_message;
+    options.context = &result.messages;
+    FILE *file = fmemopen(text, size, "r");
+    require(file);
+    draft *rows = import_read(file, &options);
+    require(fclose(file) == 0);
+    if (!rows)
+        return result;
+    const uint8_t *bytes;
+    assert_ok(tcb_writer_open(NULL, &result.writer, &test_error));
+    assert_ok(import_write(rows, import_row_count(rows), result.writer, &test_error));
+    import_free(rows);
+    assert_ok(tcb_writer_finish_memory(result.writer, &bytes, &size, &test_error));
+    assert_ok(tcb_open_memory(bytes, size, NULL, &result.table, &test_error));
+    return result;
+}
+
+static void close_imported(imported result)
+{
+    tcb_close(result.table);
+    tcb_writer_close(result.writer);
+}
+
+/* A value of some type in some spelling, or a near miss. 9 is any digit, and f any hex digit. */
+static void make_word(test_random *random, char *word)
+{
+    /* clang-format off */
+    static const char *const patterns[] = {
+        "", "9", "-99", "99999999", "-999999999", "9999999999999999", "9.99", "-0.000", "-9.9990",
+        "99,99", ".9", "9e9", "9.9E-99", "0.0000000000000000000009", "9.9999999999999999", " 99 ",
+        "TRUE", "fAlse", "true", "NaN", "9999-09-19", "9999-09-19 09:29", "9999-09-19T19:39:49Z",
+        "9999-09-19T09:09:09.990+00:00", "9999-09-19 09:09:09.0000000+00", "[9, 9.90]",
+        "9999-09-19T09:09:09.999999900", "ffffffff-ffff-ffff-ffff-ffffffffffff",
+        "ABCDEF99-9999-9999-9999-999999999999", "aB999999-9999-9999-9999-999999999999",
+        "a\"b\"\"", "\"", "a\r\nb\n", "\r", "a;b,c\td", "\xC3\xA9\xF0\x9F\x99\x82", "\\"};
+    /* clang-format on */
+    const char *pattern = patterns[test_random_below(random, COUNT_OF(patterns))];
+    bool is_pattern = strpbrk(pattern, "9-") != NULL;
+    for (; *pattern; pattern++) {
+        size_t choices = *pattern == '9' ? 10 : *pattern == 'f' && is_pattern ? 16 : 0;
+        *word++ = *(choices ? &"0123456789abcdef"[test_random_below(random, choices)] : pattern);
+    }
+    *word = '\0';
+}
+
+static void put_csv_word(FILE *file, const char *word, bool must_quote)
+{
+    bool quoted = must_quote || !word[0] || strpbrk(word, "\"\r\n;");
+    require(fputs(quoted ? "\"" : "", file) >= 0);
+    for (; *word; word++)
+        require(fprintf(file, *word == '"' ? "%c\"" : "%c", *word) > 0);
+    require(fputs(quoted ? "\"" : "", file) >= 0);
+}
+
+static void put_json_word(FILE *file, const char *word)
+{
+    const char *digits = word + (word[0] == '-');
+    bool is_number = is_digit(digits[0]) && digits[1] == '.';
+    require(fputs(is_number ? "" : "\"", file) >= 0);
+    for (; *word; word++)
+        require(fprintf(file, strchr("\"\\\r\n\t", *word) ? "\\u%04x" : "%c", *word) > 0);
+    require(fputs(is_number ? "" : "\"", file) >= 0);
+}
+
+static void put_row(FILE *file, bool as_json, size_t row, const char *word, test_random *random)
+{
+    static const char *const line_ends[] = {"\n", "\r\n", "\r"};
+    require(fprintf(file, as_json ? "{\"id\": %zu, \"word\": " : "%zu;", row) > 0);
+    if (!word)
+        require(fputs(as_json ? "null" : "", file) >= 0);
+    else if (as_json)
+        put_json_word(file, word);
+    else
+        put_csv_word(file, word, test_random_below(random, 4) == 0);
+    require(fprintf(file, "%s%s", as_json ? "}" : "", line_ends[test_random_below(random, 3)]) > 0);
+}
+
+static char *make_text(bool as_json, size_t rows, char (*words)[WORD_SIZE], size_t *size)
+{
+    test_random random = test_random_start(as_json);
+    char *text;
+    FILE *file = open_memstream(&text, size);
+    require(file && fputs(as_json ? "" : "id;word\n", file) >= 0);
+    for (size_t row = 0; row < rows; row++) {
+        make_word(&random, words[row]);
+        put_row(file, as_json, row, row % 11 < 2 ? NULL : words[row], &random);
+    }
+    require(fclose(file) == 0);
+    return text;
+}
+
+START_TEST(a_column_of_strings_keeps_every_spelling)
+{
+    static char words[ROWS][WORD_SIZE];
+    size_t size;
+    char *text = make_text(_i % 2, ROWS, words, &size);
+    imported result = import_text(
+        text, size, (import_options){.format = IMPORT_DETECT, .encoding = _i / 2 ? "UTF-8" : NULL});
+    require(result.table && tcb_row_count(result.table) == ROWS);
+    const tcb_column *ids = tcb_column_by_name(result.table, "id");
+    const tcb_column *strings = tcb_column_by_name(result.table, "word");
+    for (size_t row = 0; row < ROWS; row++) {
+        int32_t id;
+        tcb_string word;
+        assert_ok(tcb_get_i32(ids, row, &id, &test_error));
+        assert_status(tcb_get_string(strings, row, &word, &test_error),
+                      (row % 11 < 2 ? TCB_ABSENT : TCB_OK));
+        require((size_t)id == row);
+        if (row % 11 >= 2 && !texts_equal(word, string_of(words[row])))
+            ck_abort_msg("%s came back as %.*s", words[row], (int)word.size, word.data);
+    }
+    close_imported(result);
+    free(text);
+}
+END_TEST
+
+START_TEST(damaged_text_gives_a_table_or_one_message)
+{
+    static const char damage[] = "\"\\,;:[]{}\r\n\t 0-.e\xFF";
+    test_random random = test_random_start(30);
+    char words[8][WORD_SIZE];
+    for (size_t i = 0; i < 2000; i++) {
+        size_t size;
+        char *text = make_text(i % 2, COUNT_OF(words), words, &size);
+        for (size_t hits = 1 + i % 3; hits > 0; hits--)
+            text[test_random_below(&random, size)] =
+                damage[test_random_below(&random, sizeof damage)];
+        if (i % 5 == 0)
+            size -= test_random_below(&random, size);
+        imported result = import_text(text, size, (import_options){.format = IMPORT_DETECT});
+        require(result.messages == (result.table ? 0U : 1U));
+        close_imported(result);
+        free(text);
+    }
+}
+END_TEST
+
+START_TEST(the_row_limit_is_exact)
+{
+    char text[] = "a\n1\n2\n3\n";
+    for (size_t limit = 2; limit <= 3; limit++) {
+        imported result = import_text(text, strlen(text), (import_options){.row_limit = limit});
+        ck_assert((result.table != NULL) == (limit == 3));
+        close_imported(result);
+    }
+}
+END_TEST
+
+TCase *table_cases(void)
+{
+    TCase *cases = tcase_create("tables");
+    tcase_add_loop_test(cases, a_column_of_strings_keeps_every_spelling, 0, 4);
+    tcase_add_test(cases, damaged_text_gives_a_table_or_one_message);
+    tcase_add_test(cases, the_row_limit_is_exact);
+    return cases;
+}

@@ -1,0 +1,164 @@
+/* Single values: against the C library, against the tool's own printing, and by example. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cases.h"
+#include "common/value_text.h"
+#include "import/infer.h"
+#include "import/value.h"
+
+static const tcb_type types[] = {
+    {.element = TCB_INT},
+    {.element = TCB_BIGINT},
+    {.element = TCB_FLOAT},
+    {.element = TCB_DOUBLE},
+    {.element = TCB_UUID},
+    {.element = TCB_BIGINT, .logical = TCB_DATETIME},
+    {.element = TCB_BIGINT, .logical = TCB_DATETIME_UTC},
+    {.element = TCB_BIGINT, .logical = TCB_TIMESPAN},
+    {.element = TCB_BOOL},
+};
+enum { INT, BIGINT, FLOAT, DOUBLE, UUID, DATETIME, DATETIME_UTC, TIMESPAN, BOOL };
+
+static bool same_bits(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) == 0;
+}
+
+START_TEST(printed_values_read_back_bit_for_bit)
+{
+    static const uint64_t edges[] = {0, 1, UINT64_MAX, INT64_MAX, UINT64_C(1) << 63, 1U << 31};
+    test_random random = test_random_start((uint64_t)_i);
+    tcb_type type = types[_i];
+    for (size_t i = 0; i < 30000; i++) {
+        uint64_t bits[] = {test_random_next(&random) >> i % 4 * 3, test_random_next(&random)};
+        if (i < COUNT_OF(edges))
+            bits[0] = edges[i];
+        tcb_value value, read;
+        memcpy(&value, bits, sizeof(tcb_uuid));
+        if ((_i == FLOAT && isnan(value.f32)) || (_i == DOUBLE && isnan(value.f64)))
+            continue;
+        char text[VALUE_TEXT_SIZE + 1];
+        *format_value(text, type, &value) = '\0';
+        if (parse_value(string_of(text), type, &read) ||
+            !same_bits(&value, &read, tcb_ctype_size(tcb_element_ctype(type.element))))
+            ck_abort_msg("%s did not read back", text);
+    }
+}
+END_TEST
+
+static void compare_with_the_c_library(const char *text)
+{
+    numeral number;
+    require(scan_numeral(string_of(text), &number));
+    double wide = numeral_to_double(&number), right_wide = strtod(text, NULL);
+    float narrow = numeral_to_float(&number), right_narrow = strtof(text, NULL);
+    if (!same_bits(&wide, &right_wide, sizeof wide) ||
+        !same_bits(&narrow, &right_narrow, sizeof narrow))
+        ck_abort_msg("%s is rounded wrongly", text);
+}
+
+START_TEST(numbers_are_rounded_once)
+{
+    static const char *const hard[] = {"7.038531e-26",
+                                       "16777217.0000000000000000001",
+                                       "9007199254740993",
+                                       "9007199254740993.00000000000000001",
+                                       "2.4703282292062328e-324",
+                                       "3.4028235677973366e38",
+                                       "-0e999999999999999999999",
+                                       "1e23"};
+    for (size_t i = 0; i < COUNT_OF(hard); i++)
+        compare_with_the_c_library(hard[i]);
+    test_random random = test_random_start(20);
+    for (size_t i = 0; i < 200000; i++) {
+        char text[64];
+        uint64_t digits = test_random_next(&random) >> test_random_below(&random, i % 2 ? 12 : 64);
+        (void)snprintf(text, sizeof text, "%" PRIu64 "e%d", digits,
+                       (int)test_random_below(&random, 90) - 60);
+        compare_with_the_c_library(text);
+    }
+}
+END_TEST
+
+START_TEST(printed_doubles_are_inferred_as_doubles)
+{
+    test_random random = test_random_start(21);
+    for (int i = 0; i < 20000; i++) {
+        double value = i < 2098 ? ldexp(1, i - 1074)
+                                : ldexp((double)(test_random_next(&random) >> 11), i % 120 - 120);
+        char text[VALUE_TEXT_SIZE];
+        cell shortest = {text_between(text, format_double(text, value)), CELL_BARE};
+        require(type_for(class_of(&shortest, false)).element == TCB_DOUBLE);
+        cell full = {{text, (size_t)snprintf(text, sizeof text, "%.16e", value)}, CELL_BARE};
+        require(type_for(class_of(&full, false)).element == TCB_DOUBLE);
+    }
+}
+END_TEST
+
+static const struct {
+    size_t type;
+    const char *text, *printed; /* NULL if it is refused */
+} examples[] = {
+    {INT, " +0870 ", "870"},
+    {INT, "12.0", "12"},
+    {INT, "1.5e3", "1500"},
+    {INT, "1.5", NULL},
+    {INT, "1.000", NULL},
+    {INT, "1,000", NULL},
+    {INT, "2147483648", NULL},
+    {INT, "0x10", NULL},
+    {INT, "-", NULL},
+    {BIGINT, "9223372036854775808", NULL},
+    {BIGINT, "-9223372036854775809", NULL},
+    {BIGINT, "1.00000000000000000001", NULL},
+    {FLOAT, "1e39", NULL},
+    {FLOAT, "1e-50", NULL},
+    {FLOAT, "-inf", "-Infinity"},
+    {DOUBLE, "-0", "-0.0"},
+    {DOUBLE, "1e", NULL},
+    {DOUBLE, "1,5", NULL},
+    {BOOL, "Yes", "true"},
+    {BOOL, "2", NULL},
+    {UUID, "{7B7D9F6A-1E2C-4C1A-9A5F-2B6D0C3E4F51}", "7b7d9f6a-1e2c-4c1a-9a5f-2b6d0c3e4f51"},
+    {UUID, "7b7d9f6a-1e2c-4c1a-9a5f-2b6d0c3e4f5g", NULL},
+    {DATETIME, "2024-02-29 13:05", "2024-02-29T13:05:00"},
+    {DATETIME, "2024-02-29T13:05:09.123456700", "2024-02-29T13:05:09.1234567"},
+    {DATETIME, "2024-02-29T13:05:09.12345678", NULL},
+    {DATETIME, "2023-02-29", NULL},
+    {DATETIME, "1900-02-29", NULL},
+    {DATETIME, "2024-02-29T24:00:00", NULL},
+    {DATETIME, "2024-02-29T13:05:09+02:00", NULL},
+    {DATETIME, "+999999-01-01", NULL},
+    {DATETIME, "43904", NULL},
+    {DATETIME_UTC, "2024-03-01T01:00:00+02:30", "2024-02-29T22:30:00Z"},
+    {TIMESPAN, "36:00:00.5", "1.12:00:00.5000000"},
+    {TIMESPAN, "12:30", NULL},
+    {TIMESPAN, "10675200.00:00:00", NULL},
+};
+
+START_TEST(declared_values_are_read_or_refused)
+{
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        tcb_value value;
+        char text[VALUE_TEXT_SIZE + 1] = "refused";
+        tcb_type type = types[examples[i].type];
+        if (!parse_value(string_of(examples[i].text), type, &value))
+            *format_value(text, type, &value) = '\0';
+        ck_assert_msg(strcmp(text, examples[i].printed ? examples[i].printed : "refused") == 0,
+                      "%s gave %s", examples[i].text, text);
+    }
+}
+END_TEST
+
+TCase *value_cases(void)
+{
+    TCase *cases = tcase_create("values");
+    tcase_add_loop_test(cases, printed_values_read_back_bit_for_bit, 0, BOOL);
+    tcase_add_test(cases, numbers_are_rounded_once);
+    tcase_add_test(cases, printed_doubles_are_inferred_as_doubles);
+    tcase_add_test(cases, declared_values_are_read_or_refused);
+    return cases;
+}
