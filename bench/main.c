@@ -29,13 +29,22 @@ static const part parts[] = {
     {"B6", bare_game, bare},
     {"P1", peer_cell, peers},
     {"P2", peer_sum, peers},
+    {"P3", peer_frame, peers},
     {"P4", peer_random_rows, peers},
     {"P5", peer_first_find, peers},
     {"P6", peer_warm_find, peers},
     {"P7", peer_game, peers},
     {"P8", peer_size, peers},
     {"P9", peer_memory, peers},
+    {"P10", peer_csv, peers},
     {"cold", peer_cold, "Cold page cache"},
+    {"python", python_calls, "Python calls"},
+    {"keys", key_lookups, "Lookups in a million rows"},
+    {"structs", struct_fills, "Struct fills"},
+    {"sealed", sealed_opens, "Sealed files"},
+    {"threads", thread_scaling, "Threads"},
+    {"tool", tool_commands, "The tool"},
+    {"matrix", wide_matrix, NULL},
 };
 
 bench_settings settings;
@@ -48,7 +57,7 @@ static void usage(FILE *out)
                 "  --match TEXT    run the cases whose name holds TEXT\n"
                 "  --data FILE     use this table in place of flights\n"
                 "  --json          print one JSON object a line\n"
-                "  --wide          run the matrix on 10 million rows instead of 1 million\n"
+                "  --wide          run the matrix and the tool on 10 million rows\n"
                 "  --check         prepare the files and check the answers, without timing\n"
                 "  --quick         the same on small tables\n"
                 "  --ours          repeat our side alone for two seconds a case, for a profiler\n"
@@ -134,7 +143,6 @@ int main(int argc, char **argv)
     settings.build = BENCH_BUILD;
     settings.shared = from_environment("TCB_SHARED", BENCH_SOURCE "/../shared");
     settings.work = from_environment("TCB_BENCH_WORK", BENCH_BUILD "/bench/work");
-    settings.python = BENCH_BUILD "/bench/python";
     make_folder(settings.work);
     if (settings.data)
         check_data(settings.data);

@@ -196,7 +196,7 @@ uint64_t time_full_parse(const char *path, double *seconds,
     return digest;
 }
 
-static bool same_value(tcb_ctype as, const void *ours, const void *theirs)
+bool same_value(tcb_ctype as, const void *ours, const void *theirs)
 {
     if (as != TCB_AS_STRING)
         return memcmp(ours, theirs, tcb_ctype_size(as)) == 0;

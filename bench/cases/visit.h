@@ -28,6 +28,8 @@ uint64_t time_full_parse(const char *path, double *seconds,
                          uint32_t (*answer)(const parsed_table *, const void *context),
                          const void *context);
 
+bool same_value(tcb_ctype as, const void *ours, const void *theirs);
+
 /* Compares every value and flag with the full parse's, which a digest is too weak for. */
 void check_against_full_parse(const char *path);
 

@@ -74,7 +74,7 @@ static uint64_t take_turn(const contest *match, const side *entrant, size_t turn
 
 static bool enough(const contest *match, size_t turns, double elapsed)
 {
-    if (settings.untimed || match->unit == BYTES)
+    if (settings.untimed)
         return turns >= 1;
     size_t fewest = match->brief || elapsed > slow_contest_seconds ? 3 : 7;
     double budget = match->brief ? brief_contest_seconds : contest_seconds;
@@ -130,7 +130,7 @@ void compete(const contest *match)
     double figures[MAX_SIDES];
     if (!measure(match, figures))
         return;
-    result line = {.id = match->id, .name = match->name, .unit = match->unit, .ours = figures[0]};
+    result line = {.id = match->id, .name = match->name, .unit = SECONDS, .ours = figures[0]};
     if (match->side_count == 1 || settings.ours_only) {
         report(line);
         return;
@@ -141,4 +141,12 @@ void compete(const contest *match)
         line.target = match->sides[i].target;
         report(line);
     }
+}
+
+void time_alone(const char *id, const char *name, uint64_t (*run)(const void *, trial *),
+                const void *context, size_t items)
+{
+    contest match = {.id = id, .name = name, .items = items, .brief = true};
+    enter(&match, (side){"tcbmap", run, context, NULL, 0});
+    compete(&match);
 }

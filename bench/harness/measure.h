@@ -23,10 +23,9 @@ typedef struct side {
 typedef struct contest {
     const char *id;
     const char *name;
-    unit unit;
     size_t items; /* figures are given per item; 0 means per call */
     bool cold;    /* evict each side's files before every call */
-    bool brief;   /* one of hundreds of cases, so take fewer samples */
+    bool brief;   /* take fewer samples */
     size_t side_count;
     side sides[MAX_SIDES]; /* ours first */
 } contest;
@@ -42,5 +41,9 @@ bool measure(const contest *contest, double figures[MAX_SIDES]);
 
 /* Measures, and reports a line for each peer. */
 void compete(const contest *contest);
+
+/* Reports work that has no peer. */
+void time_alone(const char *id, const char *name, uint64_t (*run)(const void *, trial *),
+                const void *context, size_t items);
 
 #endif

@@ -102,7 +102,7 @@ static int compare_ratios(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-void report_worst_first(result *lines, size_t count)
+void report_worst_first(const char *title, result *lines, size_t count)
 {
     if (!count)
         return;
@@ -111,8 +111,8 @@ void report_worst_first(result *lines, size_t count)
     while (behind < count && ratio_of(&lines[behind]) < 1)
         behind++;
     size_t shown = settings.json || settings.match ? count : least(count, WORST_SHOWN);
-    report_section(text("%s: %zu of %zu below 1x, median %sx", headings[result_count], behind,
-                        count, digits(ratio_of(&lines[count / 2]))));
+    report_section(text("%s: %zu of %zu below 1x, median %sx", title, behind, count,
+                        digits(ratio_of(&lines[count / 2]))));
     for (size_t i = 0; i < shown; i++)
         report(lines[i]);
 }

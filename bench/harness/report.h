@@ -29,8 +29,8 @@ static inline double ratio_of(const result *line)
 void report_section(const char *title);
 void report(result line);
 
-/* Sorts `lines` and reports the lowest ratios: all in JSON, otherwise the worst and a count. */
-void report_worst_first(result *lines, size_t count);
+/* Sorts `lines` and reports the lowest ratios: all in JSON or with --match, otherwise the worst. */
+void report_worst_first(const char *title, result *lines, size_t count);
 
 /* Says on standard error what was left out, and why. */
 __attribute__((format(printf, 1, 2))) void report_note(const char *format, ...);

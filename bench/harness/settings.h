@@ -9,12 +9,11 @@ typedef struct bench_settings {
     const char *work;   /* where prepared files are kept */
     const char *shared; /* the shared material, which need not exist */
     const char *data;   /* a table in place of flights, or NULL */
-    const char *python; /* an interpreter with the package and its peers, or NULL */
     const char *match;  /* only the cases whose name holds this, or NULL */
     bool json;
     bool untimed;   /* run each side once, to prepare the files and check the answers */
     bool quick;     /* small tables */
-    bool wide;      /* the matrix at full size */
+    bool wide;      /* the matrix and the tool at full size */
     bool ours_only; /* for a profiler: our side alone, for longer */
 } bench_settings;
 

@@ -1,0 +1,135 @@
+/* Filling row structs that have a member for each scalar column. */
+#include <stdlib.h>
+
+#include "cases.h"
+#include "data/copies.h"
+#include "data/random.h"
+#include "visit.h"
+
+enum { PICKS = 10000 };
+
+typedef struct job {
+    const char *path;
+    tcb_member *members;
+    size_t member_count;
+    size_t struct_size;
+    const tcb_binding *binding; /* for warm work, with the rows to read and room for them */
+    const uint32_t *rows;
+    uint8_t *records;
+} job;
+
+/* Members go widest first and flags last, as in the full parse's structs. */
+static job describe_struct(const char *path)
+{
+    tcb_table *table = open_table(path);
+    job work = {path, .member_count = tcb_column_count(table)};
+    work.members = allocate(work.member_count, sizeof *work.members);
+    for (size_t width = sizeof(tcb_uuid); width; width /= 2) {
+        for (size_t i = 0; i < work.member_count; i++) {
+            const tcb_column *column = tcb_column_at(table, i);
+            if (tcb_ctype_size(own_ctype(column)) != width)
+                continue;
+            work.members[i] = (tcb_member){.tag = tcb_column_tag(column),
+                                           .as = own_ctype(column),
+                                           .value = {work.struct_size, width}};
+            work.struct_size += width;
+        }
+    }
+    for (size_t i = 0; i < work.member_count; i++)
+        if (tcb_column_type(tcb_column_at(table, i)).nullable)
+            work.members[i].presence = (tcb_place){work.struct_size++, sizeof(bool)};
+    work.struct_size = (work.struct_size + 7) / 8 * 8;
+    tcb_close(table);
+    return work;
+}
+
+static tcb_binding *bind_file(const job *work, size_t *rows)
+{
+    tcb_table *table = open_table(work->path);
+    tcb_binding *binding = NULL;
+    must(tcb_bind(table, work->members, work->member_count, work->struct_size, &binding, &failure));
+    *rows = tcb_row_count(table);
+    tcb_close(table);
+    return binding;
+}
+
+static uint32_t digest_records(const job *work, const uint8_t *records, size_t count)
+{
+    uint32_t total = 0;
+    for (size_t row = 0; row < count; row++, records += work->struct_size)
+        for (size_t i = 0; i < work->member_count; i++)
+            total += digest_values(work->members[i].as, records + work->members[i].value.offset, 1);
+    return total;
+}
+
+/* Into fresh memory and with the digest off the clock, as for the full parse. */
+static uint64_t fill_all(const void *context, trial *attempt)
+{
+    const job *work = context;
+    double start = now();
+    size_t rows = 0;
+    tcb_binding *binding = bind_file(work, &rows);
+    uint8_t *records = allocate(rows, work->struct_size);
+    must(tcb_fill_range(binding, 0, rows, records, &failure));
+    double filled = now();
+    uint32_t answer = digest_records(work, records, rows);
+    double answered = now();
+    free(records);
+    tcb_binding_close(binding);
+    attempt->figure = filled - start + now() - answered;
+    return answer;
+}
+
+static uint64_t parse_all(const void *path, trial *attempt)
+{
+    attempt->figure = 0;
+    return time_full_parse(path, &attempt->figure, parsed_all, NULL);
+}
+
+static uint64_t fill_picks(const job *work, bool together, trial *attempt)
+{
+    memset(work->records, 0, PICKS * work->struct_size);
+    double start = now();
+    if (together)
+        must(tcb_fill_rows(work->binding, work->rows, PICKS, work->records, &failure));
+    for (size_t i = 0; !together && i < PICKS; i++)
+        must(tcb_fill(work->binding, work->rows[i], work->records + i * work->struct_size,
+                      &failure));
+    attempt->figure = now() - start;
+    return digest_records(work, work->records, PICKS);
+}
+
+static uint64_t fill_together(const void *context, trial *attempt)
+{
+    return fill_picks(context, true, attempt);
+}
+
+static uint64_t fill_singly(const void *context, trial *attempt)
+{
+    return fill_picks(context, false, attempt);
+}
+
+void struct_fills(const char *id)
+{
+    const char *name = stem_of(source_table());
+    job work = describe_struct(single_file(&our_store));
+    contest all = {.id = id, .name = text("%s: open, fill every row", name)};
+    enter(&all, (side){"tcbmap", fill_all, &work, work.path, 0});
+    enter(&all, (side){"full parse", parse_all, work.path, work.path, 0});
+    compete(&all);
+
+    size_t rows = 0;
+    tcb_binding *binding = bind_file(&work, &rows);
+    uint32_t *picks = random_rows(PICKS, rows);
+    work.binding = binding;
+    work.rows = picks;
+    work.records = allocate(PICKS, work.struct_size);
+    contest some = {.id = id, .name = text("%s: fill listed rows, per row", name), .items = PICKS};
+    enter(&some, (side){"tcbmap", fill_together, &work, NULL, 0});
+    enter(&some, (side){"one row at a time", fill_singly, &work, NULL, 0});
+    compete(&some);
+    tcb_binding_close(binding);
+    free(work.records);
+    free(work.members);
+    free(picks);
+}
