@@ -1,0 +1,117 @@
+/* Who owns what. A consumer may move any child out of its parent and keep it, so every schema and
+ * array has memory of its own and a reference of its own. */
+#include "arrow/export.h"
+
+enum { BUFFER_ALIGNMENT = 64 };
+
+void tcb_export_release(tcb_export *owner)
+{
+    if (atomic_fetch_sub(&owner->references, 1) > 1)
+        return;
+    tcb_close(owner->table);
+    tcb_arena_release(&owner->arena);
+    tcb_release(&owner->heap, owner, sizeof *owner);
+}
+
+static tcb_status create_node(tcb_export *owner, tcb_export_node **node, tcb_error *error)
+{
+    TCB_TRY(tcb_allocate(&owner->heap, sizeof **node, node, error));
+    **node = (tcb_export_node){.owner = owner, .arena = {.heap = &owner->heap}};
+    atomic_fetch_add(&owner->references, 1);
+    return TCB_OK;
+}
+
+static void destroy_node(tcb_export_node *node)
+{
+    tcb_export *owner = node->owner;
+    tcb_arena_release(&node->arena);
+    tcb_release(&owner->heap, node, sizeof *node);
+    tcb_export_release(owner);
+}
+
+static void release_schema_node(struct ArrowSchema *schema)
+{
+    for (int64_t i = 0; i < schema->n_children; i++)
+        if (schema->children[i]->release)
+            schema->children[i]->release(schema->children[i]);
+    if (schema->dictionary && schema->dictionary->release)
+        schema->dictionary->release(schema->dictionary);
+    destroy_node(schema->private_data);
+    schema->release = NULL;
+}
+
+static void release_array_node(struct ArrowArray *array)
+{
+    for (int64_t i = 0; i < array->n_children; i++)
+        if (array->children[i]->release)
+            array->children[i]->release(array->children[i]);
+    if (array->dictionary && array->dictionary->release)
+        array->dictionary->release(array->dictionary);
+    destroy_node(array->private_data);
+    array->release = NULL;
+}
+
+/* Stores in `*list` an array of pointers to `count` zeroed structs of `size` bytes. */
+static tcb_status allocate_children(tcb_arena *arena, size_t count, size_t size, void *list,
+                                    tcb_error *error)
+{
+    if (!count)
+        return TCB_OK;
+    char *pointers;
+    char *child;
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(count, sizeof child), &pointers, error));
+    TCB_TRY(tcb_arena_allocate_zeroed(arena, tcb_size_mul(count, size), &child, error));
+    for (size_t i = 0; i < count; i++, child += size)
+        memcpy(pointers + i * sizeof child, &child, sizeof child);
+    memcpy(list, &pointers, sizeof pointers);
+    return TCB_OK;
+}
+
+tcb_status tcb_export_start_schema(tcb_export *owner, const char *format, size_t children,
+                                   struct ArrowSchema *schema, tcb_error *error)
+{
+    tcb_export_node *node;
+    TCB_TRY(create_node(owner, &node, error));
+    *schema = (struct ArrowSchema){
+        .format = format, .name = "", .release = release_schema_node, .private_data = node};
+    TCB_TRY(allocate_children(&node->arena, children, sizeof *schema, &schema->children, error));
+    schema->n_children = (int64_t)children;
+    return TCB_OK;
+}
+
+tcb_status tcb_export_start_array(tcb_export *owner, size_t length, size_t buffers, size_t children,
+                                  struct ArrowArray *array, tcb_error *error)
+{
+    tcb_export_node *node;
+    TCB_TRY(create_node(owner, &node, error));
+    *array = (struct ArrowArray){.length = (int64_t)length,
+                                 .n_buffers = (int64_t)buffers,
+                                 .release = release_array_node,
+                                 .private_data = node};
+    TCB_TRY(tcb_arena_allocate_zeroed(&node->arena, tcb_size_mul(buffers, sizeof(void *)),
+                                      &array->buffers, error));
+    TCB_TRY(allocate_children(&node->arena, children, sizeof *array, &array->children, error));
+    array->n_children = (int64_t)children;
+    return TCB_OK;
+}
+
+/* Aligned, and followed by at least BUFFER_ALIGNMENT zeros. Consumers may read that padding, and
+ * wide copies may write to it. */
+tcb_status tcb_export_allocate(tcb_arena *arena, uint64_t size, void *memory, tcb_error *error)
+{
+    char *start;
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_add(size, UINT64_C(2) * BUFFER_ALIGNMENT), &start,
+                               error));
+    start += -(uintptr_t)start % BUFFER_ALIGNMENT;
+    memset(start + size, 0, BUFFER_ALIGNMENT);
+    memcpy(memory, &start, sizeof start);
+    return TCB_OK;
+}
+
+tcb_status tcb_export_buffer(struct ArrowArray *array, size_t index, uint64_t size, void *memory,
+                             tcb_error *error)
+{
+    TCB_TRY(tcb_export_allocate(tcb_export_arena(array->private_data), size, memory, error));
+    memcpy((void *)&array->buffers[index], memory, sizeof(void *));
+    return TCB_OK;
+}

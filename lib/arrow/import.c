@@ -1,0 +1,273 @@
+/* From a stream's batches to a writer's columns. */
+#include "arrow/import.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+
+/* Rows are handed to the writer this many at a time, or sooner if they have that many elements. */
+enum { IMPORT_STEP = 4096 };
+
+typedef struct arrow_importer {
+    tcb_writer *writer;
+    bool truncate_times;
+    tcb_heap heap;
+    tcb_arena arena;
+    tcb_import_column *columns;
+    size_t column_count;
+    size_t rows_before; /* in earlier batches */
+    tcb_buffer values;
+    tcb_buffer presence;
+} arrow_importer;
+
+static tcb_status refuse_stream(struct ArrowArrayStream *stream, int code, tcb_error *error)
+{
+    const char *message = stream->get_last_error(stream);
+    return TCB_FAIL(error, TCB_ERR_IO, "the Arrow source failed with code %d: %s", code,
+                    message ? message : "no reason given");
+}
+
+static int compare_import_tags(const void *left, const void *right)
+{
+    int32_t a = *(const int32_t *)left;
+    int32_t b = *(const int32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Fields keep the tags that they were exported with, and the others get the numbers after those. */
+static tcb_status settle_tags(arrow_importer *importer, tcb_error *error)
+{
+    size_t count = importer->column_count;
+    int32_t *tags;
+    TCB_TRY(tcb_arena_allocate(&importer->arena, count * sizeof *tags, &tags, error));
+    for (size_t i = 0; i < count; i++)
+        tags[i] = importer->columns[i].field.tag;
+    qsort(tags, count, sizeof *tags, compare_import_tags);
+    bool keep = count && tags[count - 1] <= INT32_MAX - TCB_MAX_DESCRIPTORS;
+    for (size_t i = 1; i < count; i++)
+        keep = keep && (!tags[i] || tags[i] != tags[i - 1]);
+
+    int32_t last = keep ? tags[count - 1] : 0;
+    for (size_t i = 0; i < count; i++)
+        if (!keep || !importer->columns[i].field.tag)
+            importer->columns[i].field.tag = ++last;
+    return TCB_OK;
+}
+
+static tcb_status declare_imported_column(tcb_writer *writer, tcb_field *field, tcb_error *error)
+{
+    tcb_status status = tcb_writer_add_column(writer, field, error);
+    if (status != TCB_ERR_UNSUPPORTED || !field->type.element_nullable)
+        return status;
+    /* Version 103 has no absent elements. Producers call all elements nullable, so refuse only
+     * a null that turns up. */
+    field->type.element_nullable = false;
+    return tcb_writer_add_column(writer, field, error);
+}
+
+static tcb_status declare_imported_columns(arrow_importer *importer,
+                                           const struct ArrowSchema *schema, tcb_error *error)
+{
+    if (strcmp(schema->format, "+s") != 0)
+        return TCB_FAIL(error, TCB_ERR_TYPE, "the Arrow source is one column, not a table");
+    if ((uint64_t)schema->n_children > TCB_MAX_DESCRIPTORS)
+        return TCB_FAIL(error, TCB_ERR_LIMIT, "%" PRId64 " columns pass the limit of %d",
+                        schema->n_children, TCB_MAX_DESCRIPTORS);
+    size_t count = importer->column_count = (size_t)schema->n_children;
+    TCB_TRY(tcb_arena_allocate(&importer->arena, count * sizeof *importer->columns,
+                               &importer->columns, error));
+    for (size_t i = 0; i < count; i++) {
+        tcb_status status = tcb_import_field(schema->children[i], &importer->columns[i], error);
+        if (status < 0) {
+            tcb_error_blame(error, (int32_t)i + 1, schema->children[i]->name);
+            return status;
+        }
+    }
+    TCB_TRY(settle_tags(importer, error));
+    for (size_t i = 0; i < count; i++)
+        TCB_TRY(declare_imported_column(importer->writer, &importer->columns[i].field, error));
+    return TCB_OK;
+}
+
+static tcb_import_target empty_target(const arrow_importer *importer, tcb_type type)
+{
+    return (tcb_import_target){.value_size = tcb_ctype_size(tcb_element_ctype(type.element)),
+                               .nullable = type.array ? type.element_nullable : type.nullable,
+                               .truncate_times = importer->truncate_times};
+}
+
+static tcb_status grow_target(arrow_importer *importer, tcb_import_target *target, uint64_t more,
+                              tcb_error *error)
+{
+    if (!tcb_within(target->count, more, TCB_MAX_ROWS))
+        return TCB_FAIL(error, TCB_ERR_LIMIT, "the elements pass the limit of %d", TCB_MAX_ROWS);
+    importer->values.size = target->count * target->value_size;
+    importer->presence.size = tcb_bitmap_size(target->count);
+    TCB_TRY(tcb_buffer_reserve(&importer->values, more * target->value_size, error));
+    TCB_TRY(tcb_buffer_reserve(&importer->presence, more / 8 + 1, error));
+    target->values = importer->values.data;
+    target->presence = importer->presence.data;
+    return TCB_OK;
+}
+
+/* The rows of one column that a batch has left. */
+typedef struct pending_rows {
+    size_t column;
+    tcb_type type;
+    tcb_place place;
+    size_t row; /* in the table */
+    size_t count;
+} pending_rows;
+
+static void take_rows(pending_rows *rows, size_t count)
+{
+    rows->place.index += (int64_t)count;
+    rows->row += count;
+    rows->count -= count;
+}
+
+static tcb_status name_row(const pending_rows *rows, tcb_status status, tcb_error *error)
+{
+    if (status < 0)
+        tcb_error_prefix(error, "row %zu", rows->row);
+    return status;
+}
+
+static tcb_status import_some_scalars(arrow_importer *importer, pending_rows *rows,
+                                      tcb_error *error)
+{
+    size_t count = TCB_MIN(rows->count, IMPORT_STEP);
+    tcb_import_target target = empty_target(importer, rows->type);
+    TCB_TRY(grow_target(importer, &target, count, error));
+    tcb_status status = tcb_import_values(rows->place, count, &target, error);
+    take_rows(rows, target.count);
+    TCB_TRY(name_row(rows, status, error));
+    return tcb_append(importer->writer, rows->column, tcb_element_ctype(rows->type.element),
+                      target.values, count, target.nullable ? target.presence : NULL, error);
+}
+
+/* TCB_OK or TCB_ABSENT. */
+static tcb_status import_one_list(arrow_importer *importer, const pending_rows *rows,
+                                  tcb_import_target *elements, tcb_error *error)
+{
+    tcb_place first;
+    int64_t count;
+    tcb_status status = tcb_import_list(rows->place, &first, &count, error);
+    if (status == TCB_ABSENT && !rows->type.nullable)
+        return TCB_FAIL(error, TCB_ERR_RANGE, "a null list where the column allows none");
+    if (status != TCB_OK)
+        return status;
+    TCB_TRY(grow_target(importer, elements, (uint64_t)count, error));
+    return tcb_import_values(first, (size_t)count, elements, error);
+}
+
+static tcb_status import_some_lists(arrow_importer *importer, pending_rows *rows, tcb_error *error)
+{
+    int32_t offsets[IMPORT_STEP + 1];
+    uint8_t presence[IMPORT_STEP / 8];
+    tcb_import_target elements = empty_target(importer, rows->type);
+    TCB_TRY(grow_target(importer, &elements, 0, error));
+    size_t count = 0;
+    for (offsets[0] = 0; rows->count && count < IMPORT_STEP && elements.count < IMPORT_STEP;
+         take_rows(rows, 1)) {
+        tcb_status status = import_one_list(importer, rows, &elements, error);
+        TCB_TRY(name_row(rows, status, error));
+        tcb_import_mark(presence, count, status == TCB_OK);
+        offsets[++count] = (int32_t)elements.count;
+    }
+    return tcb_append_arrays(importer->writer, rows->column, tcb_element_ctype(rows->type.element),
+                             offsets, count, rows->type.nullable ? presence : NULL, elements.values,
+                             elements.nullable ? elements.presence : NULL, error);
+}
+
+static tcb_status import_batch_column(arrow_importer *importer, const struct ArrowArray *batch,
+                                      size_t index, tcb_error *error)
+{
+    const tcb_import_column *column = &importer->columns[index];
+    pending_rows rows = {.column = index,
+                         .type = column->field.type,
+                         .row = importer->rows_before,
+                         .count = (size_t)batch->length};
+    TCB_TRY(tcb_import_check(column->layers, batch->children[index], error));
+    TCB_TRY(tcb_import_enter(column->layers, batch->children[index], batch->offset, batch->length,
+                             &rows.place, error));
+    while (rows.count)
+        TCB_TRY(rows.type.array ? import_some_lists(importer, &rows, error)
+                                : import_some_scalars(importer, &rows, error));
+    return TCB_OK;
+}
+
+static tcb_status check_batch(const arrow_importer *importer, const struct ArrowArray *batch,
+                              tcb_error *error)
+{
+    if (batch->n_children != (int64_t)importer->column_count)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a batch does not have the schema's columns");
+    if (!tcb_within(importer->rows_before, (uint64_t)batch->length, TCB_MAX_ROWS))
+        return TCB_FAIL(error, TCB_ERR_LIMIT, "the rows pass the limit of %d", TCB_MAX_ROWS);
+    if (batch->length && !importer->column_count)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the Arrow source has rows but no columns");
+    if (!batch->null_count || batch->n_buffers < 1)
+        return TCB_OK;
+    for (size_t i = 0; i < (size_t)batch->length; i++)
+        if (!tcb_bit(batch->buffers[TCB_ARROW_VALIDITY], (size_t)batch->offset + i))
+            return TCB_FAIL(error, TCB_ERR_RANGE, "row %zu is null as a whole, not in its columns",
+                            importer->rows_before + i);
+    return TCB_OK;
+}
+
+static tcb_status import_batch(arrow_importer *importer, const struct ArrowArray *batch,
+                               tcb_error *error)
+{
+    TCB_TRY(check_batch(importer, batch, error));
+    for (size_t i = 0; i < importer->column_count; i++) {
+        tcb_status status = import_batch_column(importer, batch, i, error);
+        if (status < 0) {
+            tcb_error_blame(error, importer->columns[i].field.tag, importer->columns[i].field.name);
+            return status;
+        }
+    }
+    importer->rows_before += (size_t)batch->length;
+    return TCB_OK;
+}
+
+static tcb_status import_stream(arrow_importer *importer, const struct ArrowSchema *schema,
+                                struct ArrowArrayStream *stream, tcb_error *error)
+{
+    TCB_TRY(declare_imported_columns(importer, schema, error));
+    for (;;) {
+        struct ArrowArray batch;
+        int code = stream->get_next(stream, &batch);
+        if (code)
+            return refuse_stream(stream, code, error);
+        if (!batch.release)
+            return TCB_OK;
+        tcb_status status = import_batch(importer, &batch, error);
+        batch.release(&batch);
+        TCB_TRY(status);
+    }
+}
+
+tcb_status tcb_arrow_import(tcb_writer *writer, struct ArrowArrayStream *stream,
+                            const tcb_arrow_import_options *options, tcb_error *error)
+{
+    if (!stream->release)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the Arrow stream has been released");
+    struct ArrowSchema schema;
+    int code = stream->get_schema(stream, &schema);
+    if (code)
+        return refuse_stream(stream, code, error);
+
+    arrow_importer importer = {.writer = writer,
+                               .truncate_times = options && options->truncate_times,
+                               .arena = {.heap = &importer.heap},
+                               .values = {.heap = &importer.heap},
+                               .presence = {.heap = &importer.heap}};
+    tcb_heap_init(&importer.heap, options ? options->allocator : NULL, TCB_NO_LIMIT);
+    tcb_status status = import_stream(&importer, &schema, stream, error);
+    tcb_buffer_release(&importer.values);
+    tcb_buffer_release(&importer.presence);
+    tcb_arena_release(&importer.arena);
+    schema.release(&schema);
+    return status;
+}
