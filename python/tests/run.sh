@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Builds the package offline in each way that users do, and tests it.
+# Usage: python/tests/run.sh [PYTHON [PYTEST_ARGUMENT...]]
+# PYTHON needs pip, setuptools, pytest, pyarrow, polars, duckdb, pandas, dask and distributed.
+set -euo pipefail
+
+python=$(command -v "${1:-python3}")
+package=$(cd "$(dirname "$0")/.." && pwd)
+root=$(dirname "$package")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export PYTHONDONTWRITEBYTECODE=1
+
+pip() {
+    "$python" -m pip --quiet --disable-pip-version-check --no-cache-dir "$1" \
+        --no-index --no-deps --no-build-isolation "${@:2}"
+}
+
+# A repository of the files as they are now, so that neither a checkout nor a commit is needed.
+mkdir "$scratch/repository"
+tar -C "$root" -c --exclude=build --exclude='*.egg-info' include lib python |
+    tar -C "$scratch/repository" -x
+git -C "$scratch/repository" init --quiet
+git -C "$scratch/repository" add --all
+git -C "$scratch/repository" -c user.name=test -c user.email=test@localhost \
+    commit --quiet --no-gpg-sign --no-verify --message=snapshot
+
+echo "installing from git"
+# Only the build's steps are on trial here, and they are quicker without optimisation.
+CFLAGS=-O0 pip install --target "$scratch/from-git" \
+    "git+file://$scratch/repository#subdirectory=python"
+PYTHONPATH=$scratch/from-git "$python" -m pytest -q -p no:cacheprovider \
+    "$package/tests/test_table.py"
+
+echo "installing from a wheel, built from the sdist alone"
+(cd "$scratch/repository/python" && "$python" setup.py --quiet sdist --dist-dir "$scratch")
+rm -rf "$scratch/repository"
+pip wheel --wheel-dir "$scratch" "$scratch"/tcbmap-*.tar.gz
+pip install --target "$scratch/from-wheel" "$scratch"/tcbmap-*-abi3-*.whl
+PYTHONPATH=$scratch/from-wheel "$python" -m pytest -q -p no:cacheprovider "$package/tests" "${@:2}"
