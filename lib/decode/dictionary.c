@@ -3,38 +3,39 @@
 #include "decode/raw.h"
 #include "kernels/kernels.h"
 
-static tcb_status pass_plain(tcb_dictionary *dictionary, tcb_input *in, uint32_t group,
-                             uint32_t count, tcb_position *position, tcb_error *error)
+static tcb_status skip_plain(const tcb_dictionary *dictionary, tcb_input *in, uint32_t first,
+                             uint32_t count, tcb_error *error)
 {
     (void)dictionary;
-    (void)group;
-    (void)position;
+    (void)first;
     return tcb_raw_skip(in, TCB_STRING, count, error);
 }
 
-static tcb_status build_plain(tcb_dictionary *dictionary, tcb_input *in, uint32_t group,
-                              uint32_t count, size_t text_at, tcb_string *out, tcb_error *error)
+static tcb_status survey_plain(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
 {
-    (void)dictionary;
-    (void)group;
-    (void)text_at;
-    return tcb_raw_read(in, TCB_STRING, count, out, error);
+    for (uint32_t first = 0; first < dictionary->count; first += TCB_GROUP_SIZE) {
+        TCB_TRY(tcb_raw_skip(in, TCB_STRING, tcb_entries_from(dictionary, first, TCB_GROUP_SIZE),
+                             error));
+        tcb_seek_add(&dictionary->seek, &(tcb_position){.offset = (uint32_t)in->at});
+    }
+    return TCB_OK;
 }
 
-static const tcb_list_format plain_list = {TCB_POINT_OFFSET, pass_plain, build_plain};
-
-static uint32_t group_count(const tcb_dictionary *dictionary)
+static tcb_status build_plain(tcb_dictionary *dictionary, tcb_input *in, uint32_t first,
+                              uint32_t count, size_t *text_used, tcb_error *error)
 {
-    return (uint32_t)tcb_divide_up(dictionary->count, TCB_GROUP_SIZE);
+    *text_used = 0;
+    return tcb_raw_read(in, TCB_STRING, count, dictionary->strings + first, error);
 }
 
-static uint32_t entries_in_group(const tcb_dictionary *dictionary, uint32_t group)
-{
-    return TCB_MIN(dictionary->count - group * TCB_GROUP_SIZE, (uint32_t)TCB_GROUP_SIZE);
-}
+static const tcb_list_format plain_list = {.point_size = TCB_POINT_OFFSET,
+                                           .unit_shift = TCB_GROUP_SHIFT,
+                                           .skip = skip_plain,
+                                           .survey = survey_plain,
+                                           .build = build_plain};
 
 static tcb_status create_dictionary(tcb_dictionary **created, tcb_parser *parser, size_t width,
-                                    tcb_error *error)
+                                    unsigned unit_shift, tcb_error *error)
 {
     tcb_input at_count = parser->in;
     uint32_t count;
@@ -43,62 +44,78 @@ static tcb_status create_dictionary(tcb_dictionary **created, tcb_parser *parser
         return TCB_MALFORMED(&at_count, error, "a dictionary has more entries than bytes");
 
     tcb_dictionary *dictionary;
-    uint64_t words = tcb_divide_up(count, (uint64_t)TCB_GROUP_SIZE * 32);
-    TCB_TRY(tcb_arena_allocate_zeroed(
-        parser->arena, sizeof *dictionary + words * sizeof *dictionary->built, &dictionary, error));
+    uint32_t units = (count + (1U << unit_shift) - 1) >> unit_shift;
+    uint64_t built_size = tcb_divide_up(units, 32) * sizeof *dictionary->built;
+    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *dictionary + built_size, &dictionary,
+                                      error));
     dictionary->built = (_Atomic uint32_t *)(dictionary + 1);
     dictionary->count = count;
     dictionary->width = (uint32_t)width;
+    dictionary->unit_shift = unit_shift;
     dictionary->block = parser->block;
-    atomic_init(&dictionary->unbuilt, group_count(dictionary));
+    atomic_init(&dictionary->unbuilt, units);
     *created = dictionary;
     return TCB_OK;
 }
 
-/* Finds the list's end and the size of its text, starting from the last known point. */
-static tcb_status walk_list(tcb_dictionary *dictionary, tcb_parser *parser, uint64_t *text_size,
-                            tcb_error *error)
+static uint32_t last_group(const tcb_dictionary *dictionary)
 {
-    uint32_t groups = group_count(dictionary);
-    uint32_t known = tcb_seek_known(&dictionary->seek);
-    if (dictionary->seek.home && known + 1 != TCB_MAX(groups, 1))
-        return TCB_MALFORMED(&parser->in, error, "the seek points do not fit the dictionary");
-    tcb_position position;
-    TCB_TRY(tcb_seek_point(&dictionary->seek, known, &position, error));
-    parser->in = tcb_block_input(parser->block, position.offset);
-    size_t start = parser->in.at;
-    for (uint32_t group = known; group < groups; group++) {
-        TCB_TRY(dictionary->format->pass(dictionary, &parser->in, group,
-                                         entries_in_group(dictionary, group), &position, error));
-        position.offset = (uint32_t)parser->in.at;
-        tcb_seek_add(&dictionary->seek, &position);
+    return (TCB_MAX(dictionary->count, 1) - 1) / TCB_GROUP_SIZE;
+}
+
+/* Puts `in` at `entry`, and `*from` at the first byte that getting there looked at. */
+static tcb_status reach_entry(const tcb_dictionary *dictionary, uint32_t group, uint32_t entry,
+                              tcb_input *in, size_t *from, tcb_error *error)
+{
+    tcb_position point;
+    TCB_TRY(tcb_seek_point(&dictionary->seek, group, &point, error));
+    *in = tcb_block_input(dictionary->block, point.offset);
+    *from = in->at;
+    uint32_t first = group * TCB_GROUP_SIZE;
+    return dictionary->format->skip(dictionary, in, first, entry - first, error);
+}
+
+/* Finds the list's end and the size of its text. */
+static tcb_status measure_list(tcb_dictionary *dictionary, tcb_parser *parser, tcb_error *error)
+{
+    size_t from = parser->in.at;
+    if (parser->stored.home) {
+        if (tcb_seek_known(&dictionary->seek) != last_group(dictionary))
+            return TCB_MALFORMED(&parser->in, error, "the seek points do not fit the dictionary");
+        dictionary->text_size =
+            dictionary->is_segments ? parser->stored.segment_text : parser->stored.entry_text;
+        TCB_TRY(reach_entry(dictionary, last_group(dictionary), dictionary->count, &parser->in,
+                            &from, error));
+    } else {
+        /* With one to spare, since a survey of entries looks at the first even of no segments. */
+        uint64_t sizes_size = ((uint64_t)dictionary->count + 1) * sizeof *dictionary->sizes;
+        if (dictionary->is_segments)
+            TCB_TRY(
+                tcb_arena_allocate_zeroed(parser->arena, sizes_size, &dictionary->sizes, error));
+        TCB_TRY(dictionary->format->survey(dictionary, &parser->in, error));
     }
-    *text_size = position.item;
-    return tcb_parser_check_since(parser, start, error);
+    return tcb_parser_check_since(parser, from, error);
 }
 
 static tcb_status open_list(tcb_dictionary **opened, tcb_parser *parser, tcb_part part,
                             const tcb_list_format *format, tcb_dictionary *segments,
                             tcb_error *error)
 {
-    TCB_TRY(create_dictionary(opened, parser, sizeof(tcb_string), error));
+    TCB_TRY(create_dictionary(opened, parser, sizeof(tcb_string), format->unit_shift, error));
     tcb_dictionary *dictionary = *opened;
     dictionary->format = format;
     dictionary->segments = segments;
     dictionary->is_segments = part == TCB_PART_SEGMENTS;
     TCB_TRY(tcb_seek_open(&dictionary->seek, parser, part, format->point_size, 0,
-                          TCB_MAX(group_count(dictionary), 1) - 1, error));
-    uint64_t text_size;
-    TCB_TRY(walk_list(dictionary, parser, &text_size, error));
+                          last_group(dictionary), error));
+    TCB_TRY(measure_list(dictionary, parser, error));
 
-    uint64_t table_size = (uint64_t)dictionary->count * sizeof(tcb_string);
-    TCB_TRY(tcb_arena_allocate(parser->arena, tcb_size_add(table_size, text_size),
+    uint64_t size = (uint64_t)dictionary->count * sizeof(tcb_string) + TCB_TEXT_SLACK;
+    TCB_TRY(tcb_arena_allocate(parser->arena, tcb_size_add(size, dictionary->text_size),
                                &dictionary->strings, error));
     dictionary->entries = (const uint8_t *)dictionary->strings;
-    if (format != &plain_list) {
+    if (format->spelled)
         dictionary->text = (char *)(dictionary->strings + dictionary->count);
-        dictionary->text_size = (size_t)text_size;
-    }
     return TCB_OK;
 }
 
@@ -107,7 +124,7 @@ tcb_status tcb_dictionary_open(tcb_dictionary **dictionary, tcb_parser *parser, 
 {
     if (element != TCB_STRING) {
         size_t width = tcb_raw_width(element);
-        TCB_TRY(create_dictionary(dictionary, parser, width, error));
+        TCB_TRY(create_dictionary(dictionary, parser, width, TCB_GROUP_SHIFT, error));
         return tcb_input_take(&parser->in, (uint64_t)(*dictionary)->count * width,
                               &(*dictionary)->entries, error);
     }
@@ -132,66 +149,85 @@ static bool spelled_entries_are_utf8(const tcb_string *entries, uint32_t count)
     return tcb_kernels()->is_utf8((const uint8_t *)entries[0].data, size);
 }
 
-static tcb_status build_strings(tcb_dictionary *dictionary, uint32_t group, tcb_error *error)
+/* Where building stands in a list: `in` is at `entry`. */
+typedef struct list_place {
+    uint32_t entry;
+    tcb_input in;
+} list_place;
+
+static tcb_status build_strings(tcb_dictionary *dictionary, list_place *place, uint32_t first,
+                                uint32_t count, tcb_error *error)
 {
-    tcb_position position;
-    TCB_TRY(tcb_seek_point(&dictionary->seek, group, &position, error));
-    tcb_input start = tcb_block_input(dictionary->block, position.offset);
-    tcb_input in = start;
-    uint32_t count = entries_in_group(dictionary, group);
-    tcb_string *out = dictionary->strings + (size_t)group * TCB_GROUP_SIZE;
-    size_t text_at = (size_t)TCB_MIN(position.item, dictionary->text_size);
-    TCB_TRY(dictionary->format->build(dictionary, &in, group, count, text_at, out, error));
-    TCB_TRY(tcb_block_check(dictionary->block, start.at, in.at, error));
-    if (dictionary->text && !dictionary->is_segments && !spelled_entries_are_utf8(out, count))
+    size_t from = place->in.at;
+    if (place->entry != first)
+        TCB_TRY(reach_entry(dictionary, first / TCB_GROUP_SIZE, first, &place->in, &from, error));
+    tcb_input start = place->in;
+    size_t text_used = dictionary->text_used;
+    TCB_TRY(dictionary->format->build(dictionary, &place->in, first, count, &text_used, error));
+    TCB_TRY(tcb_block_check(dictionary->block, from, place->in.at, error));
+    if (dictionary->text && !dictionary->is_segments &&
+        !spelled_entries_are_utf8(dictionary->strings + first, count))
         return TCB_MALFORMED(&start, error, "a string is not UTF-8, among the entries that start");
+    dictionary->text_used = text_used;
+    place->entry = first + count;
     return TCB_OK;
 }
 
-static tcb_status check_numbers(tcb_dictionary *dictionary, uint32_t group, tcb_error *error)
+static tcb_status check_numbers(tcb_dictionary *dictionary, uint32_t first, uint32_t count,
+                                tcb_error *error)
 {
-    size_t from = (size_t)(dictionary->entries - dictionary->block->data) +
-                  (size_t)group * TCB_GROUP_SIZE * dictionary->width;
-    size_t size = (size_t)entries_in_group(dictionary, group) * dictionary->width;
-    return tcb_block_check(dictionary->block, from, from + size, error);
+    size_t width = dictionary->width;
+    size_t from = (size_t)(dictionary->entries - dictionary->block->data) + first * width;
+    return tcb_block_check(dictionary->block, from, from + count * width, error);
 }
 
-/* The caller holds the lock. */
-static tcb_status build_groups_locked(tcb_dictionary *dictionary, uint32_t first, uint32_t end,
-                                      tcb_error *error)
+/* The caller holds the lock, so it alone changes the flags. */
+static void mark_built(tcb_dictionary *dictionary, uint32_t unit)
 {
-    for (uint32_t group = first; group < end; group++) {
-        if (tcb_group_is_built(dictionary, group))
+    _Atomic uint32_t *word = &dictionary->built[unit / 32];
+    atomic_store_explicit(word, *word | UINT32_C(1) << unit % 32, memory_order_release);
+    atomic_store_explicit(&dictionary->unbuilt, dictionary->unbuilt - 1, memory_order_release);
+}
+
+static tcb_status build_units(tcb_dictionary *dictionary, uint32_t first, uint32_t end,
+                              tcb_error *error)
+{
+    uint32_t unit_size = 1U << dictionary->unit_shift;
+    list_place place = {.entry = UINT32_MAX};
+    for (first &= ~(unit_size - 1); first < end; first += unit_size) {
+        if (tcb_entry_is_built(dictionary, first))
             continue;
-        TCB_TRY(dictionary->format ? build_strings(dictionary, group, error)
-                                   : check_numbers(dictionary, group, error));
-        atomic_fetch_or(&dictionary->built[group / 32], UINT32_C(1) << group % 32);
-        atomic_fetch_sub(&dictionary->unbuilt, 1);
+        uint32_t count = tcb_entries_from(dictionary, first, unit_size);
+        TCB_TRY(dictionary->format ? build_strings(dictionary, &place, first, count, error)
+                                   : check_numbers(dictionary, first, count, error));
+        mark_built(dictionary, first >> dictionary->unit_shift);
     }
     return TCB_OK;
 }
 
-static tcb_status build_groups(tcb_dictionary *dictionary, uint32_t first, uint32_t end,
-                               tcb_error *error)
+static tcb_status build_locked(tcb_dictionary *dictionary, uint32_t first, uint32_t end,
+                               bool all_segments, tcb_error *error)
 {
     if (!atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire))
         return TCB_OK;
+    /* This lock covers the segments too, since spelling reads a little past each one. */
     tcb_lock_acquire(&dictionary->lock);
-    tcb_status status = build_groups_locked(dictionary, first, end, error);
+    tcb_dictionary *segments = all_segments ? dictionary->segments : NULL;
+    tcb_status status = segments ? build_units(segments, 0, segments->count, error) : TCB_OK;
+    if (status == TCB_OK)
+        status = build_units(dictionary, first, end, error);
     tcb_lock_release(&dictionary->lock);
     return status;
 }
 
-tcb_status tcb_dictionary_build_group(tcb_dictionary *dictionary, uint32_t group, tcb_error *error)
+tcb_status tcb_dictionary_build_unit(tcb_dictionary *dictionary, uint32_t code, tcb_error *error)
 {
-    return build_groups(dictionary, group, group + 1, error);
+    return build_locked(dictionary, code, code + 1, false, error);
 }
 
 tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, tcb_error *error)
 {
-    if (dictionary->segments)
-        TCB_TRY(tcb_dictionary_build_all(dictionary->segments, error));
-    return build_groups(dictionary, 0, group_count(dictionary), error);
+    return build_locked(dictionary, 0, dictionary->count, true, error);
 }
 
 tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *codes, size_t count,
@@ -200,18 +236,20 @@ tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *c
     uint32_t unbuilt = atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire);
     if (TCB_LIKELY(!unbuilt))
         return TCB_OK;
-    /* These codes could need every group that is left, and a whole dictionary needs no tests. */
+    /* These codes could need every unit that is left, and a whole dictionary needs no tests. */
     if (unbuilt <= count)
-        return build_groups(dictionary, 0, group_count(dictionary), error);
+        return tcb_dictionary_build_all(dictionary, error);
     for (size_t i = 0; i < count; i++)
         TCB_TRY(tcb_dictionary_build_entry(dictionary, (uint32_t)codes[i], error));
     return TCB_OK;
 }
 
+static size_t list_size(const tcb_dictionary *list)
+{
+    return list && list->strings ? list->count * sizeof(tcb_string) + (size_t)list->text_size : 0;
+}
+
 size_t tcb_dictionary_decoded_size(const tcb_dictionary *dictionary)
 {
-    if (!dictionary || !dictionary->strings)
-        return 0;
-    return dictionary->count * sizeof(tcb_string) + dictionary->text_size +
-           tcb_dictionary_decoded_size(dictionary->segments);
+    return list_size(dictionary) + list_size(dictionary->segments);
 }

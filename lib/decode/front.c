@@ -2,10 +2,12 @@
  *
  * A group is built without building those before it. The point after a group holds in `value` the
  * least that any of its entries shares: bytes below that passed through the group unchanged. In
- * `left` it holds the last earlier point with a smaller `value`, which is the next place to look.
+ * `item` it holds the last earlier point with a smaller `value`, which is the next place to look.
  */
 #include "decode/dictionary.h"
 #include "decode/raw.h"
+
+enum { LONGEST_SHORT_ENTRY = 2 + 63 };
 
 typedef struct front_entry {
     uint32_t shared;
@@ -16,6 +18,16 @@ typedef struct front_entry {
 TCB_INLINE tcb_status read_front_entry(tcb_input *in, uint64_t *size, front_entry *entry,
                                        tcb_error *error)
 {
+    /* Nearly always both counters are one byte, and then one load parts an entry from the next. */
+    uint32_t head =
+        tcb_input_left(in) >= LONGEST_SHORT_ENTRY ? tcb_load_u32(tcb_input_next(in)) : 1;
+    if (TCB_LIKELY(!(head & 0x8181) && (head & 0xFF) >> 1 <= *size)) {
+        *entry = (front_entry){(head & 0xFF) >> 1,
+                               {(const char *)tcb_input_next(in) + 2, head >> 9 & 0x3F}};
+        in->at += 2 + entry->rest.size;
+        *size = entry->shared + entry->rest.size;
+        return TCB_OK;
+    }
     TCB_TRY(tcb_input_count(in, &entry->shared, error));
     if (TCB_UNLIKELY(entry->shared > *size))
         return TCB_MALFORMED(in, error, "a shared prefix is longer than the entry before it");
@@ -33,38 +45,56 @@ static uint64_t most_shared_into(const tcb_dictionary *dictionary, uint32_t grou
 /* A link must lead backwards, or a search could go on for ever. */
 static uint32_t follow_link(const tcb_position *point, uint32_t index)
 {
-    return TCB_MIN(point->left, index - 1);
+    return (uint32_t)TCB_MIN(point->item, index - 1);
 }
 
-static tcb_status pass_front(tcb_dictionary *dictionary, tcb_input *in, uint32_t group,
-                             uint32_t count, tcb_position *position, tcb_error *error)
+static tcb_status skip_front(const tcb_dictionary *dictionary, tcb_input *in, uint32_t first,
+                             uint32_t count, tcb_error *error)
 {
-    tcb_input local = *in;
-    /* A walk that came through the group before knows the size of its last entry. */
-    uint64_t size =
-        dictionary->seek.home ? most_shared_into(dictionary, group) : (uint32_t)position->step;
-    uint64_t text_size = 0;
-    uint32_t least = INT32_MAX;
+    uint64_t size = most_shared_into(dictionary, first / TCB_GROUP_SIZE);
     for (uint32_t i = 0; i < count; i++) {
         front_entry entry;
-        TCB_TRY(read_front_entry(&local, &size, &entry, error));
-        least = TCB_MIN(least, entry.shared);
-        text_size += size;
+        TCB_TRY(read_front_entry(in, &size, &entry, error));
     }
-    in->at = local.at;
+    return TCB_OK;
+}
 
-    uint32_t link = dictionary->seek.home ? 0 : group;
+static tcb_status add_front_point(tcb_seek *seek, size_t offset, uint32_t least, tcb_error *error)
+{
+    uint32_t link = tcb_seek_known(seek);
     while (link) {
         tcb_position earlier;
-        TCB_TRY(tcb_seek_point(&dictionary->seek, link, &earlier, error));
+        TCB_TRY(tcb_seek_point(seek, link, &earlier, error));
         if ((uint32_t)earlier.value < least)
             break;
         link = follow_link(&earlier, link);
     }
-    *position = (tcb_position){.value = (int32_t)least,
-                               .item = tcb_size_add(position->item, text_size),
-                               .left = link,
-                               .step = (int32_t)size};
+    tcb_seek_add(
+        seek, &(tcb_position){.offset = (uint32_t)offset, .value = (int32_t)least, .item = link});
+    return TCB_OK;
+}
+
+static tcb_status survey_front(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
+{
+    tcb_input local = *in; /* a copy stays in registers */
+    uint64_t size = 0;
+    uint64_t text_size = 0;
+    for (uint32_t first = 0; first < dictionary->count; first += TCB_GROUP_SIZE) {
+        uint32_t unwanted[TCB_GROUP_SIZE];
+        uint32_t *sizes = dictionary->sizes ? dictionary->sizes + first : unwanted;
+        uint32_t count = tcb_entries_from(dictionary, first, TCB_GROUP_SIZE);
+        uint32_t least = INT32_MAX;
+        for (uint32_t i = 0; i < count; i++) {
+            front_entry entry;
+            TCB_TRY(read_front_entry(&local, &size, &entry, error));
+            least = TCB_MIN(least, entry.shared);
+            sizes[i] = (uint32_t)size;
+            text_size += size;
+        }
+        TCB_TRY(add_front_point(&dictionary->seek, local.at, least, error));
+    }
+    in->at = local.at;
+    dictionary->text_size = text_size;
     return TCB_OK;
 }
 
@@ -95,9 +125,9 @@ static tcb_status recover_prefix(const tcb_dictionary *dictionary, const tcb_inp
                                  uint32_t group, char *prefix, uint32_t missing, tcb_error *error)
 {
     while (missing && group) {
-        const tcb_string *last = &dictionary->strings[(size_t)group * TCB_GROUP_SIZE - 1];
-        if (tcb_group_is_built(dictionary, group - 1) && last->size >= missing) {
-            memmove(prefix, last->data, missing);
+        uint32_t last = group * TCB_GROUP_SIZE - 1;
+        if (tcb_entry_is_built(dictionary, last) && dictionary->strings[last].size >= missing) {
+            memcpy(prefix, dictionary->strings[last].data, missing);
             return TCB_OK;
         }
         tcb_position point;
@@ -111,23 +141,36 @@ static tcb_status recover_prefix(const tcb_dictionary *dictionary, const tcb_inp
     return TCB_OK;
 }
 
-static tcb_status build_front(tcb_dictionary *dictionary, tcb_input *in, uint32_t group,
-                              uint32_t count, size_t text_at, tcb_string *out, tcb_error *error)
+static tcb_status build_front(tcb_dictionary *dictionary, tcb_input *in, uint32_t first,
+                              uint32_t count, size_t *text_used, tcb_error *error)
 {
+    uint32_t group = first / TCB_GROUP_SIZE;
     uint64_t size = most_shared_into(dictionary, group);
-    for (uint32_t i = 0; i < count; i++) {
+    tcb_input local = *in;
+    size_t used = *text_used;
+    const char *previous = NULL;
+    for (tcb_string *out = dictionary->strings + first; count; count--) {
         front_entry entry;
         char *text;
-        TCB_TRY(read_front_entry(in, &size, &entry, error));
-        TCB_TRY(tcb_dictionary_claim(dictionary, in, &text_at, size, &text, error));
-        if (i)
-            memcpy(text, out[i - 1].data, entry.shared);
+        TCB_TRY(read_front_entry(&local, &size, &entry, error));
+        TCB_TRY(tcb_dictionary_claim(dictionary, &local, &used, size, &text, error));
+        if (previous)
+            tcb_spell(text, previous, entry.shared, TCB_TEXT_SLACK);
         else
             TCB_TRY(recover_prefix(dictionary, in, group, text, entry.shared, error));
-        memcpy(text + entry.shared, entry.rest.data, entry.rest.size);
-        out[i] = (tcb_string){text, (size_t)size};
+        tcb_spell(text + entry.shared, entry.rest.data, entry.rest.size,
+                  entry.rest.size + tcb_input_left(&local));
+        *out++ = (tcb_string){text, (size_t)size};
+        previous = text;
     }
+    in->at = local.at;
+    *text_used = used;
     return TCB_OK;
 }
 
-const tcb_list_format tcb_front_coded_list = {TCB_POINT_LEFT, pass_front, build_front};
+const tcb_list_format tcb_front_coded_list = {.point_size = TCB_POINT_ITEM,
+                                              .spelled = true,
+                                              .unit_shift = TCB_GROUP_SHIFT,
+                                              .skip = skip_front,
+                                              .survey = survey_front,
+                                              .build = build_front};

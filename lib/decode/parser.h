@@ -21,8 +21,10 @@ typedef enum tcb_part {
 
 /* Where a column's seek points lie in the SEEK extension. */
 typedef struct tcb_stored_points {
-    tcb_block *home; /* NULL if the column has none */
-    uint32_t stride; /* the length that all varints of the values share, or 0 */
+    tcb_block *home;       /* NULL if the column has none */
+    uint32_t stride;       /* the length that all varints of the values share, or 0 */
+    uint64_t segment_text; /* what the segments, and the entries, take when spelled out */
+    uint64_t entry_text;
     uint32_t bounds[TCB_PART_COUNT + 1];
 } tcb_stored_points;
 

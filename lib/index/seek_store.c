@@ -28,16 +28,22 @@ static size_t stored_size(const tcb_seek *seek)
     return seek ? (size_t)tcb_seek_known(seek) * seek->point_size : 0;
 }
 
+static int64_t text_size(const tcb_dictionary *list)
+{
+    return list ? (int64_t)list->text_size : 0;
+}
+
 tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error)
 {
     TCB_TRY(tcb_plan_reach_end(plan, error));
     size_t stride = common_stride(&plan->values);
     const tcb_dictionary *entries = plan->values.dictionary;
+    const tcb_dictionary *segments = entries ? entries->segments : NULL;
     const tcb_seek *parts[TCB_PART_COUNT] = {
         [TCB_PART_ROW_BITMAP] = bitmap_points(&plan->row_bitmap),
         [TCB_PART_ELEMENT_BITMAP] = bitmap_points(&plan->element_bitmap),
         [TCB_PART_LENGTHS] = plan->arrays.has_lengths ? &plan->arrays.offsets.seek : NULL,
-        [TCB_PART_SEGMENTS] = entries && entries->segments ? &entries->segments->seek : NULL,
+        [TCB_PART_SEGMENTS] = segments ? &segments->seek : NULL,
         [TCB_PART_ENTRIES] = entries ? &entries->seek : NULL,
         [TCB_PART_VALUES] = stride ? NULL : tcb_values_points(&plan->values)};
 
@@ -47,6 +53,8 @@ tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error
     if (!needed)
         return TCB_OK;
     TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stride, error));
+    TCB_TRY(tcb_buffer_append_counter(out, text_size(segments), error));
+    TCB_TRY(tcb_buffer_append_counter(out, text_size(entries), error));
     for (size_t part = 0; part < TCB_PART_COUNT; part++)
         TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stored_size(parts[part]), error));
     for (size_t part = 0; part < TCB_PART_COUNT; part++)
@@ -73,8 +81,12 @@ tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_stored_points *sto
                          tcb_error *error)
 {
     tcb_input in = {home->data, part.first + part.count, part.first, home->origin};
+    int64_t segment_text;
+    int64_t entry_text;
     uint32_t sizes[TCB_PART_COUNT];
     TCB_TRY(tcb_input_count(&in, &stored->stride, error));
+    TCB_TRY(tcb_input_counter64(&in, &segment_text, error));
+    TCB_TRY(tcb_input_counter64(&in, &entry_text, error));
     for (size_t i = 0; i < TCB_PART_COUNT; i++)
         TCB_TRY(tcb_input_count(&in, &sizes[i], error));
     TCB_TRY(tcb_block_check(home, part.first, in.at, error));
@@ -82,6 +94,8 @@ tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_stored_points *sto
         return TCB_MALFORMED(&in, error, "the seek points give an impossible varint length");
 
     stored->home = home;
+    stored->segment_text = (uint64_t)segment_text;
+    stored->entry_text = (uint64_t)entry_text;
     stored->bounds[0] = (uint32_t)in.at;
     for (size_t i = 0; i < TCB_PART_COUNT; i++) {
         TCB_TRY(tcb_input_skip(&in, sizes[i], error));

@@ -173,9 +173,9 @@ static tcb_status find_text(const tcb_column *column, tcb_string *text, tcb_erro
         *text = (tcb_string){(const char *)values->block->data, values->block->size};
         return TCB_OK;
     }
-    /* The caller may copy all of it, so none may be left unwritten. */
-    *text = (tcb_string){values->dictionary->text, values->dictionary->text_size};
-    return tcb_dictionary_build_all(values->dictionary, error);
+    TCB_TRY(tcb_dictionary_build_all(values->dictionary, error));
+    *text = (tcb_string){values->dictionary->text, values->dictionary->text_used};
+    return TCB_OK;
 }
 
 tcb_status tcb_column_text(const tcb_column *column, tcb_string *text, tcb_error *error)
