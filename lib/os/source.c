@@ -42,7 +42,7 @@ static bool map_range(tcb_source *source, int fd, uint64_t offset, size_t size)
     return true;
 }
 
-static tcb_status read_range(tcb_buffer *copy, int fd, uint64_t offset, size_t size,
+static tcb_status copy_range(tcb_buffer *copy, int fd, uint64_t offset, size_t size,
                              tcb_error *error)
 {
     TCB_TRY(tcb_buffer_reserve(copy, size, error));
@@ -119,7 +119,7 @@ tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset, uint6
     bool map = mode == TCB_MODE_MAP || (mode == TCB_MODE_AUTO && length >= SMALLEST_MAPPED_SIZE);
     if (map && map_range(source, fd, offset, (size_t)length))
         return TCB_OK;
-    return keep_copy(source, &copy, read_range(&copy, fd, offset, (size_t)length, error));
+    return keep_copy(source, &copy, copy_range(&copy, fd, offset, (size_t)length, error));
 }
 
 tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode, tcb_heap *heap,
