@@ -33,6 +33,7 @@ gives 'a,b\n5" pipe\n' '{"a":"5\" pipe","b":null}'
 said 'too few fields'
 gives 'a\tb\n"Weird" Al\t1\n' '{"a":"\"Weird\" Al","b":1}'
 gives 'tags\na;b\nc;d\n' '{"tags":"a;b"}{"tags":"c;d"}'
+said --separator
 gives 'a\n\n1\n\n' '{"a":null}{"a":1}{"a":null}'
 schema 'a int?' 'b int?'
 gives 'a,b\n,\n\n' '{"a":null,"b":null}{"a":null,"b":null}' --schema schema

@@ -56,6 +56,8 @@ gives 'a\n03/04/2020\n3/14/2020 1:05 PM\n' '{"a":"2020-03-04T00:00:00"}{"a":"202
     --schema schema
 gives 'a\n03.04.2020\n14.03.2020\n2020/03/04\n' \
     '{"a":"2020-04-03T00:00:00"}{"a":"2020-03-14T00:00:00"}{"a":"2020-03-04T00:00:00"}' --schema schema
+gives 'a\n03-Apr-2020\n"May 3, 2020"\n' '{"a":"2020-04-03T00:00:00"}{"a":"2020-05-03T00:00:00"}' \
+    --schema schema
 refused 'a\n14/03/2020\n03/14/2020\n' --schema schema
 said 'line 3' 'month first'
 
@@ -67,3 +69,8 @@ schema 'a double' 'b double'
 gives 'a;b\n1,5;1,234\n' '{"a":1.5,"b":1.234}' --schema schema
 refused 'a;b\n1,5;1.234\n' --schema schema
 said 'line 2' '"1.234"' thousands
+gives 'a\tb\n1,5\t1.234\n' '{"a":"1,5","b":1.234}'
+said 'plain numbers'
+gives 'a\tb\n1,5\t2\n1,234\t3\n' '{"a":1.5,"b":2.0}{"a":1.234,"b":3.0}' --schema schema
+refused 'a\tb\n1,234\t2\n' --schema schema
+said '"1,234"' thousands

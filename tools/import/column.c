@@ -62,7 +62,7 @@ static bool survey_array_text(const draft *table, draft_column *column, tcb_stri
 static bool store_inferred(draft *table, draft_column *column, survey *values, const cell *value)
 {
     reading result;
-    classify(value, table->decimal_comma, &result);
+    classify(value, table->separator == ';', &result);
     if (result.is_past_64_bits && value->kind == CELL_JSON_WORD)
         return REFUSE_CELL(table, column,
                            "%s does not fit in 64 bits; declare the column as a string or a double "

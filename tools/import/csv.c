@@ -128,7 +128,7 @@ static bool reach_header(csv_reader *csv, char usual_separator)
     dialect found = find_dialect(table, csv->in, separator, usual_separator);
     csv->split.separator = found.separator;
     csv->split.trims = found.trims;
-    table->decimal_comma = found.separator == ';';
+    table->separator = found.separator;
     splitter_start(&csv->split, csv->in);
 
     excerpt title = {""};
@@ -282,6 +282,16 @@ static bool is_code_fence(const splitter *split)
     return split->count == 1 && texts_equal(split->cells[0].text, string_of("```"));
 }
 
+/* One word above fields like these may be a title just as well as a name. */
+static void note_other_separator(const draft *table, const cell *field)
+{
+    tcb_string text = field->text;
+    if (field->kind == CELL_BARE && !table->options->schema && !table->options->separator &&
+        (memchr(text.data, ';', text.size) || memchr(text.data, '\t', text.size)))
+        draft_say(table, "note: line %zu, %s, was read as one column; see --separator", table->line,
+                  excerpt_of(text).text);
+}
+
 static bool add_record(csv_reader *csv)
 {
     draft *table = csv->table;
@@ -303,6 +313,8 @@ static bool add_record(csv_reader *csv)
                       "Quote a value that holds the separator, or see --header-line",
                       table->line, csv->width + 1, excerpt_of(split->cells[csv->width].text).text,
                       csv->width);
+    if (csv->width == 1 && table->rows == 0)
+        note_other_separator(table, &split->cells[0]);
     if (split->count < csv->named_width)
         count_row(&csv->short_rows, table->line);
     return add_fields(csv) && draft_check_row(table) && draft_end_row(table);

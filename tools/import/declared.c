@@ -67,8 +67,9 @@ static const char *try_to_store(const draft *table, draft_column *column, survey
     tcb_string trimmed = trim_spaces(field->text);
     bool is_number = type.logical == TCB_PLAIN && tcb_element_ctype(type.element) >= TCB_AS_I32 &&
                      tcb_element_ctype(type.element) <= TCB_AS_F64;
+    bool may_have_comma = table->separator == ';' || table->separator == '\t';
     numeral number;
-    if (table->decimal_comma && is_number && cell_is_csv(field) && scan_numeral(trimmed, &number))
+    if (may_have_comma && is_number && cell_is_csv(field) && scan_numeral(trimmed, &number))
         return store_marked_number(table, column, values, &number, trimmed);
 
     tcb_value value;

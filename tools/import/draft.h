@@ -52,8 +52,8 @@ typedef struct draft_column {
 struct draft {
     const import_options *options;
     size_t rows;
-    size_t line;        /* where the current row starts */
-    bool decimal_comma; /* a comma may be a decimal mark */
+    size_t line;    /* where the current row starts */
+    char separator; /* of CSV fields, or 0 */
     draft_column **columns;
     size_t column_count;
     size_t declared_count;                 /* the schema's columns come first */

@@ -41,8 +41,8 @@ static bool settle_declared(const draft *table, draft_column *column, unsigned i
         doubt = "may have the day or the month first, and no date in the column settles it; give "
                 "--date-order dmy or --date-order mdy";
     else if (has_doubtful_marks(values->seen, in_file))
-        doubt = "may have a thousands separator, as the file has both decimal points and decimal "
-                "commas; save it with one decimal mark and no such separators";
+        doubt = "may have a thousands separator or a decimal mark; save the file with decimal "
+                "points and no such separators";
     if (doubt) {
         draft_say_at(table, values->odd_line, column, "%s %s", values->odd.text, doubt);
         return false;
@@ -109,7 +109,8 @@ static bool settle(draft *table)
     drop_empty_columns(table);
     if (table->column_count == 0 && table->rows > 0)
         return REFUSE(table, "has rows but no columns");
-    unsigned in_file = 0;
+    /* Only semicolons between fields suggest that 1,234 has a decimal comma. */
+    unsigned in_file = table->separator == ';' ? 0 : SEEN_POINT;
     for (size_t i = 0; i < table->column_count; i++)
         in_file |= table->columns[i]->scalars.seen;
     table->fields = allocate(table->column_count, sizeof *table->fields);

@@ -192,6 +192,23 @@ tcb_type type_for(unsigned seen)
     }
 }
 
+/* Digits with a currency sign, a percent sign or commas. */
+static bool is_amount(tcb_string text)
+{
+    bool has_digit = false, has_ornament = false;
+    while (text.size) {
+        uint32_t code = take_character(&text);
+        if (code >= '0' && code <= '9')
+            has_digit = true;
+        else if (code == ',' || code == '%' || code == '$' || code == 0xA3 || code == 0xA5 ||
+                 code == 0x20AC)
+            has_ornament = true;
+        else if (code != '.' && code != '-' && code != ' ' && code != 0xA0)
+            return false;
+    }
+    return has_digit && has_ornament;
+}
+
 const char *advice_for(tcb_string text)
 {
     moment when;
@@ -205,5 +222,5 @@ const char *advice_for(tcb_string text)
         return "declare it as datetime with --schema to read such dates";
     if (scan_numeral(text, &number) && number.mark == '.' && !double_holds(&number))
         return "declare it as double with --schema to round such numbers";
-    return NULL;
+    return is_amount(text) ? "only plain numbers such as 1234.5 are inferred" : NULL;
 }

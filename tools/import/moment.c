@@ -174,6 +174,41 @@ static bool take_local_date(tcb_string *text, date_order order, date *when)
            (year_first ? take_number(text, 1, 2, second) : take_number(text, 4, 4, &when->year));
 }
 
+/* In English, whole or as its first three letters. */
+static bool take_month_name(tcb_string *text, int64_t *month)
+{
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+    for (*month = 1; *month <= 12; ++*month) {
+        const char *name = names[*month - 1];
+        size_t size = 0;
+        while (size < text->size && name[size] && lower_case(text->data[size]) == name[size])
+            size++;
+        if (size >= 3) {
+            *text = text_after(*text, size);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_gap(tcb_string *text)
+{
+    take_char(text, ',');
+    return take_char(text, ' ') || take_char(text, '-');
+}
+
+/* 3 Apr 2020, 03-Apr-2020 or April 3, 2020 */
+static bool take_named_date(tcb_string *text, date *when)
+{
+    bool has_both = take_number(text, 1, 2, &when->day)
+                        ? take_gap(text) && take_month_name(text, &when->month)
+                        : take_month_name(text, &when->month) && take_gap(text) &&
+                              take_number(text, 1, 2, &when->day);
+    return has_both && take_gap(text) && take_number(text, 4, 4, &when->year);
+}
+
 static bool scan_local_time(tcb_string text, int64_t *time)
 {
     int64_t hours;
@@ -195,8 +230,13 @@ bool scan_local_date(tcb_string text, date_order order, int64_t *ticks)
 {
     date when = {0};
     int64_t time = 0;
-    return take_local_date(&text, order, &when) &&
-           (text.size == 0 || scan_local_time(text, &time)) && count_ticks(when, time, ticks);
+    tcb_string rest = text;
+    if (!take_local_date(&rest, order, &when)) {
+        rest = text;
+        if (!take_named_date(&rest, &when))
+            return false;
+    }
+    return (rest.size == 0 || scan_local_time(rest, &time)) && count_ticks(when, time, ticks);
 }
 
 bool scan_timespan(tcb_string text, int64_t *ticks)

@@ -20,8 +20,8 @@ char *spell_moment(char *out, int64_t ticks, uint8_t style);
 
 typedef enum date_order { ORDER_UNKNOWN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } date_order;
 
-/* A date such as 3/4/2020, 03.04.2020 or 2020/04/03, then perhaps a time such as 9:05 PM. A year
- * that comes first is followed by the month, whatever the order. */
+/* A date such as 3/4/2020, 03.04.2020, 2020/04/03 or 3 Apr 2020, then perhaps a time such as 9:05
+ * PM. A year that comes first is followed by the month, whatever the order. */
 bool scan_local_date(tcb_string text, date_order order, int64_t *ticks);
 
 /* [-][d.]hh:mm:ss[.fraction]; without days, the hours may pass 23. */
