@@ -1,10 +1,11 @@
-// FlatBuffers: a mapped file of column vectors, in which equal strings are stored once.
+// FlatBuffers: a file of column vectors, in which equal strings are stored once.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 #include <unordered_map>
 
@@ -60,7 +61,10 @@ void write_table(const frame *table, const char *path)
         die("cannot write %s", path);
 }
 
-struct mapping {
+// Reading a small file is quicker than mapping it, for this format as for ours.
+constexpr size_t least_mapped = 64 * 1024;
+
+struct contents {
     void *bytes;
     size_t size;
 };
@@ -72,16 +76,17 @@ void *open_file(const char *path)
     if (fd < 0 || fstat(fd, &status) != 0)
         die("cannot open %s", path);
     size_t size = status.st_size;
-    void *bytes = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
-    if (bytes == MAP_FAILED)
-        die("cannot map %s", path);
+    bool mapped = size >= least_mapped;
+    void *bytes = mapped ? mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0) : malloc(size);
+    if (mapped ? bytes == MAP_FAILED : read(fd, bytes, size) != status.st_size)
+        die("cannot read %s", path);
     close(fd);
-    return new mapping{bytes, size};
+    return new contents{bytes, size};
 }
 
 void *open_verified(const char *path)
 {
-    auto *file = static_cast<mapping *>(open_file(path));
+    auto *file = static_cast<contents *>(open_file(path));
     flatbuffers::Verifier verifier(static_cast<const uint8_t *>(file->bytes), file->size);
     if (!flat::VerifyFrameBuffer(verifier))
         die("%s fails verification", path);
@@ -90,14 +95,17 @@ void *open_verified(const char *path)
 
 void close_file(void *handle)
 {
-    auto *file = static_cast<mapping *>(handle);
-    munmap(file->bytes, file->size);
+    auto *file = static_cast<contents *>(handle);
+    if (file->size >= least_mapped)
+        munmap(file->bytes, file->size);
+    else
+        free(file->bytes);
     delete file;
 }
 
 const flat::Frame *root(void *file)
 {
-    return flat::GetFrame(static_cast<mapping *>(file)->bytes);
+    return flat::GetFrame(static_cast<contents *>(file)->bytes);
 }
 
 // A column's vectors, looked up once.
