@@ -59,6 +59,13 @@ static bool survey_array_text(const draft *table, draft_column *column, tcb_stri
     return is_plain;
 }
 
+static bool check_encoding(const draft *table, const draft_column *column, const cell *value)
+{
+    return is_utf8(value->text) ||
+           REFUSE_CELL(table, column, "%s shows that the file is not UTF-8; %s",
+                       excerpt_of(value->text).text, ENCODING_ADVICE);
+}
+
 static bool store_inferred(draft *table, draft_column *column, survey *values, const cell *value)
 {
     reading result;
@@ -68,6 +75,8 @@ static bool store_inferred(draft *table, draft_column *column, survey *values, c
                            "%s does not fit in 64 bits; declare the column as a string or a double "
                            "with --schema",
                            excerpt_of(value->text).text);
+    if (result.seen == SEEN_TEXT && !check_encoding(table, column, value))
+        return false;
     if (result.seen == SEEN_TEXT && cell_is_csv(value) &&
         survey_array_text(table, column, value->text))
         result.seen = SEEN_ARRAY_TEXT;
@@ -80,11 +89,10 @@ static bool store_inferred(draft *table, draft_column *column, survey *values, c
 
 static bool store(draft *table, draft_column *column, survey *values, const cell *value)
 {
-    if (cell_is_csv(value) && !is_utf8(value->text))
-        return REFUSE_CELL(table, column, "%s shows that the file is not UTF-8; %s",
-                           excerpt_of(value->text).text, ENCODING_ADVICE);
     if (column->origin == COLUMN_INFERRED)
         return store_inferred(table, column, values, value);
+    if (!check_encoding(table, column, value))
+        return false;
     if (column->origin == COLUMN_DECLARED)
         return store_declared(table, column, values, value);
     return REFUSE_CELL(table, column, "the schema has no such column, so %s would be lost",
@@ -95,7 +103,8 @@ static bool add_array_text(draft *table, draft_column *column, tcb_string text)
 {
     array_text elements;
     if (!array_text_open(&elements, text))
-        return REFUSE_CELL(table, column, "%s is not a JSON array, such as [1,2] or [\"a\",null]",
+        return check_encoding(table, column, &(cell){text, CELL_BARE}) &&
+               REFUSE_CELL(table, column, "%s is not a JSON array, such as [1,2] or [\"a\",null]",
                            excerpt_of(text).text);
     bool done = column_open_array(table, column, elements.length);
     for (cell element; done && array_text_next(&elements, &element);)

@@ -213,15 +213,12 @@ static inline bool read_short_integer(tcb_string text, int64_t *value)
     size_t negative = text.data[0] == '-', digits = text.size - negative;
     if (digits - 1 >= 8)
         return false;
-    uint64_t word = load_word(text.data + negative) ^ UINT64_C(0x3030303030303030);
+    uint64_t word = load_digits(text.data + negative);
     bool has_leading_zero = ((word & 0xFF) == 0) & (text.size > 1);
     word <<= 64 - 8 * digits;
-    if (has_leading_zero |
-        (((word | (word + UINT64_C(0x7676767676767676))) & UINT64_C(0x8080808080808080)) != 0))
+    if (has_leading_zero || !are_digits(word))
         return false;
-    word = (word * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
-    word = (word * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
-    int64_t magnitude = (int64_t)(word * (UINT64_C(10000) << 32 | 1) >> 32);
+    int64_t magnitude = (int64_t)value_of_digits(word);
     *value = (magnitude ^ -(int64_t)negative) + (int64_t)negative;
     return true;
 }

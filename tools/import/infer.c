@@ -89,11 +89,14 @@ static bool classify_uuid(tcb_string text, reading *result)
     tcb_uuid uuid;
     if (!scan_uuid(text, &uuid))
         return false;
-    bool has_upper = false, has_lower = false;
+    /* Of its characters only letters have bit 6, and of those only small ones have bit 5. */
+    unsigned upper = 0, lower = 0;
     for (size_t i = 0; i < text.size; i++) {
-        has_lower |= text.data[i] >= 'a';
-        has_upper |= text.data[i] >= 'A' && text.data[i] < 'a';
+        unsigned c = (uint8_t)text.data[i];
+        upper |= c & ~c << 1;
+        lower |= c & c << 1;
     }
+    bool has_upper = upper & 0x40, has_lower = lower & 0x40;
     result->seen = SEEN_UUID;
     if (!has_upper || !has_lower) {
         result->head = (item){ITEM_UUID, has_upper};

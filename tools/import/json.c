@@ -148,8 +148,9 @@ static bool take_object(json_reader *json, json_t *object, place where)
 static void advance(json_reader *json, size_t count)
 {
     const char *at = json->in->at;
-    for (size_t i = 0; i < count; i++)
-        json->table->line += at[i] == '\n' || (at[i] == '\r' && at[i + 1] != '\n');
+    if (memchr(at, '\n', count) || memchr(at, '\r', count))
+        for (size_t i = 0; i < count; i++)
+            json->table->line += at[i] == '\n' || (at[i] == '\r' && at[i + 1] != '\n');
     json->in->at += count;
 }
 

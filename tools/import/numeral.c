@@ -27,6 +27,12 @@ static inline tcb_string take_mantissa_digits(tcb_string *text, numeral *number)
 {
     uint64_t mantissa = number->mantissa;
     size_t count = 0;
+    for (; text->size - count >= 8 && mantissa < TEN_TO(11); count += 8) {
+        uint64_t word = load_digits(text->data + count);
+        if (!are_digits(word))
+            break;
+        mantissa = mantissa * TEN_TO(8) + value_of_digits(word);
+    }
     for (; count < text->size && is_digit(text->data[count]); count++) {
         unsigned digit = (unsigned)(text->data[count] - '0');
         if (mantissa < TEN_TO(18)) {
@@ -90,11 +96,18 @@ bool numeral_may_be_grouped(const numeral *number)
            number->whole.size <= 3 && number->whole.data[0] != '0';
 }
 
-static numeral without_trailing_zeros(numeral number)
+/* mantissa * 10^exponent, with no zero at the end of the mantissa. */
+typedef struct trimmed_numeral {
+    uint64_t mantissa;
+    int64_t exponent;
+} trimmed_numeral;
+
+static trimmed_numeral without_trailing_zeros(const numeral *number)
 {
-    for (; number.mantissa && number.mantissa % 10 == 0; number.mantissa /= 10)
-        number.exponent++;
-    return number;
+    trimmed_numeral trimmed = {number->mantissa, number->exponent};
+    for (; trimmed.mantissa && trimmed.mantissa % 10 == 0; trimmed.mantissa /= 10)
+        trimmed.exponent++;
+    return trimmed;
 }
 
 bool numeral_to_integer(const numeral *number, int64_t *value)
@@ -173,17 +186,17 @@ float numeral_to_float(const numeral *number)
     return number->sign == '-' ? -magnitude : magnitude;
 }
 
-static bool spells(const char *start, const char *end, const numeral *trimmed)
+static bool spells(const char *start, const char *end, const trimmed_numeral *trimmed)
 {
     numeral printed;
     if (!scan_numeral(text_between(start, end), &printed))
         return false;
-    printed = without_trailing_zeros(printed);
-    return printed.mantissa == trimmed->mantissa && printed.exponent == trimmed->exponent;
+    trimmed_numeral digits = without_trailing_zeros(&printed);
+    return digits.mantissa == trimmed->mantissa && digits.exponent == trimmed->exponent;
 }
 
 /* Whether `value` prints as `trimmed`, at its shortest or rounded to as many digits. */
-static bool prints_as(double value, const numeral *trimmed)
+static bool prints_as(double value, const trimmed_numeral *trimmed)
 {
     char text[VALUE_TEXT_SIZE];
     if (spells(text, format_double(text, value), trimmed))
@@ -197,8 +210,8 @@ bool double_holds(const numeral *number)
     /* Fifteen digits always survive, away from the ends of the range. */
     if (number->mantissa == 0 || (number->mantissa < TEN_TO(15) && llabs(number->exponent) < 290))
         return true;
-    numeral trimmed = without_trailing_zeros(*number);
-    if (trimmed.truncated || trimmed.mantissa >= TEN_TO(17))
+    trimmed_numeral trimmed = without_trailing_zeros(number);
+    if (number->truncated || trimmed.mantissa >= TEN_TO(17))
         return false;
     double value = scaled_to_double(trimmed.mantissa, trimmed.exponent);
     if (has_wide_floats && trimmed.exponent <= 0 && trimmed.exponent >= -MOST_WIDE_POWER) {

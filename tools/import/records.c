@@ -174,9 +174,12 @@ bool record_is_blank(const splitter *split)
 tcb_string undouble_quotes(tcb_string text, char *out)
 {
     size_t size = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        char c = out[size++] = text.data[i];
-        i += c == '"';
+    while (text.size) {
+        const char *quote = memchr(text.data, '"', text.size);
+        size_t kept = quote ? (size_t)(quote - text.data) + 1 : text.size;
+        memmove(out + size, text.data, kept);
+        size += kept;
+        text = text_after(text, kept + (quote != NULL));
     }
     return (tcb_string){out, size};
 }

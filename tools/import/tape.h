@@ -65,7 +65,9 @@ static inline void tape_put_with(tape *values, item_kind kind, int64_t number, c
     at[0] = (uint8_t)((size_t)kind << 4 | size);
     folded = little_endian(folded);
     memcpy(at + 1, &folded, sizeof folded);
-    if (extra_size)
+    if (extra_size == 1)
+        at[1 + size] = *(const uint8_t *)extra;
+    else if (extra_size)
         memcpy(at + 1 + size, extra, extra_size);
 }
 

@@ -80,6 +80,25 @@ static inline uint64_t load_word(const void *bytes)
     return little_endian(word);
 }
 
+/* Eight characters as loaded, each less '0'. */
+static inline uint64_t load_digits(const char *text)
+{
+    return load_word(text) ^ UINT64_C(0x3030303030303030);
+}
+
+static inline bool are_digits(uint64_t word)
+{
+    return !((word | (word + UINT64_C(0x7676767676767676))) & UINT64_C(0x8080808080808080));
+}
+
+/* Joins neighbours into pairs, then fours, then the eight. */
+static inline uint64_t value_of_digits(uint64_t word)
+{
+    word = (word * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
+    word = (word * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
+    return word * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
 static inline bool is_utf8(tcb_string text)
 {
     while (text.size) {

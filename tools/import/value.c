@@ -66,28 +66,29 @@ static const char *parse_number(tcb_string text, tcb_element element, tcb_value 
     return NULL;
 }
 
-static int hex_digit(char c)
+/* Without branches, which random digits would defeat. Anything else gives more than 15. */
+static unsigned hex_digit(char c)
 {
-    c = lower_case(c);
-    return is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+    unsigned digit = (uint8_t)c - (unsigned)'0', letter = ((uint8_t)c | 0x20U) - 'a';
+    unsigned is_hex = (digit < 10) | (letter < 6);
+    return (((uint8_t)c & 15U) + 9 * ((uint8_t)c >> 6U)) | (is_hex ^ 1) << 4;
 }
 
 bool scan_uuid(tcb_string text, tcb_uuid *uuid)
 {
-    if (text.size != 36)
+    static const uint8_t places[] = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+    const char *c = text.data;
+    if (text.size != 36 || c[8] != '-' || c[13] != '-' || c[18] != '-' || c[23] != '-')
         return false;
     tcb_uuid written;
+    unsigned all_digits = 0;
     for (size_t i = 0; i < sizeof written.bytes; i++) {
-        if ((i == 4 || i == 6 || i == 8 || i == 10) && !take_char(&text, '-'))
-            return false;
-        int high = hex_digit(text.data[0]), low = hex_digit(text.data[1]);
-        if (high < 0 || low < 0)
-            return false;
-        written.bytes[i] = (uint8_t)(high * 16 + low);
-        text = text_after(text, 2);
+        unsigned high = hex_digit(c[places[i]]), low = hex_digit(c[places[i] + 1]);
+        all_digits |= high | low;
+        written.bytes[i] = (uint8_t)(high << 4 | low);
     }
     *uuid = tcb_uuid_swap(written);
-    return true;
+    return all_digits < 16;
 }
 
 static const char *parse_uuid(tcb_string text, tcb_uuid *uuid)
