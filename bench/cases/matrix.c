@@ -133,7 +133,9 @@ static const char *name_of(const subject *table, size_t rows, access way)
 static void race_pair(const char *id, const subject *table, size_t rows, job work,
                       cost costs[ACCESS_COUNT])
 {
-    contest match = {.id = id, .brief = true};
+    /* Otherwise the middle size would fit in memory that earlier cases left warm, and the step to
+     * the largest would look worse than it is. */
+    contest match = {.id = id, .brief = true, .trim = rows > FEW_ROWS};
     job jobs[2];
     for (access end = work.way + 2; work.way < end; work.way++) {
         const char *name = name_of(table, rows, work.way);

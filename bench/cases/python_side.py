@@ -3,6 +3,7 @@
 Everything runs on one thread, which bench/python arranges for polars.
 """
 
+import io
 import random
 import sqlite3
 import sys
@@ -231,11 +232,22 @@ def parquet_write(path: str, output: str) -> Result:
     return seconds, digest_frame(read_parquet(output))
 
 
+def warm_peers() -> None:
+    """The peers load more of themselves on first use, which is no part of any task."""
+    table = pyarrow.table({"number": [1, None], "text": ["a", "b"]})
+    parquet, csv = io.BytesIO(), io.BytesIO()
+    pyarrow.parquet.write_table(table, parquet)
+    pyarrow.csv.write_csv(table, csv)
+    pyarrow.parquet.ParquetFile(parquet).read(use_threads=False)
+    pyarrow.csv.read_csv(io.BytesIO(csv.getvalue()))
+    polars.read_parquet(parquet.getvalue())
+    polars.DataFrame(table)
+
+
 def main() -> None:
     pyarrow.set_cpu_count(1)
     pyarrow.set_io_thread_count(1)
-    # Both libraries load more of themselves on first use, which is no part of any task.
-    polars.DataFrame(pyarrow.table({"warm": [1]}))
+    warm_peers()
     print(*TASKS[sys.argv[1]](*sys.argv[2:]))
 
 

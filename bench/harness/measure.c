@@ -1,6 +1,7 @@
 #include "measure.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,8 +49,11 @@ static double median(samples *taken)
     return (taken->figures[(count - 1) / 2] + taken->figures[count / 2]) / 2;
 }
 
-static uint64_t sample(const side *entrant, size_t round, samples *taken)
+static uint64_t sample(const contest *match, size_t index, size_t round, samples *taken)
 {
+    const side *entrant = &match->sides[index];
+    if (match->trim)
+        malloc_trim(0);
     trial attempt = {.round = round, .figure = -1};
     double start = now();
     uint64_t answer = entrant->run(entrant->context, &attempt);
@@ -60,15 +64,15 @@ static uint64_t sample(const side *entrant, size_t round, samples *taken)
 }
 
 /* Returns the answer of the turn's first call, which every side makes. */
-static uint64_t take_turn(const contest *match, const side *entrant, size_t turn, samples *taken)
+static uint64_t take_turn(const contest *match, size_t index, size_t turn, samples *taken)
 {
-    if (match->cold && entrant->files)
-        evict_files(entrant->files);
+    if (match->cold && match->sides[index].files)
+        evict_files(match->sides[index].files);
     bool once = match->cold || settings.untimed;
     double end = now() + turn_seconds;
-    uint64_t answer = sample(entrant, turn * MAX_CALLS_A_TURN, taken);
+    uint64_t answer = sample(match, index, turn * MAX_CALLS_A_TURN, taken);
     for (size_t call = 1; !once && call < MAX_CALLS_A_TURN && now() < end; call++)
-        sample(entrant, turn * MAX_CALLS_A_TURN + call, taken);
+        sample(match, index, turn * MAX_CALLS_A_TURN + call, taken);
     return answer;
 }
 
@@ -85,9 +89,9 @@ static void alternate(const contest *match, samples *taken)
 {
     double start = now();
     for (size_t turn = 0; !enough(match, turn, now() - start); turn++) {
-        uint64_t ours = take_turn(match, &match->sides[0], turn, &taken[0]);
+        uint64_t ours = take_turn(match, 0, turn, &taken[0]);
         for (size_t i = 1; i < match->side_count; i++) {
-            uint64_t theirs = take_turn(match, &match->sides[i], turn, &taken[i]);
+            uint64_t theirs = take_turn(match, i, turn, &taken[i]);
             if (theirs != ours)
                 die("%s, %s: we answer %" PRIu64 " and %s answers %" PRIu64, match->id, match->name,
                     ours, match->sides[i].name, theirs);
@@ -99,7 +103,7 @@ static void repeat_ours(const contest *match, samples *taken)
 {
     double end = now() + profile_seconds;
     do
-        sample(&match->sides[0], taken->count, taken);
+        sample(match, 0, taken->count, taken);
     while (now() < end);
     taken->count = least(taken->count, COUNT_OF(taken->figures));
 }

@@ -26,6 +26,7 @@ typedef struct contest {
     size_t items; /* figures are given per item; 0 means per call */
     bool cold;    /* evict each side's files before every call */
     bool brief;   /* take fewer samples */
+    bool trim;    /* give even the small free blocks back to the system before every call */
     size_t side_count;
     side sides[MAX_SIDES]; /* ours first */
 } contest;
