@@ -230,8 +230,10 @@ tcb_status import_write(draft *table, size_t rows, tcb_writer *writer, tcb_error
             status = column->field.type.array ? write_arrays(out, rows, writer, i, error)
                                               : write_scalars(out, rows, writer, i, error);
         column->rows -= rows;
-        if (column->rows == 0)
+        if (column->rows == 0) {
             tape_free(&column->values);
+            column->reader = (tape_reader){0};
+        }
     }
     free(out->values);
     free(out->presence);
