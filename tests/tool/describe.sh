@@ -10,7 +10,7 @@ mentions '{"version":106,"rows":4,"bytes":88,' tcb info Worked.tcb --json
 mentions '{"tag":2,"name":"c2","type":"string?[3]","bytes":25,' tcb info Worked.tcb --json
 later_format_file >later.tcb
 mentions unknown tcb info later.tcb
-fails 1 'c2' tcb stats later.tcb
+fails 1 'column 2' tcb stats later.tcb
 mentions '"sum":6' cat stdout
 
 printf '\xef\xbb\xbfid INT\r\n"a,b"\tstring?[3]\r\n' >worked.schema

@@ -17,7 +17,9 @@ fails 2 'given twice' tcb cat a --schema x --schema y
 fails 2 'whole number' tcb cat a --memory-limit -1
 fails 2 'whole number' tcb cat a --memory-limit 99999999999G
 fails 1 '--help: cannot open' tcb cat -- --help
-worked_file | fails 1 'limit of 1024 bytes; --memory-limit' tcb cat - --memory-limit 1KiB
+worked_file >worked.tcb
+fails 1 'limit of 100 bytes; --memory-limit' tcb cat worked.tcb --memory-limit 100
+mentions c1 tcb cat worked.tcb --memory-limit 1MiB
 mentions 'tcb 0.' tcb --version
 
 # shellcheck source=tools/completion/tcb

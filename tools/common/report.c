@@ -92,7 +92,7 @@ static const char *advice(const tcb_error *error)
         const char *advice;
     } remedies[] = {
         {TCB_ERR_UNSUPPORTED, "version 102", "; --accept-102 reads it"},
-        {TCB_ERR_KEY, "no key", "; give it with --key-file or TCB_KEY"},
+        {TCB_ERR_KEY, "missing key", "; give it with --key-file or TCB_KEY"},
         {TCB_ERR_LIMIT, "memory limit", "; --memory-limit sets it"},
     };
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
