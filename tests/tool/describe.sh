@@ -16,6 +16,7 @@ mentions '"sum":6' cat stdout
 printf '\xef\xbb\xbfid INT\r\n"a,b"\tstring?[3]\r\n' >worked.schema
 prints '{"a,b":["a","b","c"],"id":1}' tcb cat Worked.tcb --schema worked.schema --rows :1 --columns a,b,id
 fails 1 'id' tcb cat Worked.tcb --schema <(echo 'id double')
+fails 1 'no columns' tcb cat Worked.tcb --schema /dev/null
 fails 1 'line 2' tcb cat Worked.tcb --schema <(printf 'id int\nb text')
 
 baseline() {

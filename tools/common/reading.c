@@ -108,6 +108,8 @@ static bool open_location(table_source *source, location where)
     bool ok = load_named_schema(args, where.name, &file) &&
               (!file.is_baseline || complete_baseline(source, where, &file)) &&
               open_with_schema(source, where, file.schema);
+    if (ok && file.schema && !tcb_schema_count(file.schema) && tcb_column_count(source->table))
+        ok = FAIL(option_text(args, OPTION_SCHEMA), "the schema has no columns");
     tcb_schema_free(file.schema);
     if (!ok || where.catalog || file.is_baseline || !option_given(args, OPTION_TABLE))
         return ok;

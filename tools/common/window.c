@@ -48,3 +48,11 @@ tcb_status window_gather(window *cells, const uint32_t *rows, size_t count, tcb_
     return tcb_gather(cells->column, tcb_element_ctype(cells->type.element), rows, count,
                       cells->values, cells->presence, error);
 }
+
+void window_prefetch_text(const window *cells, size_t count)
+{
+    const tcb_string *strings = cells->values;
+    if (cells->type.element == TCB_STRING && !cells->type.array)
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(strings[i].data, 0, 2);
+}

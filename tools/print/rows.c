@@ -174,6 +174,7 @@ static bool read_batch(row_printer *printer, tcb_range rows, const uint32_t *lis
                                    : read_column(column, rows, is_last, &error);
         if (status < 0)
             return column_succeeded(status, printer->source, &error);
+        window_prefetch_text(&column->cells, rows.count);
     }
     start_listing(printer);
     return true;
