@@ -9,6 +9,7 @@
 #include "visit.h"
 
 enum { BATCH = 2048, MAX_STREAMS = 8, LONG_VARINT_COUNT = 300000, LOAD_MARGIN = 8 };
+enum { RECODED_ENTRIES = 4096 };
 
 typedef struct stream {
     uint8_t *bytes;
@@ -243,37 +244,45 @@ static void race(const char *id, const char *name, const family *kind, stream *s
     }
 }
 
-/* The column's values or indexes, if it is stored that way. */
-static int32_t *values_if_stored_as(const tcb_column *column, const char *encoding, size_t rows)
+static bool is_stored_as(const tcb_column *column, const char *encoding)
 {
     tcb_encodings stored;
     must(tcb_column_encodings(column, &stored, &failure));
-    bool indexes = strcmp(encoding, "DICT") == 0;
-    if (strncmp(stored.block, encoding, strlen(encoding)) != 0 || strstr(stored.block, "RLE") ||
-        !(indexes || tcb_reads_as(tcb_column_type(column).element, TCB_AS_I32)))
+    return strncmp(stored.block, encoding, strlen(encoding)) == 0 && !strstr(stored.block, "RLE");
+}
+
+/* What a column gives to a family's streams, or NULL. With `recoded`, any int column serves. */
+static int32_t *values_for(const family *kind, const tcb_column *column, size_t rows, bool recoded)
+{
+    bool indexes = strcmp(kind->encoding, "DICT") == 0;
+    bool ints = !tcb_column_type(column).array && own_ctype(column) == TCB_AS_I32;
+    if (recoded ? !ints : !(ints || indexes) || !is_stored_as(column, kind->encoding))
         return NULL;
     int32_t *values = allocate(rows, sizeof *values);
-    must(indexes ? tcb_read_codes(column, 0, rows, values, NULL, &failure)
-                 : tcb_read_i32(column, 0, rows, values, NULL, &failure));
+    must(ints ? tcb_read_i32(column, 0, rows, values, NULL, &failure)
+              : tcb_read_codes(column, 0, rows, values, NULL, &failure));
+    for (size_t i = 0; indexes && ints && i < rows; i++)
+        values[i] &= RECODED_ENTRIES - 1;
     return values;
 }
 
-static void race_columns(const char *id, const family *kind, const char *path)
+/* False if the table has no such columns. */
+static bool race_columns(const char *id, const family *kind, const char *path, bool recoded)
 {
     tcb_table *table = open_table(path);
     size_t rows = tcb_row_count(table);
     stream streams[MAX_STREAMS];
     size_t count = 0;
     for (size_t i = 0; i < tcb_column_count(table) && count < MAX_STREAMS; i++) {
-        int32_t *values = values_if_stored_as(tcb_column_at(table, i), kind->encoding, rows);
+        int32_t *values = values_for(kind, tcb_column_at(table, i), rows, recoded);
         if (values)
             streams[count++] = make_stream(kind, values, rows);
     }
     tcb_close(table);
+    const char *source = text("%s%s", stem_of(path), recoded ? ", ints recoded" : "");
     if (count)
-        race(id, text("%s: %s, per value", stem_of(path), kind->name), kind, streams, count);
-    else
-        report_note("%s has no %s to decode", stem_of(path), kind->name);
+        race(id, text("%s: %s, per value", source, kind->name), kind, streams, count);
+    return count > 0;
 }
 
 void decode_streams(const char *id)
@@ -284,8 +293,10 @@ void decode_streams(const char *id)
         {"bit-packed values", "BITPACK", encode_packed, our_packed, scalar_packed, 5},
         {"dictionary indexes", "DICT", encode_indexes, our_indexes, scalar_indexes, 5},
         {"indexes to strings", "DICT", encode_strings, our_strings, scalar_strings, 0}};
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        race_columns(id, &families[i], source_table());
+    const char *path = source_table();
+    for (const family *kind = families; kind < families + COUNT_OF(families); kind++)
+        if (!race_columns(id, kind, path, false) && !race_columns(id, kind, path, true))
+            report_note("%s has no %s to decode", stem_of(path), kind->name);
 
     int32_t *values = allocate(LONG_VARINT_COUNT, sizeof *values);
     for (size_t i = 0; i < LONG_VARINT_COUNT; i++)

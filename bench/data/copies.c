@@ -92,15 +92,16 @@ static void write_ours(const char *path, bool as_big)
     for (size_t i = 0; i < tcb_column_count(source); i++) {
         const tcb_column *column = tcb_column_at(source, i);
         tcb_field declared = {tcb_column_name(column), 0, tcb_column_type(column)};
-        if (!peers_hold(column)) {
-            report_note("column %zu is an array or a uuid, so no peer is timed on it", i + 1);
+        if (!peers_hold(column))
             continue;
-        }
         must(tcb_writer_add_column(writer, &declared, &failure));
         for (size_t repeat = 0; repeat < repeats; repeat++)
             must(tcb_append_from(writer, count, column, 0, rows, &failure));
         count++;
     }
+    if (count < tcb_column_count(source))
+        report_note("the copies for the peers leave out %zu columns of arrays or uuids",
+                    tcb_column_count(source) - count);
     if (as_big)
         append_key(writer, count, tcb_column_by_name(source, "id") ? "shuffled_id" : "id",
                    rows * repeats);

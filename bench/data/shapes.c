@@ -166,7 +166,7 @@ void write_seeded_game(const char *folder)
     make_folder(folder);
     for (size_t i = 0; i < SEEDED_GAME_TABLES; i++) {
         /* Most of a game's tables are small, and a few are not. */
-        size_t rows = i % 60 ? random_at(i) % ((size_t)4 << i % 11) : 100000;
+        size_t rows = i % 22 ? random_at(i) % ((size_t)4 << i % 11) : 50000;
         write_with_schema(text("%s/table%03zu.tcb", folder, i), columns, 2 + i % 5, rows);
     }
 }
