@@ -94,6 +94,7 @@ static const char *advice(const tcb_error *error)
         {TCB_ERR_UNSUPPORTED, "version 102", "; --accept-102 reads it"},
         {TCB_ERR_KEY, "missing key", "; give it with --key-file or TCB_KEY"},
         {TCB_ERR_LIMIT, "memory limit", "; --memory-limit sets it"},
+        {TCB_ERR_LIMIT, "split the table", "; tcb import has --split-rows N"},
     };
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
         if (error->status == remedies[i].status && strstr(error->message, remedies[i].words))
