@@ -87,7 +87,7 @@ static tcb_status digest_if_recent(tcb_listed *table, tcb_heap *heap, tcb_error 
 /* TCB_OK or TCB_ABSENT. A table of an unknown version counts, so that it is not dropped unseen. */
 static tcb_status sniff_table(const char *path, tcb_error *error)
 {
-    uint8_t start[sizeof TCB_SIGNATURE];
+    uint8_t start[sizeof(uint32_t)];
     TCB_TRY(tcb_os_peek(path, start, sizeof start, error));
     tcb_input in = {.data = start, .size = sizeof start};
     tcb_header header;
