@@ -6,20 +6,6 @@
 #include "common/reading.h"
 #include "common/writing.h"
 
-/* A pack holds tables byte for byte, so columns from a later format are no fault. */
-static tcb_status verify_known_columns(const tcb_table *table, tcb_error *error)
-{
-    tcb_status status = tcb_verify(table, error);
-    if (status != TCB_ERR_UNSUPPORTED)
-        return status;
-    for (size_t i = 0; i < tcb_column_count(table); i++) {
-        status = tcb_column_verify(tcb_column_at(table, i), error);
-        if (status < 0 && status != TCB_ERR_UNSUPPORTED)
-            return status;
-    }
-    return TCB_OK;
-}
-
 static bool check_member(const reading *settings, const char *folder, const tcb_catalog *tables,
                          size_t index)
 {
@@ -34,7 +20,7 @@ static bool check_member(const reading *settings, const char *folder, const tcb_
         report(label, "note: it is encrypted, so it is packed unchecked");
     else
         ok = succeeded(status, folder, &error) &&
-             succeeded(verify_known_columns(table, &error), label, &error);
+             succeeded(tcb_verify_known(table, &error), label, &error);
     tcb_close(table);
     free(label);
     return ok;

@@ -29,7 +29,8 @@ static inline uint64_t digest_at(tcb_ctype as, const void *values, size_t index)
     }
 }
 
-static inline uint64_t read_cell(const tcb_column *column, tcb_ctype as, size_t row)
+__attribute__((always_inline)) static inline uint64_t read_cell(const tcb_column *column,
+                                                                tcb_ctype as, size_t row)
 {
     tcb_value value;
     switch (as) {

@@ -84,6 +84,9 @@ TCB_API tcb_table_info tcb_table_describe(const tcb_table *table);
  * Runs are checked without being expanded. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_verify(const tcb_table *table, tcb_error *error);
 
+/* The same, except that a column of an unknown type or encoding need only match its checksums. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_verify_known(const tcb_table *table, tcb_error *error);
+
 TCB_END_DECLS
 
 #endif

@@ -35,7 +35,7 @@ tcb_status tcb_bytes_end(tcb_byte_stream *stream, uint32_t *end, tcb_error *erro
 tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t count, uint8_t *out,
                             tcb_error *error)
 {
-    int32_t wide[TCB_TILE];
+    TCB_LINE_ALIGNED int32_t wide[TCB_TILE];
     tcb_position position;
     TCB_TRY(tcb_integers_seek(&stream->integers, first, &position, error));
     for (size_t done = 0, step; done < count; done += step) {

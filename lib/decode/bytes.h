@@ -16,6 +16,12 @@ typedef struct tcb_byte_stream {
 TCB_MUST_CHECK tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_part part,
                                          uint64_t count, tcb_error *error);
 
+/* NULL for RAW bytes, which need none. */
+static inline tcb_seek *tcb_bytes_points(tcb_byte_stream *stream)
+{
+    return stream->encoding == TCB_RAW ? NULL : &stream->integers.seek;
+}
+
 /* The offset in the block after the last byte. */
 TCB_MUST_CHECK tcb_status tcb_bytes_end(tcb_byte_stream *stream, uint32_t *end, tcb_error *error);
 

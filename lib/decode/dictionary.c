@@ -208,7 +208,7 @@ static tcb_status build_units(tcb_dictionary *dictionary, uint32_t first, uint32
 static tcb_status build_locked(tcb_dictionary *dictionary, uint32_t first, uint32_t end,
                                bool all_segments, tcb_error *error)
 {
-    if (!atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire))
+    if (tcb_dictionary_is_built(dictionary))
         return TCB_OK;
     /* This lock covers the segments too, since spelling reads a little past each one. */
     tcb_lock_acquire(&dictionary->lock);

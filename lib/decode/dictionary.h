@@ -75,6 +75,11 @@ TCB_INLINE uint32_t tcb_entries_from(const tcb_dictionary *dictionary, uint32_t 
     return TCB_MIN(dictionary->count - first, most);
 }
 
+TCB_INLINE bool tcb_dictionary_is_built(const tcb_dictionary *dictionary)
+{
+    return !atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire);
+}
+
 TCB_INLINE bool tcb_entry_is_built(const tcb_dictionary *dictionary, uint32_t code)
 {
     uint32_t unit = code >> dictionary->unit_shift;

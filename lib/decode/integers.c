@@ -252,7 +252,7 @@ tcb_status tcb_integers_verify(const tcb_integers *stream, tcb_integer_rule rule
     if (any_value && stream->runs)
         return skip_runs_to(stream, &position, stream->count, error);
 
-    int32_t values[TCB_TILE];
+    TCB_LINE_ALIGNED int32_t values[TCB_TILE];
     while (position.item < stream->count) {
         tcb_position before = position;
         size_t count;

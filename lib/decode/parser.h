@@ -8,6 +8,9 @@
 /* Values are decoded this many at a time, so that every pass over them stays in the L1 cache. */
 enum { TCB_TILE = 2048 };
 
+/* For tiles. A vector that straddles two cache lines takes twice as long to load or store. */
+#define TCB_LINE_ALIGNED _Alignas(64)
+
 /* The parts of a block that can have seek points, in the order that they are stored. */
 typedef enum tcb_part {
     TCB_PART_ROW_BITMAP,

@@ -24,10 +24,8 @@ static tcb_status open_integer_form(tcb_values *values, tcb_parser *parser, tcb_
 {
     values->form = TCB_FORM_INTEGERS;
     values->start = (uint32_t)parser->in.at;
-    TCB_TRY(tcb_integers_open(&values->integers, parser, TCB_PART_VALUES, encoding, values->count,
-                              error));
-    values->addressable = values->integers.stride && values->encoding != TCB_WHOLE;
-    return TCB_OK;
+    return tcb_integers_open(&values->integers, parser, TCB_PART_VALUES, encoding, values->count,
+                             error);
 }
 
 static tcb_status open_raw_form(tcb_values *values, tcb_parser *parser, tcb_error *error)
@@ -41,7 +39,6 @@ static tcb_status open_raw_form(tcb_values *values, tcb_parser *parser, tcb_erro
                              STRINGS_PER_POINT, most / STRINGS_PER_POINT, error);
     }
     values->form = TCB_FORM_FIXED;
-    values->addressable = true;
     return tcb_raw_skip(&parser->in, values->element, values->count, error);
 }
 
@@ -53,7 +50,6 @@ static void describe_values(tcb_values *values, const tcb_parser *parser, tcb_el
     values->size = (uint32_t)tcb_ctype_size(tcb_element_ctype(element));
     values->element = element;
     values->encoding = encoding;
-    values->addressable = false;
     values->dictionary = NULL;
 }
 
@@ -68,9 +64,7 @@ tcb_status tcb_values_open(tcb_values *values, tcb_parser *parser, tcb_element e
         return open_integer_form(values, parser, encoding, error);
     if (encoding == TCB_BITPACK) {
         values->form = TCB_FORM_PACKED;
-        TCB_TRY(tcb_packed_open(&values->packed, parser, count, error));
-        values->addressable = values->packed.bytes.encoding == TCB_RAW;
-        return TCB_OK;
+        return tcb_packed_open(&values->packed, parser, count, error);
     }
     if (encoding == TCB_WHOLE) {
         uint8_t inner;
@@ -98,7 +92,7 @@ tcb_status tcb_values_open_rows(tcb_values *values, tcb_parser *parser, tcb_elem
 tcb_seek *tcb_values_points(tcb_values *values)
 {
     switch (values->form) {
-    case TCB_FORM_PACKED: return values->addressable ? NULL : &values->packed.bytes.integers.seek;
+    case TCB_FORM_PACKED: return tcb_bytes_points(&values->packed.bytes);
     case TCB_FORM_INTEGERS: return values->integers.stride ? NULL : &values->integers.seek;
     case TCB_FORM_STRINGS: return &values->strings;
     case TCB_FORM_ROWS: return &values->rows.seek;
@@ -143,9 +137,10 @@ tcb_status tcb_values_begin(tcb_values *values, size_t first, size_t count, tcb_
     case TCB_FORM_STRINGS:
         TCB_TRY(tcb_seek_find(&values->strings, first, hop_strings, values, position, error));
         return take_raw(values, position, (size_t)(first - position->item), NULL, error);
+    case TCB_FORM_PACKED: *position = (tcb_position){.item = first}; return TCB_OK;
     default:
         *position =
-            (tcb_position){.offset = (uint32_t)tcb_values_offset(values, first), .item = first};
+            (tcb_position){.offset = values->start + (uint32_t)first * values->size, .item = first};
         return TCB_OK;
     }
 }
@@ -166,13 +161,6 @@ tcb_status tcb_values_end(tcb_values *values, size_t count, const tcb_position *
     if (values->form == TCB_FORM_PACKED)
         TCB_TRY(tcb_bytes_end(&values->packed.bytes, &end, error));
     return check_block_end(values, end, error);
-}
-
-tcb_status tcb_values_refuse_code(const tcb_values *values, size_t offset, tcb_error *error)
-{
-    tcb_input in = tcb_block_input(values->block, offset);
-    return TCB_MALFORMED(&in, error, "%s",
-                         values->dictionary ? code_fault : "a varint has the wrong length");
 }
 
 static bool is_int32_form(const tcb_values *values)
@@ -210,7 +198,7 @@ tcb_status tcb_values_next_codes(tcb_values *values, tcb_position *position, siz
 static TCB_NOINLINE tcb_status next_through_integers(tcb_values *values, tcb_position *position,
                                                      size_t count, void *out, tcb_error *error)
 {
-    int32_t numbers[TCB_TILE];
+    TCB_LINE_ALIGNED int32_t numbers[TCB_TILE];
     if (values->form == TCB_FORM_PACKED) {
         TCB_TRY(
             tcb_packed_read(&values->packed, (size_t)position->item, count, false, numbers, error));
@@ -293,7 +281,8 @@ static tcb_status verify_integer_form(tcb_values *values, tcb_error *error)
     if (values->dictionary) {
         TCB_TRY(tcb_dictionary_build_all(values->dictionary, error));
         if (values->count && !values->dictionary->count)
-            return tcb_values_refuse_code(values, values->start, error);
+            return tcb_integers_refuse(&values->integers, &values->integers.seek.start, code_fault,
+                                       error);
         rule.most = values->dictionary->count - 1;
     }
     return tcb_integers_verify(&values->integers, rule, error);

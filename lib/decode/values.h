@@ -22,7 +22,6 @@ typedef struct tcb_values {
     uint32_t start;
     uint32_t size; /* of the C type */
     tcb_form form;
-    bool addressable; /* tcb_values_get() applies */
     tcb_element element;
     tcb_encoding encoding;
     tcb_encoding inner; /* of WHOLE */
@@ -62,7 +61,7 @@ TCB_MUST_CHECK tcb_status tcb_values_next_codes(tcb_values *values, tcb_position
 static inline bool tcb_values_have_runs(const tcb_values *values)
 {
     if (values->form == TCB_FORM_PACKED)
-        return !values->addressable && values->packed.bytes.integers.runs;
+        return values->packed.bytes.encoding != TCB_RAW && values->packed.bytes.integers.runs;
     return values->form == TCB_FORM_INTEGERS && values->integers.runs;
 }
 
@@ -78,59 +77,5 @@ TCB_MUST_CHECK tcb_status tcb_values_next_run(tcb_values *values, tcb_position *
 
 /* Decodes everything, without expanding runs. */
 TCB_MUST_CHECK tcb_status tcb_values_verify(tcb_values *values, tcb_error *error);
-
-/* Where an addressable value starts in the block. */
-TCB_INLINE size_t tcb_values_offset(const tcb_values *values, size_t index)
-{
-    if (values->form == TCB_FORM_PACKED)
-        return values->packed.bytes.start + (size_t)((uint64_t)index * values->packed.width / 8);
-    return values->start +
-           index * (values->form == TCB_FORM_FIXED ? values->size : values->integers.stride);
-}
-
-TCB_COLD tcb_status tcb_values_refuse_code(const tcb_values *values, size_t offset,
-                                           tcb_error *error);
-
-TCB_INLINE tcb_status tcb_values_get_strided(const tcb_values *values, size_t index, size_t size,
-                                             void *out, tcb_error *error)
-{
-    size_t stride = values->integers.stride;
-    size_t at = values->start + index * stride;
-    int32_t number;
-    size_t length = tcb_counter32_get(values->block->data + at, stride, &number);
-    TCB_TRY(tcb_block_check(values->block, at, at + stride, error));
-    tcb_dictionary *dictionary = values->dictionary;
-    if (TCB_UNLIKELY(length != stride || (dictionary && (uint32_t)number >= dictionary->count)))
-        return tcb_values_refuse_code(values, at, error);
-    if (!dictionary) {
-        memcpy(out, &number, TCB_MIN(size, sizeof number));
-        return TCB_OK;
-    }
-    TCB_TRY(tcb_dictionary_build_entry(dictionary, (uint32_t)number, error));
-    memcpy(out, dictionary->entries + (size_t)number * size, size);
-    return TCB_OK;
-}
-
-/* One addressable value. `size` is that of the C type; as a constant it selects the code. */
-TCB_INLINE tcb_status tcb_values_get(const tcb_values *values, size_t index, size_t size, void *out,
-                                     tcb_error *error)
-{
-    if (values->form == TCB_FORM_PACKED) {
-        uint64_t number;
-        TCB_TRY(tcb_packed_get(&values->packed, index, &number, error));
-        if (size == sizeof(bool))
-            number = (uint32_t)number != 0;
-        memcpy(out, &number, TCB_MIN(size, sizeof number));
-        return TCB_OK;
-    }
-    if (values->form == TCB_FORM_INTEGERS)
-        return tcb_values_get_strided(values, index, size, out, error);
-    size_t at = values->start + index * size;
-    if (size == sizeof(bool))
-        *(bool *)out = values->block->data[at] != 0;
-    else
-        memcpy(out, values->block->data + at, size);
-    return tcb_block_check(values->block, at, at + size, error);
-}
 
 #endif

@@ -18,11 +18,6 @@ static size_t common_stride(const tcb_values *values)
     return seen < 0x80 ? stride : 0;
 }
 
-static const tcb_seek *bitmap_points(const tcb_bitmap *bitmap)
-{
-    return bitmap->bytes.encoding == TCB_RAW ? NULL : &bitmap->bytes.integers.seek;
-}
-
 static size_t stored_size(const tcb_seek *seek)
 {
     return seek ? (size_t)tcb_seek_known(seek) * seek->point_size : 0;
@@ -40,8 +35,8 @@ tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error
     const tcb_dictionary *entries = plan->values.dictionary;
     const tcb_dictionary *segments = entries ? entries->segments : NULL;
     const tcb_seek *parts[TCB_PART_COUNT] = {
-        [TCB_PART_ROW_BITMAP] = bitmap_points(&plan->row_bitmap),
-        [TCB_PART_ELEMENT_BITMAP] = bitmap_points(&plan->element_bitmap),
+        [TCB_PART_ROW_BITMAP] = tcb_bytes_points(&plan->row_bitmap.bytes),
+        [TCB_PART_ELEMENT_BITMAP] = tcb_bytes_points(&plan->element_bitmap.bytes),
         [TCB_PART_LENGTHS] = plan->arrays.has_lengths ? &plan->arrays.offsets.seek : NULL,
         [TCB_PART_SEGMENTS] = segments ? &segments->seek : NULL,
         [TCB_PART_ENTRIES] = entries ? &entries->seek : NULL,

@@ -70,6 +70,9 @@ typedef struct tcb_kernel_table {
     /* Adds the values whose bit is 1 to `summary`. `bits` may be NULL for all. */
     void (*summarize32)(const int32_t *values, const uint8_t *bits, size_t count,
                         tcb_summary32 *summary);
+    /* unpack32 from bit 0 and summarize32 in one. */
+    void (*summarize_packed)(const uint8_t *in, size_t size, unsigned width, int32_t base,
+                             const uint8_t *bits, size_t count, tcb_summary32 *summary);
 
     /* Strict: no surrogates, overlong forms or code points past U+10FFFF. */
     bool (*is_utf8)(const uint8_t *text, size_t size);

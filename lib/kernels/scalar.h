@@ -97,4 +97,18 @@ TCB_INLINE tcb_progress tcb_progress_add(tcb_progress a, tcb_progress b)
     return (tcb_progress){a.bytes + b.bytes, a.items + b.items};
 }
 
+/* The summarize_packed kernel, from a variant's two others. */
+TCB_INLINE void tcb_unpack_and_summarize(const tcb_kernel_table *kernels, const uint8_t *in,
+                                         size_t size, unsigned width, int32_t base,
+                                         const uint8_t *bits, size_t count, tcb_summary32 *summary)
+{
+    _Alignas(64) int32_t tile[2048];
+    for (size_t done = 0, step; done < count; done += step) {
+        step = TCB_MIN(count - done, TCB_COUNT_OF(tile));
+        size_t at = done / 8 * width;
+        kernels->unpack32(in + at, size - at, 0, width, base, tile, step);
+        kernels->summarize32(tile, bits ? bits + done / 8 : NULL, step, summary);
+    }
+}
+
 #endif

@@ -36,6 +36,7 @@
     apply(variant, narrow_bytes) \
     apply(variant, clear_absent) \
     apply(variant, summarize32) \
+    apply(variant, summarize_packed) \
     apply(variant, is_utf8) \
     apply(variant, checksum) \
     apply(variant, count_bits) \

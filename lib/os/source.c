@@ -12,6 +12,9 @@
 enum {
     /* Below this, mapping, faulting and unmapping cost more than reading. */
     SMALLEST_MAPPED_SIZE = 64 << 10,
+    /* From this size on, little else is likely to be read from the pages of the head. */
+    SMALLEST_SIZE_WITH_HEAD = 4 << 20,
+    HEAD_SIZE = 2 << 10,
     STREAM_STEP = 64 << 10,
     LARGEST_READ = 1 << 30
 };
@@ -117,8 +120,18 @@ tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset, uint6
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the file is over the limit of the address space");
 
     bool map = mode == TCB_MODE_MAP || (mode == TCB_MODE_AUTO && length >= SMALLEST_MAPPED_SIZE);
-    if (map && map_range(source, fd, offset, (size_t)length))
-        return TCB_OK;
+    if (map && map_range(source, fd, offset, (size_t)length)) {
+        if (length < SMALLEST_SIZE_WITH_HEAD)
+            return TCB_OK;
+        tcb_status status = copy_range(&copy, fd, offset, HEAD_SIZE, error);
+        source->head = copy.data;
+        source->head_size = copy.capacity;
+        if (status < 0) {
+            tcb_source_close(source, heap);
+            *source = (tcb_source){0};
+        }
+        return status;
+    }
     return keep_copy(source, &copy, copy_range(&copy, fd, offset, (size_t)length, error));
 }
 
@@ -137,6 +150,7 @@ void tcb_source_close(tcb_source *source, tcb_heap *heap)
 {
     if (source->mapping)
         munmap(source->mapping, source->mapping_size);
+    tcb_release(heap, source->head, source->head_size);
     tcb_release(heap, source->copy, source->copy_size);
 }
 

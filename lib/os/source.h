@@ -24,8 +24,17 @@ typedef struct tcb_source {
     size_t mapping_size;
     void *copy; /* NULL unless copied */
     size_t copy_size;
+    /* A copy of the first bytes of a large mapping, since a read costs less than a page fault. */
+    uint8_t *head;
+    size_t head_size;
     tcb_file_identity identity;
 } tcb_source;
+
+/* The bytes from the start, of which `size` are about to be read. */
+static inline const uint8_t *tcb_source_start(const tcb_source *source, size_t size)
+{
+    return source->head && size <= source->head_size ? source->head : source->data;
+}
 
 /* A copy comes from `heap`. Messages do not name the path. */
 TCB_MUST_CHECK tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode,

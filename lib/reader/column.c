@@ -46,7 +46,12 @@ static tcb_status locate_values(tcb_column *column, tcb_error *error)
     if (values->dictionary)
         atomic_fetch_add(&column->table->decoded_bytes,
                          tcb_dictionary_decoded_size(values->dictionary));
-    atomic_store_explicit(&holder_of_values(column)->values, values, memory_order_release);
+    tcb_column *holder = holder_of_values(column);
+    const tcb_bitmap *bitmap = tcb_column_presence(holder);
+    if (bitmap->stored && bitmap->bytes.encoding == TCB_RAW)
+        holder->raw_presence = values->block->data + bitmap->bytes.start;
+    holder->address = tcb_address_of(values);
+    atomic_store_explicit(&holder->values, values, memory_order_release);
     return TCB_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TCB_READER_COLUMN_H
 #define TCB_READER_COLUMN_H
 
+#include "decode/address.h"
 #include "index/plan.h"
 #include "reader/table.h"
 
@@ -17,11 +18,16 @@ typedef enum tcb_kept {
 
 /* An array column has a second handle for its elements, which shares the first one's plan. */
 struct tcb_column {
+    /* The rows of `address` once no check is left to make and the bitmap is RAW; until then 0. */
+    _Atomic uint32_t settled_rows;
+    tcb_ctype ctype;
+    const uint8_t *raw_presence; /* this and `address` are published with `values` */
+    tcb_address address;
+
     /* Each is published once its part of the plan is made. */
     tcb_values *_Atomic values; /* never for an array */
     tcb_bitmap *_Atomic presence;
     const struct tcb_index *_Atomic key_index; /* on this column alone, once used */
-    tcb_ctype ctype;
     tcb_type type;
 
     tcb_table *table;

@@ -1,5 +1,5 @@
 /* Warming a column, and hints about its pages. */
-#include "reader/column.h"
+#include "reader/settle.h"
 #include "tcbmap/column.h"
 
 static tcb_status warm_column(const tcb_column *column, tcb_error *error)
@@ -14,6 +14,7 @@ static tcb_status warm_column(const tcb_column *column, tcb_error *error)
                                 (size_t)owner->points_at + owner->points_size, error));
     if (plan->values.dictionary)
         TCB_TRY(tcb_dictionary_build_all(plan->values.dictionary, error));
+    tcb_settle(owner->elements ? owner->elements : owner, &plan->values);
     return tcb_plan_reach_end(plan, error);
 }
 

@@ -35,7 +35,8 @@ static tcb_status load_table(tcb_table *table, const tcb_options *options, tcb_e
         table->heap.limit =
             (size_t)TCB_MIN(TCB_MAX(scaled, SMALLEST_DEFAULT_LIMIT), table->heap.limit);
     }
-    tcb_input in = {.data = table->source.data, .size = table->source.size};
+    tcb_input in = {.data = tcb_source_start(&table->source, TCB_KEY_CHECK_AT),
+                    .size = TCB_MIN(table->source.size, TCB_KEY_CHECK_AT)};
     TCB_TRY(tcb_header_read_clear(&in, options->accept_102, &table->header, error));
     TCB_TRY(tcb_load_seal(table, options, error));
     TCB_TRY(tcb_load_descriptors(table, in.at, error));

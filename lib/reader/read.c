@@ -21,7 +21,7 @@ static tcb_status next_own(range_reader *reader, size_t count, void *out, tcb_er
 
 static tcb_status next_promoted(range_reader *reader, size_t count, void *out, tcb_error *error)
 {
-    union {
+    TCB_LINE_ALIGNED union {
         int32_t i32[TCB_TILE];
         float f32[TCB_TILE];
     } own;

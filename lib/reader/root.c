@@ -11,11 +11,11 @@ static bool slot_is(const tcb_table *table, size_t index, int32_t tag)
 }
 
 /* The checksum leaves the nonce out because sealing sets it; until then it is zero. */
-static bool has_stray_nonce(const tcb_table *table)
+static bool has_stray_nonce(const tcb_table *table, const uint8_t *head)
 {
     static const uint8_t zero[TCB_NONCE_SIZE];
     return table->header.version >= TCB_SINCE_SIGNED_HEADER && !table->header.encrypted &&
-           memcmp(table->source.data + TCB_NONCE_AT, zero, sizeof zero) != 0;
+           memcmp(head + TCB_NONCE_AT, zero, sizeof zero) != 0;
 }
 
 /* Leaves `in` on what the root holds before its checksum. */
@@ -25,7 +25,7 @@ static tcb_status check_head(tcb_table *table, tcb_input *in, tcb_error *error)
     size_t end = (size_t)root->offset + root->descriptor.size;
     *in = (tcb_input){.size = end - TCB_CHECKSUM_SIZE, .at = (size_t)root->offset};
     TCB_TRY(tcb_table_bytes(table, 0, end, &table->arena, &in->data, error));
-    if (root->descriptor.size < TCB_CHECKSUM_SIZE || has_stray_nonce(table) ||
+    if (root->descriptor.size < TCB_CHECKSUM_SIZE || has_stray_nonce(table, in->data) ||
         tcb_root_checksum(in->data, in->size, table->header.version) !=
             tcb_load_u64(in->data + in->size))
         return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, end,

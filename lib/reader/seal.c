@@ -46,7 +46,8 @@ tcb_status tcb_load_seal(tcb_table *table, const tcb_options *options, tcb_error
 tcb_status tcb_table_bytes(const tcb_table *table, uint64_t offset, size_t size, tcb_arena *arena,
                            const uint8_t **bytes, tcb_error *error)
 {
-    const uint8_t *stored = table->source.data + offset;
+    const uint8_t *stored =
+        offset ? table->source.data + offset : tcb_source_start(&table->source, size);
     *bytes = stored;
     if (!table->header.encrypted)
         return TCB_OK;

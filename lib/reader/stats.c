@@ -67,27 +67,47 @@ static tcb_status walk_run(stats_walk *walk, size_t end, tcb_error *error)
     return TCB_OK;
 }
 
-static tcb_status walk_tiles(stats_walk *walk, size_t end, tcb_error *error)
+static tcb_status tally_decoded(stats_walk *walk, const tcb_span *span, tcb_error *error)
 {
-    union {
+    TCB_LINE_ALIGNED union {
         tcb_value wide[TCB_TILE / 4];
         int32_t narrow[TCB_TILE];
     } tile;
     size_t tile_count = TCB_MIN(sizeof tile / walk->values->size, TCB_TILE);
+    for (size_t done = 0, step; done < span->count; done += step) {
+        step = TCB_MIN(span->count - done, tile_count);
+        TCB_TRY(tcb_values_next(walk->values, &walk->position, step, &tile, error));
+        if (span->bits || span->present)
+            tcb_tally_values(walk->stats, walk->ctype, &tile,
+                             span->bits ? span->bits + done / 8 : NULL, step);
+    }
+    return TCB_OK;
+}
+
+/* Packed integers are summed where they lie, without being stored first. */
+static tcb_status tally_span(stats_walk *walk, const tcb_span *span, tcb_error *error)
+{
+    tcb_values *values = walk->values;
+    size_t first = (size_t)walk->position.item;
+    if (values->form != TCB_FORM_PACKED || values->packed.bytes.encoding != TCB_RAW ||
+        walk->ctype != TCB_AS_I32 || first % 8 || !(span->bits || span->present))
+        return tally_decoded(walk, span, error);
+    tcb_summary32 summary = {INT32_MAX, INT32_MIN, 0};
+    TCB_TRY(tcb_packed_summarize(&values->packed, first, span->count, span->bits, &summary, error));
+    tcb_tally_summary(walk->stats, &summary);
+    walk->position.item += span->count;
+    return TCB_OK;
+}
+
+static tcb_status walk_tiles(stats_walk *walk, size_t end, tcb_error *error)
+{
     size_t first = (size_t)walk->position.item;
     /* Among runs, come back soon to look for a long one. */
     size_t most = tcb_values_have_runs(walk->values) ? TCB_TILE : TCB_SPAN_BITS;
     tcb_span span;
     TCB_TRY(tcb_bitmap_span(walk->presence, first, TCB_MIN(end, first + most), most, &span, error));
     TCB_TRY(charge_expansion(walk, span.count, error));
-
-    for (size_t done = 0, step; done < span.count; done += step) {
-        step = TCB_MIN(span.count - done, tile_count);
-        TCB_TRY(tcb_values_next(walk->values, &walk->position, step, &tile, error));
-        if (span.bits || span.present)
-            tcb_tally_values(walk->stats, walk->ctype, &tile,
-                             span.bits ? span.bits + done / 8 : NULL, step);
-    }
+    TCB_TRY(tally_span(walk, &span, error));
     size_t present = span.bits      ? tcb_kernels()->count_bits(span.bits, span.count)
                      : span.present ? span.count
                                     : 0;

@@ -69,9 +69,6 @@ TCB_MUST_CHECK tcb_status tcb_table_bytes(const tcb_table *table, uint64_t offse
                                           tcb_arena *arena, const uint8_t **bytes,
                                           tcb_error *error);
 
-/* As tcb_verify, but a column of an unknown type or encoding passes. */
-TCB_MUST_CHECK tcb_status tcb_verify_known(const tcb_table *table, tcb_error *error);
-
 /* Sets up the block of any slot, with what it needs taken from `arena`. */
 TCB_MUST_CHECK tcb_status tcb_table_block(const tcb_table *table, const tcb_slot *slot,
                                           tcb_arena *arena, tcb_block *block, tcb_error *error);

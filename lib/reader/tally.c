@@ -94,15 +94,20 @@ TCB_INLINE void add_each(tcb_stats *shared, tcb_ctype ctype, size_t size, const 
     *shared = stats;
 }
 
+void tcb_tally_summary(tcb_stats *stats, const tcb_summary32 *summary)
+{
+    if (summary->min > summary->max)
+        return;
+    widen_bounds(stats, TCB_AS_I32, &(tcb_value){.i32 = summary->min});
+    widen_bounds(stats, TCB_AS_I32, &(tcb_value){.i32 = summary->max});
+    add_integer(stats, summary->sum);
+}
+
 static void add_int32s(tcb_stats *stats, const int32_t *values, const uint8_t *bits, size_t count)
 {
     tcb_summary32 summary = {INT32_MAX, INT32_MIN, 0};
     tcb_kernels()->summarize32(values, bits, count, &summary);
-    if (summary.min > summary.max)
-        return;
-    widen_bounds(stats, TCB_AS_I32, &(tcb_value){.i32 = summary.min});
-    widen_bounds(stats, TCB_AS_I32, &(tcb_value){.i32 = summary.max});
-    add_integer(stats, summary.sum);
+    tcb_tally_summary(stats, &summary);
 }
 
 void tcb_tally_values(tcb_stats *stats, tcb_ctype ctype, const void *values, const uint8_t *bits,

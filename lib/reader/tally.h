@@ -11,6 +11,8 @@
 void tcb_tally_values(tcb_stats *stats, tcb_ctype ctype, const void *values, const uint8_t *bits,
                       size_t count);
 
+void tcb_tally_summary(tcb_stats *stats, const tcb_summary32 *summary);
+
 /* A run of at least one value. */
 void tcb_tally_run(tcb_stats *stats, tcb_ctype ctype, const tcb_value_run *run);
 

@@ -1,8 +1,9 @@
 /* One cell, and the typed names of cells, ranges and gathers. */
-#include "reader/cell.h"
+#include "decode/convert.h"
+#include "reader/settle.h"
 #include "tcbmap/read.h"
 
-/* Whatever the short path leaves out: first use, promotions, walks, the last row and errors. */
+/* Whatever an address does not serve: first use, promotions, walks, the last rows and errors. */
 static TCB_NOINLINE tcb_status get_through_range(const tcb_column *column, tcb_ctype as, size_t row,
                                                  void *value, tcb_error *error)
 {
@@ -11,24 +12,49 @@ static TCB_NOINLINE tcb_status get_through_range(const tcb_column *column, tcb_c
     return present ? TCB_OK : TCB_ABSENT;
 }
 
-TCB_INLINE tcb_status get_cell(const tcb_column *column, tcb_ctype as, size_t size, size_t row,
-                               void *value, tcb_error *error)
+/* An addressed cell of a column that still has checks to make, or an encoded bitmap. */
+TCB_INLINE tcb_status get_unsettled(const tcb_column *column, tcb_ctype as, size_t size, size_t row,
+                                    void *value, tcb_error *error)
 {
-    const tcb_values *values = atomic_load_explicit(&column->values, memory_order_acquire);
-    if (TCB_UNLIKELY(!values || column->ctype != as || !tcb_is_addressable(values, row)))
+    tcb_values *values = atomic_load_explicit(&column->values, memory_order_acquire);
+    if (!values || column->ctype != as || row >= column->address.rows ||
+        tcb_address_check(&column->address, values->block, row, NULL) < 0 ||
+        !tcb_address_get(&column->address, values->dictionary, as, size, row, value))
         return get_through_range(column, as, row, value, error);
-    return tcb_blame(
-        column,
-        tcb_addressed_cell(values, tcb_column_presence(column), as, size, row, value, error),
-        error);
+    tcb_settle(column, values);
+    tcb_status status = tcb_bitmap_test(tcb_column_presence(column), row, error);
+    if (status == TCB_ABSENT)
+        memcpy(value, tcb_empty_value(as), size);
+    return tcb_blame(column, status, error);
+}
+
+/* False if the cell has to go a longer way. */
+TCB_INLINE bool get_settled(const tcb_column *column, tcb_ctype as, size_t size, size_t row,
+                            void *value, tcb_status *status)
+{
+    if (TCB_UNLIKELY(row >= tcb_settled_rows(column) || column->ctype != as))
+        return false;
+    *status = tcb_bit(column->raw_presence, row) ? TCB_OK : TCB_ABSENT;
+    if (TCB_LIKELY(*status == TCB_OK))
+        return tcb_address_get(&column->address, NULL, as, size, row, value);
+    memcpy(value, tcb_empty_value(as), size);
+    return true;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type. */
 #define DEFINE_TYPED_READS(suffix, type, as)                                                       \
+    static TCB_NOINLINE tcb_status get_unsettled_##suffix(const tcb_column *column, size_t row,    \
+                                                          type *value, tcb_error *error)           \
+    {                                                                                              \
+        return get_unsettled(column, as, sizeof *value, row, value, error);                        \
+    }                                                                                              \
     tcb_status tcb_get_##suffix(const tcb_column *column, size_t row, type *value,                 \
                                 tcb_error *error)                                                  \
     {                                                                                              \
-        return get_cell(column, as, sizeof *value, row, value, error);                             \
+        tcb_status status;                                                                         \
+        if (TCB_LIKELY(get_settled(column, as, sizeof *value, row, value, &status)))               \
+            return status;                                                                         \
+        return get_unsettled_##suffix(column, row, value, error);                                  \
     }                                                                                              \
     tcb_status tcb_read_##suffix(const tcb_column *column, size_t first, size_t count,             \
                                  type *values, uint8_t *presence, tcb_error *error)                \

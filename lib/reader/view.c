@@ -15,7 +15,7 @@ static tcb_status borrow_values(const tcb_column *column, size_t first, size_t c
     TCB_TRY(tcb_check_range(column, first, count, values->count, error));
     if (values->form != TCB_FORM_FIXED)
         return TCB_ABSENT;
-    size_t start = tcb_values_offset(values, first);
+    size_t start = values->start + first * values->size;
     TCB_TRY(tcb_values_begin(values, first + count, 0, &end, error));
     TCB_TRY(tcb_values_end(values, 0, &end, error));
     *bytes = values->block->data + start;

@@ -27,6 +27,7 @@ const kernel_case kernel_cases[] = {
     CASE(clear_absent),
     CASE(summarize),
     CASE(summarize_extremes),
+    CASE(summarize_packed),
     CASE(utf8_sequences),
     CASE(utf8_texts),
     CASE(checksum),

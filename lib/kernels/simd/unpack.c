@@ -55,4 +55,29 @@ TCB_SIMD void tcb_simd_unpack64(const uint8_t *in, size_t size, unsigned bit, un
                           count - groups * 8);
 }
 
+TCB_SIMD void tcb_simd_summarize_packed(const uint8_t *in, size_t size, unsigned width,
+                                        int32_t base, const uint8_t *bits, size_t count,
+                                        tcb_summary32 *summary)
+{
+    static const tcb_kernel_table parts = {.unpack32 = tcb_simd_unpack32,
+                                           .summarize32 = tcb_simd_summarize32};
+    size_t done = 0;
+#ifdef TCB_WIDEST_PAIRED
+    /* Where no value can wrap, the base is added once at the end. */
+    if (width <= TCB_WIDEST_PAIRED && base <= INT32_MAX - (1 << width)) {
+        done = unpack_groups(size, width, TCB_MIN(count, TCB_MOST_PAIRED)) / 8 * 64;
+        size_t present = done;
+        tcb_summary32 fields = tcb_summarize_paired(in, width, bits, done, &present);
+        if (present) {
+            summary->min = TCB_MIN(summary->min, tcb_wrap_steps(base, fields.min, 1));
+            summary->max = TCB_MAX(summary->max, base + fields.max);
+            summary->sum += fields.sum + (int64_t)present * base;
+        }
+    }
+#endif
+    size_t at = done / 8 * width;
+    tcb_unpack_and_summarize(&parts, in + at, size - at, width, base, bits ? bits + done / 8 : NULL,
+                             count - done, summary);
+}
+
 #endif

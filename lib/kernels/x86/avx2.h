@@ -17,6 +17,14 @@ TCB_STEP void tcb_store256(void *to, __m256i vector)
     _mm256_storeu_si256(to, vector);
 }
 
+/* A checksum reads each chunk in one burst, and the processor's own prefetching stops at every
+ * page. So a decoder, which has time to spare, asks for the chunks to come. The address may lie
+ * past the input, which C could not even compute. */
+TCB_STEP void tcb_prefetch_stream(const uint8_t *in)
+{
+    __asm__("prefetcht1 12288(%0)" : : "r"(in));
+}
+
 /* 16 bytes from each of two places. */
 TCB_STEP __m256i tcb_load_halves(const void *low, const void *high)
 {

@@ -156,23 +156,40 @@ TCB_STEP int64_t tcb_unwrap_sums(__m256i wrapped, __m256i floors, uint32_t scale
     return total;
 }
 
+typedef struct tcb_lanes {
+    __m256i least, most, wrapped;
+} tcb_lanes;
+
+TCB_STEP void tcb_add_thirty_two(tcb_lanes *lanes, const int32_t *values, const uint8_t *bits,
+                                 size_t at, __m256i other)
+{
+    __m256i a = tcb_eight_of(values, bits, at, 0, other);
+    __m256i b = tcb_eight_of(values, bits, at, 1, other);
+    __m256i c = tcb_eight_of(values, bits, at, 2, other);
+    __m256i d = tcb_eight_of(values, bits, at, 3, other);
+    __m256i least = _mm256_min_epi32(_mm256_min_epi32(a, b), _mm256_min_epi32(c, d));
+    __m256i most = _mm256_max_epi32(_mm256_max_epi32(a, b), _mm256_max_epi32(c, d));
+    __m256i sum = _mm256_add_epi32(_mm256_add_epi32(a, b), _mm256_add_epi32(c, d));
+    lanes->least = _mm256_min_epi32(lanes->least, tcb_apart(least));
+    lanes->most = _mm256_max_epi32(lanes->most, tcb_apart(most));
+    lanes->wrapped = _mm256_add_epi32(lanes->wrapped, tcb_apart(sum));
+}
+
 /* Summarizes a multiple of 32 values, at most 65,536, taking `stand_in` for the absent ones. Sums
  * are kept in 32 bits, and only values that lie far apart need a second pass to make them exact. */
 TCB_STEP tcb_summary32 tcb_summarize_thirty_twos(const int32_t *values, const uint8_t *bits,
                                                  size_t count, int32_t stand_in)
 {
-    __m256i least = _mm256_set1_epi32(INT32_MAX), most = _mm256_set1_epi32(INT32_MIN);
-    __m256i wrapped = _mm256_setzero_si256(), other = _mm256_set1_epi32(stand_in);
+    __m256i other = _mm256_set1_epi32(stand_in);
+    tcb_lanes lanes = {_mm256_set1_epi32(INT32_MAX), _mm256_set1_epi32(INT32_MIN),
+                       _mm256_setzero_si256()};
     for (size_t i = 0; i < count; i += 32) {
-        TCB_UNROLL
-        for (size_t j = 0; j < 4; j += 2) {
-            __m256i a = tcb_eight_of(values, bits, i, j, other);
-            __m256i b = tcb_eight_of(values, bits, i, j + 1, other);
-            least = _mm256_min_epi32(least, tcb_apart(_mm256_min_epi32(a, b)));
-            most = _mm256_max_epi32(most, tcb_apart(_mm256_max_epi32(a, b)));
-            wrapped = _mm256_add_epi32(wrapped, tcb_apart(_mm256_add_epi32(a, b)));
-        }
+        if (!bits || tcb_load_u32(bits + i / 8) == UINT32_MAX)
+            tcb_add_thirty_two(&lanes, values, NULL, i, other);
+        else
+            tcb_add_thirty_two(&lanes, values, bits, i, other);
     }
+    __m256i least = lanes.least, most = lanes.most, wrapped = lanes.wrapped;
     TCB_UNROLL
     for (int round = 0; round < 3; round++) {
         least = _mm256_min_epi32(least, tcb_partner_lanes(least, round));
