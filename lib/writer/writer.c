@@ -75,9 +75,6 @@ tcb_status tcb_find_draft(const tcb_writer *writer, size_t column, tcb_draft **d
 static tcb_status check_writable_field(const tcb_writer *writer, const tcb_field *field,
                                        tcb_error *error)
 {
-    const char *name = field->name ? field->name : "";
-    TCB_TRY(
-        tcb_check_declaration((tcb_string){name, strlen(name)}, field->tag, field->type, error));
     if (tcb_draft_count(writer) == TCB_MAX_DESCRIPTORS)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the table is over the limit of %d columns",
                         TCB_MAX_DESCRIPTORS);
@@ -130,7 +127,11 @@ static tcb_status declare_draft(tcb_writer *writer, tcb_field field, tcb_error *
 
 tcb_status tcb_writer_add_column(tcb_writer *writer, const tcb_field *field, tcb_error *error)
 {
-    tcb_field settled = {field->name && *field->name ? field->name : NULL,
+    /* The column is not named in these messages, since the name may be what is wrong. */
+    const char *name = field->name ? field->name : "";
+    TCB_TRY(
+        tcb_check_declaration((tcb_string){name, strlen(name)}, field->tag, field->type, error));
+    tcb_field settled = {*name ? name : NULL,
                          field->tag ? field->tag : (int32_t)tcb_draft_count(writer) + 1,
                          field->type};
     tcb_pool_mark tags = tcb_pool_now(&writer->tags), names = tcb_pool_now(&writer->names);

@@ -1,0 +1,171 @@
+/* What each layout promises. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/arith.h"
+#include "support/ledger.h"
+#include "writer/model.h"
+
+static const tcb_writer_options exporter = {.layout = TCB_LAYOUT_SMALL, .bare = true};
+
+START_TEST(fast_stays_within_a_quarter_of_the_exporter)
+{
+    test_random random = test_random_start(600);
+    for (int large = 0; large < 20;) {
+        model_table table = {.rows = 4000 + test_random_below(&random, 20000)};
+        for (size_t count = 1 + test_random_below(&random, 5); count--;)
+            model_add_column(&table, &random, model_random_type(&random, 106));
+        tcb_writer *small, *fast;
+        size_t exported = model_bytes(&table, &exporter, &random, &small).size;
+        size_t size = model_bytes(&table, &(tcb_writer_options){0}, &random, &fast).size;
+        ck_assert_uint_le(size, TCB_MAX(exported + exported / 4, 64000));
+        large += size > 64000;
+        tcb_writer_close(fast);
+        tcb_writer_close(small);
+        model_free(&table);
+    }
+}
+END_TEST
+
+/* The names take all but a little of the quarter, so the seek points have to go. */
+START_TEST(size_wins_over_seek_points)
+{
+    enum { ROWS = 40000 };
+    static int32_t values[ROWS];
+    static char name[ROWS];
+    for (int32_t i = 0; i < ROWS; i++)
+        values[i] = i / 2 % 2 ? 0 : 1 << (i % 5 * 7);
+    size_t sizes[2];
+    for (int fast = 0; fast <= 1; fast++) {
+        tcb_writer *writer = open_writer(fast ? (tcb_writer_options){0} : exporter);
+        declare(writer, name, (tcb_type){.element = TCB_INT});
+        assert_ok(tcb_append(writer, 0, TCB_AS_I32, values, ROWS, NULL, &test_error));
+        tcb_bytes bytes = finish(writer);
+        sizes[fast] = bytes.size;
+        memset(name, 'n', sizes[0] / 4 - 300);
+        tcb_table *table = open_bytes(bytes);
+        assert_ok(tcb_verify(table, &test_error));
+        tcb_close(table);
+        tcb_writer_close(writer);
+    }
+    ck_assert_uint_gt(sizes[0], 64000);
+    ck_assert_uint_le(sizes[1], sizes[0] + sizes[0] / 4);
+}
+END_TEST
+
+static tcb_encodings encodings_of(const tcb_table *table, const char *name)
+{
+    tcb_encodings encodings;
+    assert_ok(tcb_column_encodings(tcb_column_by_name(table, name), &encodings, &test_error));
+    return encodings;
+}
+
+START_TEST(fast_is_addressed_by_row_and_keeps_long_runs)
+{
+    enum { ROWS = 30000, WORDS = 100 };
+    tcb_writer *writer = open_writer((tcb_writer_options){0});
+    declare(writer, "noise", (tcb_type){.element = TCB_BIGINT});
+    declare(writer, "delay", (tcb_type){TCB_INT, .nullable = true});
+    declare(writer, "word", (tcb_type){.element = TCB_STRING});
+    declare(writer, "day", (tcb_type){.element = TCB_INT});
+    test_random random = test_random_start(601);
+    for (int32_t row = 0; row < ROWS; row++) {
+        char text[16];
+        uint64_t noise = test_random_next(&random);
+        int32_t delay = (int32_t)(noise % (row % 50 ? 60 : 2000)), day = row / 1000;
+        tcb_string word = {text, (size_t)sprintf(text, "word%d", (int)(noise % WORDS))};
+        const tcb_cell cells[] = {{.values = &noise},
+                                  {.values = row % 1000 < 990 ? &delay : NULL},
+                                  {.values = &word},
+                                  {.values = &day}};
+        assert_ok(tcb_append_row(writer, cells, TCB_COUNT_OF(cells), &test_error));
+    }
+    tcb_table *table = open_bytes(finish(writer));
+    ck_assert_str_eq(encodings_of(table, "noise").block, "RAW");
+    ck_assert_str_eq(encodings_of(table, "delay").block, "BITPACK");
+    ck_assert_str_eq(encodings_of(table, "delay").inner, "RAW");
+    ck_assert_str_eq(encodings_of(table, "delay").row_bitmap, "RAW");
+    ck_assert_str_eq(encodings_of(table, "word").block, "DICT");
+    ck_assert_uint_gt(tcb_column_extent(tcb_column_by_name(table, "word")).count, (size_t)2 * ROWS);
+    ck_assert_str_eq(encodings_of(table, "day").block, "RLE");
+    tcb_close(table);
+    tcb_writer_close(writer);
+}
+END_TEST
+
+START_TEST(raw_views_are_aligned_pointers_into_the_file)
+{
+    test_random random = test_random_start(602);
+    for (int round = 0; round < 30; round++) {
+        model_table model = {.rows = 1 + test_random_below(&random, round % 2 ? 20 : 2000)};
+        while (model.count < MODEL_MOST_COLUMNS)
+            model_add_column(&model, &random, model_random_type(&random, 106));
+        tcb_writer *writer;
+        tcb_writer_options options = {.layout = TCB_LAYOUT_RAW};
+        tcb_bytes bytes = model_bytes(&model, &options, &random, &writer);
+        tcb_table *table = open_bytes(bytes);
+        for (size_t i = 0; i < model.count; i++) {
+            const tcb_column *column = tcb_column_at(table, i);
+            tcb_type type = tcb_column_type(column);
+            if (type.element < TCB_INT || type.element > TCB_DOUBLE)
+                continue;
+            tcb_view view;
+            assert_ok(tcb_column_view(type.array ? tcb_column_elements(column) : column,
+                                      tcb_element_ctype(type.element), &view, &test_error));
+            size_t size = view.count * tcb_ctype_size(view.ctype);
+            require(!size || (view.borrowed && view.values));
+            require(size < 4096 || (view.bytes - bytes.data) % 64 == 0);
+        }
+        tcb_close(table);
+        tcb_writer_close(writer);
+        model_free(&model);
+    }
+}
+END_TEST
+
+START_TEST(a_short_table_is_not_bloated)
+{
+    test_random random = test_random_start(603);
+    model_table model = {.rows = 10};
+    while (model.count < 8)
+        model_add_column(&model, &random, model_random_type(&random, 106));
+    tcb_writer *small, *fast;
+    size_t exported = model_bytes(&model, &exporter, &random, &small).size;
+    size_t size = model_bytes(&model, &(tcb_writer_options){0}, &random, &fast).size;
+    size_t extensions = 34 + model.count * (11 + strlen(model.columns[0].name));
+    ck_assert_uint_le(size, exported + exported / 4 + extensions + 64);
+    tcb_writer_close(fast);
+    tcb_writer_close(small);
+    model_free(&model);
+}
+END_TEST
+
+START_TEST(held_memory_is_below_the_typed_column)
+{
+    enum { BATCH = 1000, BATCHES = 1000 };
+    test_ledger ledger = {0};
+    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    tcb_writer *writer = open_writer((tcb_writer_options){.allocator = &allocator});
+    declare(writer, "n", (tcb_type){.element = TCB_INT});
+    int32_t values[BATCH];
+    for (int32_t i = 0; i < BATCH; i++)
+        values[i] = i;
+    for (int i = 0; i < BATCHES; i++)
+        assert_ok(tcb_append(writer, 0, TCB_AS_I32, values, BATCH, NULL, &test_error));
+    ck_assert_uint_lt(ledger.held, sizeof values * BATCHES / 2);
+    tcb_writer_close(writer);
+    ck_assert_uint_eq(ledger.held, 0);
+}
+END_TEST
+
+TCase *layouts_case(void)
+{
+    TCase *tests = tcase_create("layouts");
+    tcase_add_test(tests, fast_stays_within_a_quarter_of_the_exporter);
+    tcase_add_test(tests, size_wins_over_seek_points);
+    tcase_add_test(tests, fast_is_addressed_by_row_and_keeps_long_runs);
+    tcase_add_test(tests, raw_views_are_aligned_pointers_into_the_file);
+    tcase_add_test(tests, a_short_table_is_not_bloated);
+    tcase_add_test(tests, held_memory_is_below_the_typed_column);
+    return tests;
+}
