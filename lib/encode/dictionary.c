@@ -6,7 +6,7 @@
 
 enum {
     /* A dictionary this large leaves the cache, so it pays to ask whether it can win at all. */
-    LARGE_DICTIONARY = 1 << 16,
+    LARGE_DICTIONARY = 1 << 15,
     SKETCH_BITS_PER_VALUE = 2
 };
 
@@ -22,15 +22,18 @@ static tcb_ints indexes_of(const tcb_dictionaries *made, tcb_encoding family)
     return tcb_ints_of(&made->values->items, family == TCB_DICT_FRONT ? made->sorted.ranks : NULL);
 }
 
-/* With or without runs, each entry is stored and has its index written once. */
-static uint64_t least_number_dictionary_size(const tcb_items *items, uint64_t distinct)
+/* With or without runs, each entry is stored and has its index written once. `runs` of equal
+ * numbers is a lower bound too. */
+static uint64_t least_number_dictionary_size(const tcb_items *items, uint64_t distinct,
+                                             uint64_t runs)
 {
-    return distinct * items->width + tcb_least_index_bytes(distinct, distinct);
+    uint64_t counters = TCB_MAX(distinct, TCB_MIN(items->count, 2 * runs));
+    return distinct * items->width + tcb_least_index_bytes(counters, distinct);
 }
 
 /* Equal numbers set the same bit, so there are at least as many distinct ones as bits set. */
-static tcb_status count_distinct_from_below(const tcb_items *items, tcb_heap *heap,
-                                            uint64_t *distinct, tcb_error *error)
+static tcb_status sketch_number_dictionary(const tcb_items *items, tcb_heap *heap,
+                                           uint64_t *least_size, tcb_error *error)
 {
     uint64_t wanted = TCB_MIN((uint64_t)items->count * SKETCH_BITS_PER_VALUE, TCB_MAX_ROWS);
     size_t bits = (size_t)1 << tcb_bit_width(wanted);
@@ -39,16 +42,20 @@ static tcb_status count_distinct_from_below(const tcb_items *items, tcb_heap *he
     memset(sketch, 0, bits / 8);
     uint8_t numbers[TCB_ENCODE_BATCH * sizeof(uint64_t)];
     uint32_t places[TCB_ENCODE_BATCH];
+    uint64_t runs = 0;
     for (size_t first = 0; first < items->count; first += TCB_ENCODE_BATCH) {
         size_t count = TCB_MIN(items->count - first, TCB_ENCODE_BATCH);
         tcb_items_read(items, first, count, numbers);
         for (size_t i = 0; i < count; i++)
             places[i] =
                 (uint32_t)(tcb_hash(numbers + i * items->width, items->width, 0) & (bits - 1));
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             sketch[places[i] / 8] |= (uint8_t)(1U << places[i] % 8);
+            runs += i && places[i] != places[i - 1];
+        }
     }
-    *distinct = tcb_kernels()->count_bits(sketch, bits);
+    *least_size =
+        least_number_dictionary_size(items, tcb_kernels()->count_bits(sketch, bits), runs);
     tcb_release(heap, sketch, bits / 8);
     return TCB_OK;
 }
@@ -77,8 +84,8 @@ static tcb_status index_numbers(tcb_dictionaries *made, uint64_t limit, tcb_erro
     for (size_t first = 0; first < items->count; first += TCB_ENCODE_BATCH) {
         TCB_TRY(index_number_batch(made, first, error));
         if (made->numbers.count > LARGE_DICTIONARY && !sketched)
-            TCB_TRY(count_distinct_from_below(items, made->arena.heap, &sketched, error));
-        if (least_number_dictionary_size(items, TCB_MAX(sketched, made->numbers.count)) > limit)
+            TCB_TRY(sketch_number_dictionary(items, made->arena.heap, &sketched, error));
+        if (sketched > limit || least_number_dictionary_size(items, made->numbers.count, 0) > limit)
             return TCB_ABSENT;
     }
     tcb_pool_freeze(&made->numbers);

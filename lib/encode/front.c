@@ -4,7 +4,7 @@
 
 enum {
     /* Sorted order is random in memory, so strings are fetched this far ahead. */
-    FRONT_LOOKAHEAD = 8,
+    FRONT_LOOKAHEAD = 16,
     /* Two counters, and a byte that the string before it lacks. */
     SMALLEST_FRONT_ENTRY = 3
 };
@@ -69,12 +69,17 @@ tcb_segments tcb_segments_start(tcb_heap *heap)
                           .pieces = tcb_items_start(sizeof(int32_t), heap)};
 }
 
+/* Text is cut after a separator, and between a digit and anything else. */
 TCB_INLINE bool is_segment_boundary(uint8_t before, uint8_t after)
 {
-    static const bool separators[UINT8_MAX + 1] = {
-        ['_'] = true,  ['-'] = true, ['/'] = true, ['.'] = true,
-        ['\\'] = true, [':'] = true, ['|'] = true, [' '] = true};
-    return separators[before] | (((uint8_t)(before - '0') < 10) != ((uint8_t)(after - '0') < 10));
+    enum { DIGIT = 1, SEPARATOR = 2 };
+    static const uint8_t kinds[UINT8_MAX + 1] = {
+        ['0'] = DIGIT,     ['1'] = DIGIT,     ['2'] = DIGIT,      ['3'] = DIGIT,
+        ['4'] = DIGIT,     ['5'] = DIGIT,     ['6'] = DIGIT,      ['7'] = DIGIT,
+        ['8'] = DIGIT,     ['9'] = DIGIT,     ['_'] = SEPARATOR,  ['-'] = SEPARATOR,
+        ['/'] = SEPARATOR, ['.'] = SEPARATOR, ['\\'] = SEPARATOR, [':'] = SEPARATOR,
+        ['|'] = SEPARATOR, [' '] = SEPARATOR};
+    return kinds[before] != (kinds[after] & DIGIT);
 }
 
 typedef struct piece_batch {
@@ -117,11 +122,21 @@ static tcb_status cut_entry(tcb_segments *segments, tcb_string entry, piece_batc
     return tcb_items_append(&segments->piece_counts, &pieces, 1, error);
 }
 
-/* All but one of the entries not yet cut have a piece. */
-static uint64_t least_segments_size(const tcb_segments *segments, uint64_t entries)
+static uint64_t count_pieces(const tcb_pool *entries)
 {
-    uint64_t distinct = segments->pool.count;
-    uint64_t pieces = segments->pieces.count + (entries - segments->piece_counts.count);
+    uint64_t pieces = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        tcb_string entry = tcb_pool_entries(entries)[i];
+        const uint8_t *bytes = (const uint8_t *)entry.data;
+        pieces += entry.size != 0;
+        for (size_t at = 1; at < entry.size; at++)
+            pieces += is_segment_boundary(bytes[at - 1], bytes[at]);
+    }
+    return pieces;
+}
+
+static uint64_t least_segments_size(uint64_t entries, uint64_t pieces, uint64_t distinct)
+{
     return distinct * SMALLEST_FRONT_ENTRY + entries + tcb_least_index_bytes(pieces, distinct);
 }
 
@@ -137,10 +152,12 @@ tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, u
     piece_batch batch;
     batch.count = 0;
     limit = TCB_MIN(limit, TCB_MAX_ROWS);
+    /* Counting the pieces is much quicker than numbering them, and often settles the matter. */
+    uint64_t pieces = count_pieces(entries);
     for (size_t i = 0; i < entries->count; i++) {
-        TCB_TRY(cut_entry(segments, tcb_pool_entries(entries)[i], &batch, error));
-        if (least_segments_size(segments, entries->count) > limit)
+        if (least_segments_size(entries->count, pieces, segments->pool.count) > limit)
             return TCB_ABSENT;
+        TCB_TRY(cut_entry(segments, tcb_pool_entries(entries)[i], &batch, error));
     }
     TCB_TRY(flush_pieces(segments, &batch, error));
     tcb_pool_freeze(&segments->pool);

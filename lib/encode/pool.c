@@ -5,10 +5,11 @@
 
 enum {
     /* Hashing this many strings before probing lets their cache misses overlap. */
-    PROBE_GROUP = 32,
+    PROBE_GROUP = 64,
+    MOST_CACHED_ENTRIES = 1 << 14,
     FEWEST_SLOTS = 8,
     /* A table this small costs little, so it is kept sparse and probes seldom collide. */
-    MOST_SPARSE_SLOTS = 1 << 14,
+    MOST_SPARSE_SLOTS = 1 << 18,
     SMALLEST_TEXT_PIECE = 64,
     LARGEST_TEXT_PIECE = 1 << 20
 };
@@ -108,6 +109,30 @@ TCB_INLINE uint64_t *find_pool_slot(const tcb_pool *pool, tcb_string string, uin
     }
 }
 
+/* The entry that a string will most likely be compared with, or NULL. */
+TCB_INLINE const tcb_string *likely_pool_entry(const tcb_pool *pool, uint32_t hash)
+{
+    size_t mask = pool->slot_count - 1;
+    uint64_t slot = pool->slots[hash & mask];
+    uint64_t next = pool->slots[(hash + 1) & mask];
+    slot = slot >> 32 == hash ? slot : next;
+    return slot >> 32 == hash && slot ? &tcb_pool_entries(pool)[(uint32_t)slot - 1] : NULL;
+}
+
+/* A known string costs three misses in a row: its slot, its entry and its bytes. */
+static void prefetch_pool_entries(const tcb_pool *pool, const uint32_t *hashes, size_t count)
+{
+    const tcb_string *likely[PROBE_GROUP];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        likely[found] = likely_pool_entry(pool, hashes[i]);
+        TCB_PREFETCH(likely[found]);
+        found += likely[found] != NULL;
+    }
+    for (size_t i = 0; i < found; i++)
+        TCB_PREFETCH(likely[i]->data);
+}
+
 static tcb_status add_probe_group(tcb_pool *pool, const tcb_string *strings, size_t count,
                                   int32_t *numbers, tcb_error *error)
 {
@@ -117,6 +142,8 @@ static tcb_status add_probe_group(tcb_pool *pool, const tcb_string *strings, siz
         hashes[i] = pool_hash(pool, strings[i]);
         TCB_PREFETCH(&pool->slots[hashes[i] & (pool->slot_count - 1)]);
     }
+    if (pool->count > MOST_CACHED_ENTRIES)
+        prefetch_pool_entries(pool, hashes, count);
     for (size_t i = 0; i < count; i++) {
         uint64_t *slot = find_pool_slot(pool, strings[i], hashes[i]);
         if (!*slot) {
