@@ -44,6 +44,7 @@ void dealloc_part(PyObject *self)
 }
 
 static PyMethodDef module_methods[] = {
+    {"pack", pack_folder, METH_VARARGS, NULL},
     {"tables", list_tables, METH_VARARGS, NULL},
     {"write", write_table, METH_VARARGS, NULL},
     {0},

@@ -76,6 +76,7 @@ PyObject *table_index(PyObject *self, PyObject *names);
 
 /* stream.c and write.c */
 PyObject *table_stream(PyObject *self, PyObject *args);
+PyObject *pack_folder(PyObject *module, PyObject *args);
 PyObject *write_table(PyObject *module, PyObject *args);
 
 #endif

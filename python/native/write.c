@@ -1,4 +1,4 @@
-/* Writing a table from an Arrow stream. */
+/* Writing a table from an Arrow stream, and a pack from a folder. */
 #include "native.h"
 
 typedef struct write_request {
@@ -107,4 +107,18 @@ PyObject *write_table(PyObject *module, PyObject *args)
     bool written = write_sealed(&request, options, &keys);
     wipe_keys(&keys);
     return written ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *pack_folder(PyObject *module, PyObject *args)
+{
+    (void)module;
+    const char *folder;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "yy", &folder, &path))
+        return NULL;
+    tcb_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    tcb_status status = tcb_pack_folder(folder, path, NULL, &error);
+    PyEval_RestoreThread(thread);
+    return status < 0 ? raise_error(&error) : Py_NewRef(Py_None);
 }

@@ -92,11 +92,13 @@ def stored(request, source, tmp_path_factory):
 
 
 def require_same(columns, cells, rows=slice(None)):
-    """Up to how a consumer shows a uuid: polars as bytes, DuckDB as text."""
+    """Up to how polars shows a uuid, and DuckDB a uuid or a duration."""
 
     def plain(value):
         if isinstance(value, list):
             return [plain(item) for item in value]
+        if isinstance(value, pa.MonthDayNano):
+            return timedelta(value.days, microseconds=value.nanoseconds // 1000)
         if isinstance(value, bytes):
             value = uuid.UUID(bytes=value)
         return str(value) if isinstance(value, uuid.UUID) else value

@@ -162,11 +162,19 @@ def test_the_memory_limit(written, path):
         pa.table(tcbmap.open(path, memory_limit=200_000))
 
 
-def test_a_table_of_a_folder(items, path):
-    assert tcbmap.tables(path.parent) == ["table"]
-    assert list(tcbmap.open(path.parent, table="table")) == list(items)
-    with pytest.raises(KeyError, match="other"):
-        tcbmap.open(path.parent, table="other")
+def test_a_table_of_a_folder_or_a_pack(items, path, tmp_path_factory):
+    tcbmap.write(path.with_name("bare.tcb"), pa.table({"a": [5]}), bare=True)
+    pack = tmp_path_factory.mktemp("pack") / "all.tcb"
+    tcbmap.pack(path.parent, pack)
+    for place in (path.parent, pack):
+        assert tcbmap.tables(place) == ["bare", "table"]
+        assert pa.table(tcbmap.open(place, table="table")).equals(pa.table(items))
+        named = tcbmap.open(place, table="bare", schema="level bigint?\n")
+        assert pickle.loads(pickle.dumps(named))[0] == {"level": 5}
+        with pytest.raises(KeyError, match="other"):
+            tcbmap.open(place, table="other")
+    with pytest.raises(ValueError, match="table="):
+        tcbmap.open(pack)
 
 
 def test_pickling_opens_the_file_again(items, path, monkeypatch):

@@ -18,7 +18,7 @@ from tcbmap._errors import (
 from tcbmap._native import Column, Index, has_openssl
 from tcbmap._native import version as __version__
 from tcbmap._table import Selection, Table, open, tables
-from tcbmap._write import write
+from tcbmap._write import pack, write
 
 __all__ = [
     "Column",
@@ -36,6 +36,7 @@ __all__ = [
     "__version__",
     "has_openssl",
     "open",
+    "pack",
     "read_dask",
     "tables",
     "write",

@@ -45,3 +45,8 @@ def write(
         _options.key(encryption_key),
         _options.key(mac_key),
     )
+
+
+def pack(folder: Path, path: Path) -> None:
+    """Writes the tables of a folder, byte for byte, as one file; see open()'s `table`."""
+    _native.pack(os.fsencode(folder), os.fsencode(path))
