@@ -13,7 +13,7 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 pkgconfig_DATA = tcbmap.pc
 TESTS =
-EXTRA_DIST =
+EXTRA_DIST = run scripts/common.sh scripts/demo.sh
 CLEANFILES =
 
 include lib/local.am

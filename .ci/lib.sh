@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# What every stage can use. A stage starts in the checkout and ends at its first failing command.
+
+# shellcheck source=scripts/common.sh
+. scripts/common.sh
+
+# Stages keep their builds under this folder.
+work=$source_dir/build-ci
+mkdir -p "$work"
+
+export PYTHONDONTWRITEBYTECODE=1
+
+skip() {
+    say "Skipped: $*"
+    exit 77
+}
+
+# project_files PATTERN...: those that git tracks or would offer to, one a line.
+project_files() {
+    git ls-files --cached --others --exclude-standard -- "$@"
+}
+
+# Configures ./run's own folder, with warnings as errors. Stages share this optimised build.
+need_main_build() {
+    need_build_packages
+    need_packages check
+    configure_in build --enable-werror --disable-shared
+}
+
+# Sets TCB_PEERS to a conda prefix with Python, its linters and the libraries that we work with.
+need_peers() {
+    [[ -z ${TCB_PEERS:-} ]] || return 0
+    export TCB_PEERS=$work/peers
+    [[ -e $TCB_PEERS/bin/python ]] ||
+        make_conda_prefix "$TCB_PEERS" python=3.12 pip setuptools pytest ruff mypy libarrow \
+            libarrow-compute libparquet pyarrow polars python-duckdb pandas dask-core distributed
+}
