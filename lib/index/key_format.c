@@ -18,7 +18,7 @@ tcb_key_sections tcb_key_sections_of(const tcb_key_head *head)
 {
     bool hashed = head->map >= TCB_MAP_NARROW;
     bool sampled = head->map != TCB_MAP_ARITHMETIC;
-    tcb_key_sections at = {.slots = TCB_KEY_TAGS_AT + UINT64_C(4) * head->parts};
+    tcb_key_sections at = {.slots = tcb_key_head_size(head->parts)};
     if (hashed)
         at.slots = tcb_divide_up(at.slots, TCB_BUCKET_SIZE) * TCB_BUCKET_SIZE;
     at.samples = at.slots + (uint64_t)head->slots * (hashed ? TCB_BUCKET_SIZE : 4);
@@ -56,7 +56,8 @@ static bool key_head_is_consistent(const tcb_key_head *head)
     return head->slots && (head->groups != 0) == (head->distinct < head->count);
 }
 
-tcb_status tcb_key_head_read(tcb_input *in, tcb_key_head *head, tcb_error *error)
+tcb_status tcb_key_head_read(const tcb_input *in, uint64_t block_size, tcb_key_head *head,
+                             tcb_error *error)
 {
     const uint8_t *block = tcb_input_next(in);
     size_t size = tcb_input_left(in);
@@ -75,7 +76,7 @@ tcb_status tcb_key_head_read(tcb_input *in, tcb_key_head *head, tcb_error *error
                            .base = tcb_load_u64(block + KEY_BASE_AT),
                            .stride = tcb_load_u64(block + KEY_STRIDE_AT)};
     if (!block[KEY_VERSION_AT] || !key_head_is_consistent(head) ||
-        tcb_key_sections_of(head).end != size)
+        size != tcb_key_head_size(head->parts) || tcb_key_sections_of(head).end != block_size)
         return TCB_MALFORMED(in, error, "a key index has a malformed head");
     memcpy(head->tags, block + TCB_KEY_TAGS_AT, head->parts * sizeof *head->tags);
     return TCB_OK;

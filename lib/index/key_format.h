@@ -28,7 +28,6 @@ typedef enum tcb_key_order {
 enum {
     TCB_KEY_INDEX_VERSION = 1,
     TCB_KEY_TAGS_AT = 40,
-    TCB_KEY_HEAD_MAX_SIZE = TCB_KEY_TAGS_AT + 4 * TCB_MAX_KEY_COLUMNS,
     /* A bucket is one cache line: its labels, then their targets. */
     TCB_BUCKET_SLOTS = 8,
     TCB_BUCKET_TARGETS_AT = 4 * TCB_BUCKET_SLOTS,
@@ -68,10 +67,17 @@ typedef struct tcb_key_sections {
 
 tcb_key_sections tcb_key_sections_of(const tcb_key_head *head);
 
+static inline size_t tcb_key_head_size(size_t parts)
+{
+    return TCB_KEY_TAGS_AT + 4 * parts;
+}
+
 void tcb_key_head_write(const tcb_key_head *head, uint8_t *block);
 
-/* TCB_ABSENT for a later version. Otherwise the sections fill `in` exactly. */
-TCB_MUST_CHECK tcb_status tcb_key_head_read(tcb_input *in, tcb_key_head *head, tcb_error *error);
+/* TCB_ABSENT for a later version. Otherwise `in` holds just the head, and its sections fill a block
+ * of `block_size` bytes exactly. */
+TCB_MUST_CHECK tcb_status tcb_key_head_read(const tcb_input *in, uint64_t block_size,
+                                            tcb_key_head *head, tcb_error *error);
 
 /* Whether equal ordinals mean equal values. */
 static inline bool tcb_ordinal_is_exact(tcb_ctype ctype)

@@ -61,14 +61,20 @@ static const tcb_slot *first_out_of_order(tcb_slot *const *slots, size_t count)
     return NULL;
 }
 
+/* Data, padding and key indexes are interleaved in a file, but each ascends. */
+static int tag_series(const tcb_descriptor *descriptor)
+{
+    return tcb_is_extension(descriptor) + (descriptor->tag >= TCB_TAG_FIRST_KEY_INDEX);
+}
+
 static tcb_status sort_tags(tcb_table *table, tcb_error *error)
 {
-    /* With the extensions moved behind the data, nearly every file is sorted already. */
+    /* With the series taken in turn, nearly every file is sorted already. */
     size_t count = table->header.descriptors;
     size_t placed = 0;
-    for (int extensions = 0; extensions <= 1; extensions++)
+    for (int series = 0; series <= 2; series++)
         for (size_t i = 0; i < count; i++)
-            if (tcb_is_extension(&table->slots[i].descriptor) == extensions)
+            if (tag_series(&table->slots[i].descriptor) == series)
                 table->by_tag[placed++] = &table->slots[i];
     if (!first_out_of_order(table->by_tag, count))
         return TCB_OK;

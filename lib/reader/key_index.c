@@ -2,6 +2,7 @@
 #include "reader/key_index.h"
 
 #include "index/key_build.h"
+#include "reader/load.h"
 #include "tcbmap.h"
 
 /* A sequence in more runs than this is found faster by the builder, which reads in bulk. */
@@ -35,38 +36,53 @@ static tcb_status describe_key_columns(const tcb_column *const *columns, size_t 
     return TCB_OK;
 }
 
+/* A walk over the heads in ROOT. Their blocks are elsewhere in the file, and are left alone so that
+ * a lookup pays no page fault for them. */
 typedef struct stored_index {
-    tcb_block *block;
+    tcb_input rest;
+    int32_t tag;
+    tcb_input head_bytes;
     tcb_key_head head;
     const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
 } stored_index;
 
+static stored_index before_stored_indexes(const tcb_table *table)
+{
+    return (stored_index){.rest = table->key_heads, .tag = TCB_TAG_FIRST_KEY_INDEX - 1};
+}
+
 static tcb_status read_stored_index(const tcb_table *table, stored_index *stored, tcb_error *error)
 {
-    tcb_input in = tcb_block_input(stored->block, 0);
-    TCB_TRY(tcb_block_check(stored->block, 0, TCB_MIN(in.size, TCB_KEY_HEAD_MAX_SIZE), error));
-    tcb_status status = tcb_key_head_read(&in, &stored->head, error);
+    tcb_input *in = &stored->head_bytes;
+    uint32_t size;
+    TCB_TRY(tcb_input_count(&stored->rest, &size, error));
+    *in = stored->rest;
+    TCB_TRY(tcb_input_skip(&stored->rest, size, error));
+    in->size = stored->rest.at;
+
+    const tcb_slot *slot = tcb_slot_by_tag(table, ++stored->tag);
+    if (stored->tag > TCB_TAG_LAST_KEY_INDEX || !slot || !tcb_is_extension(&slot->descriptor))
+        return TCB_MALFORMED(in, error, "a key index has a head but no block");
+    tcb_status status = tcb_key_head_read(in, slot->descriptor.size, &stored->head, error);
     if (status != TCB_OK)
         return status;
     if (stored->head.count > tcb_row_count(table))
-        return TCB_MALFORMED(&in, error, "a key index has more rows than its table");
+        return TCB_MALFORMED(in, error, "a key index has more rows than its table");
     for (size_t i = 0; i < stored->head.parts; i++) {
         stored->columns[i] = tcb_column_by_tag(table, stored->head.tags[i]);
         if (!stored->columns[i] || tcb_column_type(stored->columns[i]).array)
-            return TCB_MALFORMED(&in, error, "a key index names a column that cannot be a key");
+            return TCB_MALFORMED(in, error, "a key index names a column that cannot be a key");
+        if (tcb_column_type(stored->columns[i]).element == TCB_UNKNOWN)
+            return TCB_ABSENT;
     }
     return TCB_OK;
 }
 
-/* The first stored index from `*tag` on that is of a known version, or TCB_END. */
-static tcb_status next_stored_index(const tcb_table *table, int32_t *tag, stored_index *stored,
-                                    tcb_error *error)
+/* The next index whose version and types are known, or TCB_END. */
+static tcb_status next_stored_index(const tcb_table *table, stored_index *stored, tcb_error *error)
 {
-    while (*tag <= TCB_TAG_LAST_KEY_INDEX) {
-        tcb_status status = tcb_table_extension(table, (*tag)++, &stored->block, error);
-        if (status != TCB_OK)
-            return status == TCB_ABSENT ? TCB_END : status;
-        status = read_stored_index(table, stored, error);
+    while (tcb_input_left(&stored->rest)) {
+        tcb_status status = read_stored_index(table, stored, error);
         if (status != TCB_ABSENT)
             return status;
     }
@@ -85,15 +101,14 @@ static bool same_key_columns(const tcb_column *const *a, size_t a_count, const t
 /* TCB_END if the file has no index on these columns. */
 static tcb_status open_stored_index(const tcb_table *table, tcb_index *index, tcb_error *error)
 {
-    stored_index stored;
-    int32_t tag = TCB_TAG_FIRST_KEY_INDEX;
+    stored_index stored = before_stored_indexes(table);
     tcb_status status;
-    while ((status = next_stored_index(table, &tag, &stored, error)) == TCB_OK) {
+    while ((status = next_stored_index(table, &stored, error)) == TCB_OK) {
         if (same_key_columns(stored.columns, stored.head.parts, index->columns,
                              index->head.parts)) {
+            TCB_TRY(tcb_table_extension(table, stored.tag, &index->block, error));
             index->head = stored.head;
-            index->block = stored.block;
-            index->data = stored.block->data;
+            index->data = index->block->data;
             break;
         }
     }
@@ -189,8 +204,8 @@ static tcb_status build_lazy_index(tcb_table *table, tcb_index *index, tcb_error
         return tcb_blame(index->columns[0], status, error);
     }
     index->data = index->built.data + start;
-    tcb_input in = {.data = index->data, .size = index->built.size - start};
-    return tcb_key_head_read(&in, &index->head, error);
+    tcb_input in = {.data = index->data, .size = tcb_key_head_size(source.parts)};
+    return tcb_key_head_read(&in, index->built.size - start, &index->head, error);
 }
 
 static tcb_status load_key_index(tcb_table *table, const tcb_column *const *columns, size_t count,
@@ -268,11 +283,10 @@ tcb_status tcb_index_on(const tcb_column *const *columns, size_t count, const tc
 tcb_status tcb_stored_index(const tcb_table *table, size_t number, const tcb_index **index,
                             tcb_error *error)
 {
-    stored_index stored;
-    int32_t tag = TCB_TAG_FIRST_KEY_INDEX;
+    stored_index stored = before_stored_indexes(table);
     *index = NULL;
     do {
-        tcb_status status = next_stored_index(table, &tag, &stored, error);
+        tcb_status status = next_stored_index(table, &stored, error);
         if (status != TCB_OK)
             return status;
     } while (number--);
@@ -302,12 +316,15 @@ tcb_index_info tcb_index_describe(const tcb_index *index)
 static tcb_status verify_stored_index(tcb_table *table, const stored_index *stored,
                                       tcb_index *fresh, tcb_error *error)
 {
-    tcb_block *block = stored->block;
+    const tcb_input *head = &stored->head_bytes;
+    tcb_block *block;
     TCB_TRY(describe_key_columns(stored->columns, stored->head.parts, fresh, error));
+    TCB_TRY(tcb_table_extension(table, stored->tag, &block, error));
     TCB_TRY(tcb_block_check(block, 0, block->size, error));
     TCB_TRY(build_lazy_index(table, fresh, error));
     if (tcb_key_sections_of(&fresh->head).end == block->size &&
-        memcmp(fresh->data, block->data, block->size) == 0)
+        memcmp(fresh->data, block->data, block->size) == 0 &&
+        memcmp(fresh->data, tcb_input_next(head), tcb_input_left(head)) == 0)
         return TCB_OK;
     return tcb_blame(
         fresh->columns[0],
@@ -317,10 +334,9 @@ static tcb_status verify_stored_index(tcb_table *table, const stored_index *stor
 
 tcb_status tcb_verify_key_indexes(const tcb_table *table, tcb_error *error)
 {
-    stored_index stored;
-    int32_t tag = TCB_TAG_FIRST_KEY_INDEX;
+    stored_index stored = before_stored_indexes(table);
     tcb_status status;
-    while ((status = next_stored_index(table, &tag, &stored, error)) == TCB_OK) {
+    while ((status = next_stored_index(table, &stored, error)) == TCB_OK) {
         tcb_index fresh;
         status = verify_stored_index(tcb_table_mutable(table), &stored, &fresh, error);
         tcb_buffer_release(&fresh.built);

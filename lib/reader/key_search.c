@@ -316,9 +316,11 @@ static tcb_status match_nearest(const tcb_index *index, const tcb_key *key, size
     if (parts == index->head.parts && index->head.distinct == index->head.count)
         return TCB_OK;
     tcb_key nearest[TCB_MAX_KEY_COLUMNS];
-    for (size_t part = 0; part < parts; part++)
+    size_t part = 0;
+    do
         TCB_TRY(key_part_of_row(index, matches->row, part, &nearest[part], error));
-    return tcb_index_find(index, nearest, parts, matches, error);
+    while (++part < parts);
+    return match_key(index, nearest, parts, matches, error);
 }
 
 tcb_status tcb_index_at_or_below(const tcb_index *index, const tcb_key *key, size_t parts,

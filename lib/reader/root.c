@@ -89,8 +89,9 @@ static tcb_status read_root_entries(tcb_table *table, tcb_input *in, tcb_error *
     }
     if (!tcb_kernels()->is_utf8((const uint8_t *)names, (size_t)(names_end - names)))
         return TCB_MALFORMED(in, error, "a column name is not UTF-8, among those that end");
-    if (tcb_input_left(in))
+    if (tcb_input_left(in) && !tcb_slot_by_tag(table, TCB_TAG_FIRST_KEY_INDEX))
         return TCB_MALFORMED(in, error, "the root extension goes on after the last column");
+    table->key_heads = *in;
 
     const tcb_slot *seek = tcb_slot_by_tag(table, TCB_TAG_SEEK);
     if (points != (seek && tcb_is_extension(&seek->descriptor) ? seek->descriptor.size : 0))

@@ -62,6 +62,12 @@ static tcb_status describe_in_root(file_plan *plan, const tcb_file_part *part, t
     return tcb_buffer_append(&plan->seek, part->seek.data, part->seek.size, error);
 }
 
+static tcb_status repeat_key_head(file_plan *plan, tcb_bytes head, tcb_error *error)
+{
+    TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)head.size, error));
+    return tcb_buffer_append(&plan->root, head.data, head.size, error);
+}
+
 /* ROOT's checksum and all of SUMS are filled in later. */
 static tcb_status add_leading_extensions(file_plan *plan, const tcb_assembly *assembly,
                                          tcb_error *error)
@@ -72,6 +78,9 @@ static tcb_status add_leading_extensions(file_plan *plan, const tcb_assembly *as
     for (size_t i = 0; i < assembly->count; i++)
         if (!tcb_is_extension(&assembly->parts[i].descriptor))
             TCB_TRY(describe_in_root(plan, &assembly->parts[i], error));
+    for (size_t i = 0; i < assembly->count; i++)
+        if (assembly->parts[i].key_head.size)
+            TCB_TRY(repeat_key_head(plan, assembly->parts[i].key_head, error));
     TCB_TRY(tcb_buffer_append(&plan->root, blank_checksum, sizeof blank_checksum, error));
     TCB_TRY(add_extension(plan, TCB_TAG_ROOT, plan->root.data, plan->root.size, error));
     TCB_TRY(add_extension(plan, TCB_TAG_SUMS, NULL, 0, error));

@@ -17,6 +17,7 @@ typedef struct tcb_file_part {
      * to TCB_MAX_ALIGNMENT. It is a wish, dropped in a bare file or once padding tags run out. */
     uint32_t alignment;
     uint32_t aligned_at;
+    tcb_bytes key_head; /* for a key index: what ROOT repeats of it */
     /* For data only. */
     const char *name; /* or NULL */
     tcb_logical logical;

@@ -3,6 +3,7 @@
 
 #include "encode/budget.h"
 #include "index/key_build.h"
+#include "index/key_format.h"
 #include "index/seek_store.h"
 #include "writer/assemble.h"
 #include "writer/writer.h"
@@ -249,9 +250,21 @@ static tcb_status store_key_index(table_job *job, size_t index, tcb_error *error
     if (block->size > TCB_MAX_ROWS)
         return TCB_FAIL(error, TCB_ERR_LIMIT,
                         "a key index is over the format's limit of 2 GiB for a block");
-    job->parts[job->assembly.count++] =
-        tcb_extension_part(TCB_TAG_FIRST_KEY_INDEX + (int32_t)index, block->data, block->size,
-                           block->size > LARGE_ALIGNED_SIZE ? TCB_KEY_INDEX_ALIGNMENT : 0);
+    tcb_file_part *part = &job->parts[job->assembly.count++];
+    *part = tcb_extension_part(TCB_TAG_FIRST_KEY_INDEX + (int32_t)index, block->data, block->size,
+                               block->size > LARGE_ALIGNED_SIZE ? TCB_KEY_INDEX_ALIGNMENT : 0);
+    part->key_head = (tcb_bytes){block->data, tcb_key_head_size(source.parts)};
+    return TCB_OK;
+}
+
+/* Near the start of the file, an index and its checksums cost a first lookup fewer page faults. */
+static tcb_status move_indexes_first(table_job *job, tcb_error *error)
+{
+    tcb_file_part *parts;
+    TCB_TRY(tcb_arena_allocate(&job->arena, job->assembly.count * sizeof *parts, &parts, error));
+    memcpy(parts, job->parts + job->columns, job->indexes * sizeof *parts);
+    memcpy(parts + job->indexes, job->parts, job->columns * sizeof *parts);
+    job->assembly.parts = parts;
     return TCB_OK;
 }
 
@@ -265,7 +278,7 @@ static tcb_status write_parts(table_job *job, tcb_writer *writer, tcb_error *err
         TCB_TRY(for_each_column(job, write_column, error));
     for (size_t i = 0; i < job->indexes; i++)
         TCB_TRY(store_key_index(job, i, error));
-    return TCB_OK;
+    return move_indexes_first(job, error);
 }
 
 tcb_status tcb_writer_finish(tcb_writer *writer, const char *path, tcb_error *error)

@@ -1,4 +1,5 @@
 /* The stored form: its bytes, keys that collide in it, and damage to it. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -61,13 +62,58 @@ START_TEST(stored_bytes_are_pinned)
 }
 END_TEST
 
-/* The bytes above have one bucket and one part, so they leave these two rules open. */
-START_TEST(hashing_is_pinned)
+static void assert_index_digest(const fixture_column *columns, size_t count, size_t rows,
+                                uint64_t digest)
 {
-    const int32_t minus_two = -2;
-    ck_assert_uint_eq(tcb_home_bucket(UINT64_C(0xE6C632B61E964E1F), 1000), 901);
-    ck_assert_uint_eq(tcb_key_hash(TCB_AS_I32, &minus_two, 77),
-                      XXH3_64bits_withSeed("\xFE\xFF\xFF\xFF\xFF\xFF\xFF\x7F", 8, 77));
+    tcb_table *table = fixture_open(fixture_write(columns, count, rows, STORED, TCB_LAYOUT_FAST));
+    const tcb_block *block = first_index_block(table);
+    ck_assert_uint_eq(XXH3_64bits(block->data, block->size), digest);
+    tcb_close(table);
+}
+
+/* What a few rows leave open: samples, full buckets, absent rows, seeds and the other elements. */
+START_TEST(larger_indexes_are_pinned)
+{
+    enum { ROWS = 1000 };
+    int32_t ints[ROWS];
+    int64_t bigints[ROWS];
+    float floats[ROWS];
+    bool bools[ROWS];
+    tcb_uuid uuids[ROWS];
+    tcb_string strings[ROWS];
+    uint8_t presence[ROWS / 8];
+    memset(presence, 0xF7, sizeof presence);
+    for (int32_t row = 0; row < ROWS; row++) {
+        ints[row] = row * row % 1201 * 1000 - 600000;
+        bigints[row] = ints[row] * INT64_C(1000000007);
+        floats[row] = row % 100 ? (float)ints[row] / 8 : NAN;
+        bools[row] = row % 3;
+        strings[row] = (tcb_string){&"the quick brown fox jumps"[row % 11], (size_t)row % 13};
+        for (int32_t i = 0; i < 16; i++)
+            uuids[row].bytes[i] = (uint8_t)(row * (i + 1) / 7);
+    }
+    const fixture_column columns[] = {{TCB_INT, ints, presence},   {TCB_BIGINT, bigints, NULL},
+                                      {TCB_FLOAT, floats, NULL},   {TCB_UUID, uuids, NULL},
+                                      {TCB_STRING, strings, NULL}, {TCB_BOOL, bools, presence}};
+    assert_index_digest(&columns[0], 1, ROWS, UINT64_C(0x0C9FF9EDEA070218));
+    assert_index_digest(&columns[1], 1, ROWS, UINT64_C(0xAF4B4F20022B6FBA));
+    assert_index_digest(&columns[2], 1, ROWS, UINT64_C(0xFBE2D7EFB0AD29DB));
+    assert_index_digest(&columns[3], 1, ROWS, UINT64_C(0x7F5CC50F0C478BDF));
+    assert_index_digest(&columns[4], 2, ROWS, UINT64_C(0x9A5CDF12BB965606));
+}
+END_TEST
+
+START_TEST(the_head_ends_root_and_the_block_precedes_the_data)
+{
+    tcb_table *table = fixture_table(TCB_INT, (int32_t[]){8, 5, 8, 6}, 4, STORED);
+    const tcb_slot *root = &table->slots[0];
+    const uint8_t *head =
+        table->source.data + root->offset + root->descriptor.size - TCB_CHECKSUM_SIZE - 44;
+    ck_assert_uint_eq(head[-1], 2 * 44);
+    ck_assert_mem_eq(head, first_index_block(table)->data, 44);
+    ck_assert_int_eq(table->slots[2].descriptor.tag, 0x7FFF7000);
+    ck_assert_int_eq(table->slots[3].descriptor.tag, 1);
+    tcb_close(table);
 }
 END_TEST
 
@@ -164,24 +210,48 @@ static void search_damaged_table(const tcb_table *table, const int64_t *keys)
     }
 }
 
-/* Loops over the maps. Without checksums, only tcb_verify can notice all damage. */
-START_TEST(damage_is_noticed_and_stays_in_bounds)
+/* Where a file keeps its one index. */
+typedef struct index_extents {
+    tcb_range head; /* in ROOT, with its length */
+    tcb_range block;
+} index_extents;
+
+static index_extents find_index_extents(fixture_file file)
 {
-    const int64_t scales[] = {1, 1, 1000, INT64_C(1) << 40};
-    int64_t keys[DAMAGED_ROWS];
-    for (int64_t i = 0; i < DAMAGED_ROWS; i++)
-        keys[i] = i * 7 % (_i == TCB_MAP_ARITHMETIC ? DAMAGED_ROWS : 15) * scales[_i];
-    fixture_file file = fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, DAMAGED_ROWS,
-                                      STORED, TCB_LAYOUT_FAST);
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
-    uint8_t *block = file.bytes + first_index_block(table)->origin;
-    size_t size = first_index_block(table)->size, row;
-    ck_assert_int_eq(block[1], _i);
+    const tcb_block *block = first_index_block(table);
+    index_extents extents = {{table->key_heads.at, tcb_input_left(&table->key_heads)},
+                             {(size_t)block->origin, block->size}};
     tcb_close(table);
+    return extents;
+}
 
-    for (size_t bit = 0; bit < 8 * size; bit++) {
-        block[bit / 8] ^= (uint8_t)(1 << bit % 8);
+static fixture_file write_keys_for_map(int map, int64_t *keys)
+{
+    const int64_t scales[] = {1, 1, 1000, INT64_C(1) << 40};
+    for (int64_t i = 0; i < DAMAGED_ROWS; i++)
+        keys[i] = i * 7 % (map == TCB_MAP_ARITHMETIC ? DAMAGED_ROWS : 15) * scales[map];
+    fixture_file file = fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, DAMAGED_ROWS,
+                                      STORED, TCB_LAYOUT_FAST);
+    ck_assert_int_eq(file.bytes[find_index_extents(file).block.first + 1], map);
+    return file;
+}
+
+static void flip_bit(fixture_file file, tcb_range within, size_t bit)
+{
+    file.bytes[within.first + bit / 8] ^= (uint8_t)(1 << bit % 8);
+}
+
+/* Without checksums, only tcb_verify can notice all damage. */
+START_TEST(a_damaged_block_is_noticed_and_stays_in_bounds)
+{
+    int64_t keys[DAMAGED_ROWS];
+    fixture_file file = write_keys_for_map(_i, keys);
+    tcb_range block = find_index_extents(file).block;
+    for (size_t bit = 0, row; bit < 8 * block.count; bit++) {
+        tcb_table *table;
+        flip_bit(file, block, bit);
         assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
         assert_status(tcb_find_int(tcb_column_at(table, 0), 0, &row, &test_error), TCB_ERR_CORRUPT);
         tcb_close(table);
@@ -189,12 +259,31 @@ START_TEST(damage_is_noticed_and_stays_in_bounds)
         assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.skip_checksums = true},
                                   &table, &test_error));
         search_damaged_table(table, keys);
-        if (block[0] > TCB_KEY_INDEX_VERSION)
+        assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
+        tcb_close(table);
+        flip_bit(file, block, bit);
+    }
+    free(file.bytes);
+}
+END_TEST
+
+/* Opening checks the head's checksum, so the damage comes after it, as it can in a mapped file. */
+START_TEST(a_damaged_head_is_noticed_and_stays_in_bounds)
+{
+    int64_t keys[DAMAGED_ROWS];
+    fixture_file file = write_keys_for_map(_i, keys);
+    tcb_range head = find_index_extents(file).head;
+    for (size_t bit = 0; bit < 8 * head.count; bit++) {
+        tcb_table *table;
+        assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
+        flip_bit(file, head, bit);
+        search_damaged_table(table, keys);
+        if (file.bytes[head.first + 1] > TCB_KEY_INDEX_VERSION)
             require(!tcb_index_describe(fixture_index(table)).stored);
         else
             assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
         tcb_close(table);
-        block[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        flip_bit(file, head, bit);
     }
     free(file.bytes);
 }
@@ -204,10 +293,12 @@ TCase *stored_tests(void)
 {
     TCase *tests = tcase_create("stored");
     tcase_add_test(tests, stored_bytes_are_pinned);
-    tcase_add_test(tests, hashing_is_pinned);
+    tcase_add_test(tests, larger_indexes_are_pinned);
+    tcase_add_test(tests, the_head_ends_root_and_the_block_precedes_the_data);
     tcase_add_test(tests, stored_indexes_are_listed_and_used);
     tcase_add_loop_test(tests, keys_that_crowd_one_bucket_are_found, 0, INDEX_KINDS);
     tcase_add_loop_test(tests, keys_with_one_label_are_told_apart, 0, INDEX_KINDS);
-    tcase_add_loop_test(tests, damage_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
+    tcase_add_loop_test(tests, a_damaged_block_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
+    tcase_add_loop_test(tests, a_damaged_head_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
     return tests;
 }

@@ -113,8 +113,8 @@ START_TEST(seek_points_padding_and_indexes_are_pinned)
         tcb_layout layout;
         size_t size;
         uint64_t hash;
-    } pins[] = {{TCB_LAYOUT_SMALL, 136160, 0x4bc5f99083823f63},
-                {TCB_LAYOUT_RAW, 294048, 0x8c724910ffb131ff}};
+    } pins[] = {{TCB_LAYOUT_SMALL, 136236, 0x3a4b95a73814637f},
+                {TCB_LAYOUT_RAW, 294116, 0xe6decc94e18e1425}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},
                                        {"runs", 0, {.element = TCB_ENUM}},
