@@ -5,6 +5,8 @@
 #include <check.h>
 #include <tcbmap.h>
 
+#include "support/random.h"
+
 Suite *test_suite(void);
 
 /* For the calls inside the assertions below, which show its message on failure. */
@@ -33,14 +35,5 @@ extern _Thread_local tcb_error test_error;
         assert_status(call, expected);                                                             \
         ck_assert_msg(strstr(test_error.message, words), "message: %s", test_error.message);       \
     } while (0)
-
-/* Seeded random numbers. TCB_TEST_SEED changes the printed seed, and `stream` tells tests apart. */
-typedef struct test_random {
-    uint64_t state;
-} test_random;
-
-test_random test_random_start(uint64_t stream);
-uint64_t test_random_next(test_random *random);
-size_t test_random_below(test_random *random, size_t limit);
 
 #endif
