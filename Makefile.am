@@ -13,7 +13,8 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 pkgconfig_DATA = tcbmap.pc
 TESTS =
-EXTRA_DIST = run scripts/common.sh scripts/demo.sh
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs ruff.toml run scripts \
+	python/MANIFEST.in python/native python/pyproject.toml python/setup.py python/src python/tests
 CLEANFILES =
 
 include lib/local.am
@@ -21,3 +22,8 @@ include tools/local.am
 include tests/local.am
 include examples/local.am
 include bench/local.am
+
+# Folders are packed whole, with whatever Python has left in them.
+dist-hook:
+	find '$(distdir)' \( -name __pycache__ -o -name '*.egg-info' -o -name '*.so' \) -prune \
+		-exec rm -rf {} +

@@ -34,5 +34,19 @@ WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_MSG_CHECKING([whether the linker takes a version script])
+user_LDFLAGS=$LDFLAGS
+LDFLAGS="$LDFLAGS -Wl,--version-script=$srcdir/lib/exports.map"
+AC_LINK_IFELSE([AC_LANG_PROGRAM], [have_version_script=yes], [have_version_script=no])
+LDFLAGS=$user_LDFLAGS
+AC_MSG_RESULT([$have_version_script])
+AM_CONDITIONAL([HAVE_VERSION_SCRIPT], [test "$have_version_script" = yes])
+
+# What `make installcheck` should find.
+AC_SUBST([enable_shared])
+AC_SUBST([enable_static])
+AC_SUBST([have_version_script])
+AC_SUBST([with_openssl])
+
 AC_CONFIG_FILES([Makefile tcbmap.pc lib/crypto/tcbmap-crypto.pc])
 AC_OUTPUT
