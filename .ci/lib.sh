@@ -35,3 +35,15 @@ need_peers() {
         make_conda_prefix "$TCB_PEERS" python=3.12 pip setuptools pytest ruff mypy libarrow \
             libarrow-compute libparquet pyarrow polars python-duckdb pandas dask-core distributed
 }
+
+# check_with_sanitizer NAME[,NAME]: with clang, whose warnings differ from gcc's. A report exits
+# with a status that no test expects of the tool.
+check_with_sanitizer() {
+    local folder=$work/${1%%,*} options=halt_on_error=1:exitcode=99
+    need_build_packages
+    need_packages check clang libclang-rt-dev llvm
+    configure_in "$folder" --enable-werror --disable-shared CC=clang \
+        CFLAGS="-O1 -gline-tables-only -fsanitize=$1 -fno-sanitize-recover=all"
+    TCB_SANITIZER=$1 ASAN_OPTIONS=$options TSAN_OPTIONS=$options \
+        UBSAN_OPTIONS=$options:print_stacktrace=1 make_in "$folder" check VERBOSE=1
+}

@@ -37,7 +37,8 @@ show "Infer the types, encode the columns and index the ids." \
     tcb import items.csv items.tcb --index id
 du -h items.csv items.tcb
 show "Opening maps the file. Each column has its own encoding." tcb info items.tcb
-show "Statistics come straight from the encoded columns." tcb stats items.tcb --format table
+show "Statistics come straight from the encoded columns." \
+    tcb stats items.tcb --columns id,kind,level,price --format table
 show "The last rows are read without decoding those before them." \
     tcb cat items.tcb --rows -3: --format table
 show "A lookup goes through the stored index." tcb get items.tcb id=424242 --format table

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The tests under ThreadSanitizer.
+check_with_sanitizer thread
