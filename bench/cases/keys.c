@@ -7,7 +7,7 @@
 #include "harness/settings.h"
 #include "visit.h"
 
-enum { ROWS = 1000000, QUICK_ROWS = 20000, PICKS = 100000 };
+enum { GAME_ROWS = 1000, ROWS = 1000000, QUICK_ROWS = 20000, PICKS = 100000 };
 
 typedef struct job {
     const char *path;
@@ -81,9 +81,12 @@ static void race_warm(const char *id, const char *name, job work)
     tcb_close(table);
 }
 
-static void race(const char *id, const shape *form, bool stored)
+static void race(const char *id, const shape *form, size_t rows, bool stored)
 {
-    size_t rows = settings.quick ? QUICK_ROWS : ROWS;
+    const char *name = text("%zu %s, %s", rows, form->name, stored ? "stored index" : "bare");
+    if (!wanted(text("%s: open, find", name)) && !wanted(text("%s: find, warm", name)) &&
+        !wanted(text("%s: nearest key, warm", name)))
+        return;
     const char *path = text("%s/keys.tcb", settings.work);
     tcb_writer *writer = open_writer(stored ? NULL : &as_exporter);
     append_shape(writer, 0, form, rows);
@@ -91,8 +94,7 @@ static void race(const char *id, const shape *form, bool stored)
         must(tcb_writer_add_index(writer, &(size_t){0}, 1, &failure));
     finish_writer(writer, path);
 
-    /* String keys point into this table. As a copy, it does not keep the file from being evicted.
-     */
+    /* String keys point into this table. As a copy, it lets the file be evicted. */
     tcb_table *table = NULL;
     must(tcb_open(path, &(tcb_options){.mode = TCB_MODE_COPY}, &table, &failure));
     const tcb_column *column = tcb_column_at(table, 0);
@@ -104,7 +106,6 @@ static void race(const char *id, const shape *form, bool stored)
     }
 
     job work = {path, NULL, picks, keys};
-    const char *name = text("%s, %s", form->name, stored ? "stored index" : "bare");
     contest match = {.id = id, .name = text("%s: open, find", name), .brief = true};
     enter(&match, (side){"tcbmap", first_find, &work, path, 0});
     enter(&match, (side){"full parse", parse_and_scan, &work, path, 0});
@@ -119,11 +120,16 @@ static void race(const char *id, const shape *form, bool stored)
 void key_lookups(const char *id)
 {
     static const shape shapes[] = {{"counting ids", TCB_INT, .pattern = COUNTING},
+                                   {"climbing keys", TCB_INT, .pattern = WANDERING},
+                                   {"32-bit ids", TCB_INT, .pattern = ANY},
                                    {"64-bit ids", TCB_BIGINT, .pattern = ANY},
                                    {"skewed keys", TCB_INT, .pattern = SKEWED},
                                    {"string keys", TCB_STRING, .pattern = ANY}};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        race(id, &shapes[i], false);
-        race(id, &shapes[i], true);
+    const size_t sizes[] = {GAME_ROWS, settings.quick ? QUICK_ROWS : ROWS};
+    for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+        for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+            race(id, &shapes[i], sizes[size], false);
+            race(id, &shapes[i], sizes[size], true);
+        }
     }
 }

@@ -27,6 +27,29 @@ static inline const tcb_index *tcb_column_key_index(const tcb_column *column)
     return atomic_load_explicit(&column->key_index, memory_order_acquire);
 }
 
+static inline bool tcb_index_is_on(const tcb_index *index, const tcb_column *const *columns,
+                                   size_t count)
+{
+    size_t same = 0;
+    while (same < count && same < index->head.parts && columns[same] == index->columns[same])
+        same++;
+    return same == count && same == index->head.parts;
+}
+
+/* Fills in what follows from the columns alone. One of the next three does the rest. */
+TCB_MUST_CHECK tcb_status tcb_index_start(const tcb_column *const *columns, size_t count,
+                                          tcb_index *index, tcb_error *error);
+
+/* TCB_END if the file has no index on these columns. */
+TCB_MUST_CHECK tcb_status tcb_index_open_stored(const tcb_table *table, tcb_index *index,
+                                                tcb_error *error);
+
+/* TCB_END unless the column's runs show a sequence, which needs nothing but a head. */
+TCB_MUST_CHECK tcb_status tcb_index_open_sequence(tcb_index *index, tcb_error *error);
+
+/* The caller releases `built`, even after a failure. */
+TCB_MUST_CHECK tcb_status tcb_index_build(tcb_table *table, tcb_index *index, tcb_error *error);
+
 /* Compares each stored index with what its columns give. */
 TCB_MUST_CHECK tcb_status tcb_verify_key_indexes(const tcb_table *table, tcb_error *error);
 
