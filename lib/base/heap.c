@@ -24,10 +24,11 @@ static void release_with_free(void *context, void *memory, size_t size)
     free(memory);
 }
 
+const tcb_allocator tcb_malloc_allocator = {allocate_with_malloc, release_with_free, NULL};
+
 void tcb_heap_init(tcb_heap *heap, const tcb_allocator *allocator, uint64_t limit)
 {
-    static const tcb_allocator standard = {allocate_with_malloc, release_with_free, NULL};
-    heap->allocator = allocator ? *allocator : standard;
+    heap->allocator = allocator ? *allocator : tcb_malloc_allocator;
     heap->limit = (size_t)TCB_MIN(limit, (uint64_t)PTRDIFF_MAX);
     atomic_init(&heap->used, 0);
 }

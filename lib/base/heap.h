@@ -16,6 +16,8 @@ typedef struct tcb_heap {
 
 #define TCB_NO_LIMIT UINT64_MAX
 
+extern const tcb_allocator tcb_malloc_allocator;
+
 /* `allocator` may be NULL for malloc. */
 void tcb_heap_init(tcb_heap *heap, const tcb_allocator *allocator, uint64_t limit);
 

@@ -68,7 +68,7 @@ static tcb_status note_candidate(void *context, const char *file, tcb_error *err
 static tcb_status digest_file(const char *path, tcb_heap *heap, uint64_t *digest, tcb_error *error)
 {
     tcb_source source;
-    TCB_TRY(tcb_source_open(&source, path, TCB_MODE_COPY, heap, error));
+    TCB_TRY(tcb_source_open(&source, path, TCB_MODE_COPY, NULL, heap, error));
     *digest = tcb_kernels()->checksum(source.data, source.size);
     tcb_source_close(&source, heap);
     return TCB_OK;

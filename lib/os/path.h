@@ -4,8 +4,6 @@
 
 #include "os/source.h"
 
-typedef enum tcb_path_kind { TCB_PATH_FILE, TCB_PATH_FOLDER, TCB_PATH_OTHER } tcb_path_kind;
-
 /* Follows symbolic links. A path that leads nowhere is TCB_ABSENT: a file whose identity is zero.
  */
 TCB_MUST_CHECK tcb_status tcb_os_identify(const char *path, tcb_path_kind *kind,

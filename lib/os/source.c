@@ -1,11 +1,6 @@
 #include "os/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/arith.h"
 
@@ -15,48 +10,18 @@ enum {
     /* From this size on, little else is likely to be read from the pages of the head. */
     SMALLEST_SIZE_WITH_HEAD = 4 << 20,
     HEAD_SIZE = 2 << 10,
-    STREAM_STEP = 64 << 10,
-    LARGEST_READ = 1 << 30
+    STREAM_STEP = 4 << 10
 };
 
-void tcb_error_set_errno(tcb_error *error, const char *action)
-{
-    int cause = errno;
-    tcb_error_set(error, TCB_ERR_IO, TCB_NO_OFFSET, "%s: %s", action, strerror(cause));
-    if (error)
-        error->system_error = cause;
-}
-
-static size_t page_size(void)
-{
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
-
-static bool map_range(tcb_source *source, int fd, uint64_t offset, size_t size)
-{
-    size_t lead = (size_t)(offset % page_size());
-    void *mapping = mmap(NULL, lead + size, PROT_READ, MAP_SHARED, fd, (off_t)(offset - lead));
-    if (mapping == MAP_FAILED)
-        return false;
-    source->mapping = mapping;
-    source->mapping_size = lead + size;
-    source->data = (const uint8_t *)mapping + lead;
-    source->size = size;
-    return true;
-}
-
-static tcb_status copy_range(tcb_buffer *copy, int fd, uint64_t offset, size_t size,
+static tcb_status copy_range(tcb_buffer *copy, tcb_file file, uint64_t offset, size_t size,
                              tcb_error *error)
 {
     TCB_TRY(tcb_buffer_reserve(copy, size, error));
-    while (copy->size < size) {
-        ssize_t got = pread(fd, copy->data + copy->size, TCB_MIN(size - copy->size, LARGEST_READ),
-                            (off_t)(offset + copy->size));
-        if (got == 0)
+    for (size_t got; copy->size < size; copy->size += got) {
+        TCB_TRY(tcb_file_read_at(file, offset + copy->size, copy->data + copy->size,
+                                 size - copy->size, &got, error));
+        if (!got)
             return TCB_FAIL(error, TCB_ERR_IO, "the file shrank while it was read");
-        if (got < 0 && errno != EINTR)
-            return TCB_FAIL_ERRNO(error, "cannot read");
-        copy->size += (size_t)TCB_MAX(got, 0);
     }
     return TCB_OK;
 }
@@ -67,24 +32,66 @@ static tcb_status fail_short_file(uint64_t offset, tcb_error *error)
                     "the range from offset %" PRIu64 " goes past the end of the file", offset);
 }
 
-static tcb_status read_stream(tcb_buffer *copy, int fd, uint64_t offset, uint64_t length,
-                              tcb_error *error)
+static tcb_status skip_stream(tcb_file file, uint64_t offset, tcb_error *error)
 {
-    uint64_t to_drop = offset;
-    while (to_drop || copy->size < length) {
-        TCB_TRY(tcb_buffer_reserve(copy, STREAM_STEP, error));
-        uint64_t wanted = to_drop ? to_drop : length - copy->size;
-        ssize_t got = read(fd, copy->data + copy->size, (size_t)TCB_MIN(wanted, STREAM_STEP));
-        if (got == 0)
-            return to_drop || length != TCB_TO_END ? fail_short_file(offset, error) : TCB_OK;
-        if (got < 0 && errno != EINTR)
-            return TCB_FAIL_ERRNO(error, "cannot read");
-        if (to_drop)
-            to_drop -= (size_t)TCB_MAX(got, 0);
-        else
-            copy->size += (size_t)TCB_MAX(got, 0);
+    uint8_t dropped[STREAM_STEP];
+    size_t got;
+    for (uint64_t left = offset; left; left -= got) {
+        TCB_TRY(tcb_file_read(file, dropped, (size_t)TCB_MIN(left, sizeof dropped), &got, error));
+        if (!got)
+            return fail_short_file(offset, error);
     }
     return TCB_OK;
+}
+
+/* Reads until the copy holds `size` bytes or the stream ends. A full copy grows only once it is
+ * known that more has come. */
+static tcb_status fill_from_stream(tcb_buffer *copy, tcb_file file, uint64_t size, bool *ended,
+                                   tcb_error *error)
+{
+    while (!*ended && copy->size < size) {
+        uint8_t spill[STREAM_STEP];
+        size_t room = copy->capacity - copy->size;
+        size_t wanted = (size_t)TCB_MIN(size - copy->size, room ? room : sizeof spill);
+        size_t got;
+        TCB_TRY(tcb_file_read(file, room ? copy->data + copy->size : spill, wanted, &got, error));
+        if (room)
+            copy->size += got;
+        else
+            TCB_TRY(tcb_buffer_append(copy, spill, got, error));
+        *ended = !got;
+    }
+    return TCB_OK;
+}
+
+static tcb_status guard_stream(tcb_buffer *copy, tcb_file file, uint64_t length,
+                               const tcb_stream_guard *guard, bool *ended, tcb_error *error)
+{
+    TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, guard->start_size), ended, error));
+    if (copy->size == guard->start_size)
+        TCB_TRY(guard->check_start(copy->data, copy->size, error));
+    TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, guard->limit), ended, error));
+    if (*ended || copy->size == length)
+        return TCB_OK;
+    uint8_t next;
+    size_t got;
+    TCB_TRY(tcb_file_read(file, &next, 1, &got, error));
+    *ended = !got;
+    return got ? TCB_FAIL(error, TCB_ERR_LIMIT,
+                          "the stream is longer than the memory limit of %" PRIu64 " bytes",
+                          guard->limit)
+               : TCB_OK;
+}
+
+static tcb_status read_stream(tcb_buffer *copy, tcb_file file, uint64_t offset, uint64_t length,
+                              const tcb_stream_guard *guard, tcb_error *error)
+{
+    TCB_TRY(skip_stream(file, offset, error));
+    TCB_TRY(tcb_buffer_reserve(copy, STREAM_STEP, error));
+    bool ended = false;
+    TCB_TRY(guard ? guard_stream(copy, file, length, guard, &ended, error)
+                  : fill_from_stream(copy, file, length, &ended, error));
+    return ended && length != TCB_TO_END ? fail_short_file(offset, error) : TCB_OK;
 }
 
 static tcb_status keep_copy(tcb_source *source, tcb_buffer *copy, tcb_status status)
@@ -99,64 +106,64 @@ static tcb_status keep_copy(tcb_source *source, tcb_buffer *copy, tcb_status sta
     return TCB_OK;
 }
 
-tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset, uint64_t length,
-                              tcb_mode mode, tcb_heap *heap, tcb_error *error)
+static tcb_status copy_head(tcb_source *source, tcb_file file, uint64_t offset, tcb_heap *heap,
+                            tcb_error *error)
+{
+    tcb_buffer head = {.heap = heap};
+    tcb_status status = copy_range(&head, file, offset, HEAD_SIZE, error);
+    source->head = head.data;
+    source->head_size = head.capacity;
+    if (status < 0) {
+        tcb_source_close(source, heap);
+        *source = (tcb_source){0};
+    }
+    return status;
+}
+
+tcb_status tcb_source_open_range(tcb_source *source, tcb_file file, uint64_t offset,
+                                 uint64_t length, tcb_mode mode, const tcb_stream_guard *guard,
+                                 tcb_heap *heap, tcb_error *error)
 {
     *source = (tcb_source){0};
     tcb_buffer copy = {.heap = heap};
-    struct stat facts;
-    if (fstat(fd, &facts) != 0)
-        return TCB_FAIL_ERRNO(error, "cannot read");
-    if (!S_ISREG(facts.st_mode))
-        return keep_copy(source, &copy, read_stream(&copy, fd, offset, length, error));
+    tcb_path_kind kind;
+    tcb_file_identity identity;
+    TCB_TRY(tcb_file_identify(file, &kind, &identity, error));
+    if (kind != TCB_PATH_FILE)
+        return keep_copy(source, &copy, read_stream(&copy, file, offset, length, guard, error));
 
-    uint64_t file_size = (uint64_t)facts.st_size;
-    source->identity = tcb_identity_of(&facts);
-    if (length == TCB_TO_END && offset <= file_size)
-        length = file_size - offset;
-    if (!tcb_within(offset, length, file_size))
+    source->identity = identity;
+    if (length == TCB_TO_END && offset <= identity.size)
+        length = identity.size - offset;
+    if (!tcb_within(offset, length, identity.size))
         return fail_short_file(offset, error);
     if (length > PTRDIFF_MAX)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the file is over the limit of the address space");
 
-    bool map = mode == TCB_MODE_MAP || (mode == TCB_MODE_AUTO && length >= SMALLEST_MAPPED_SIZE);
-    if (map && map_range(source, fd, offset, (size_t)length)) {
-        if (length < SMALLEST_SIZE_WITH_HEAD)
-            return TCB_OK;
-        tcb_status status = copy_range(&copy, fd, offset, HEAD_SIZE, error);
-        source->head = copy.data;
-        source->head_size = copy.capacity;
-        if (status < 0) {
-            tcb_source_close(source, heap);
-            *source = (tcb_source){0};
-        }
-        return status;
-    }
-    return keep_copy(source, &copy, copy_range(&copy, fd, offset, (size_t)length, error));
+    size_t size = (size_t)length;
+    if (mode == TCB_MODE_MAP || (mode == TCB_MODE_AUTO && size >= SMALLEST_MAPPED_SIZE))
+        source->data = tcb_os_map(&source->mapping, file, offset, size);
+    if (!source->data)
+        return keep_copy(source, &copy, copy_range(&copy, file, offset, size, error));
+    source->size = size;
+    return size < SMALLEST_SIZE_WITH_HEAD ? TCB_OK : copy_head(source, file, offset, heap, error);
 }
 
-tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode, tcb_heap *heap,
-                           tcb_error *error)
+tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode,
+                           const tcb_stream_guard *guard, tcb_heap *heap, tcb_error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return TCB_FAIL_ERRNO(error, "cannot open");
-    tcb_status status = tcb_source_open_fd(source, fd, 0, TCB_TO_END, mode, heap, error);
-    close(fd);
+    tcb_file file;
+    TCB_TRY(tcb_file_open(path, &file, error));
+    tcb_status status =
+        tcb_source_open_range(source, file, 0, TCB_TO_END, mode, guard, heap, error);
+    tcb_file_close(file);
     return status;
 }
 
 void tcb_source_close(tcb_source *source, tcb_heap *heap)
 {
-    if (source->mapping)
-        munmap(source->mapping, source->mapping_size);
+    if (source->mapping.start)
+        tcb_os_unmap(&source->mapping);
     tcb_release(heap, source->head, source->head_size);
     tcb_release(heap, source->copy, source->copy_size);
-}
-
-void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice)
-{
-    size_t lead = (uintptr_t)bytes % page_size();
-    madvise((void *)(bytes - lead), lead + size,
-            advice == TCB_ADVISE_PREFETCH ? MADV_WILLNEED : MADV_DONTNEED);
 }

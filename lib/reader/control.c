@@ -30,7 +30,7 @@ static void advise_column(const tcb_column *column, tcb_advice advice)
     while (table->parent && !table->source.copy)
         table = table->parent;
     /* Evicting anything but a file's mapping would lose its contents. */
-    if (table->source.mapping)
+    if (table->source.mapping.start)
         tcb_os_advise(bytes, column->slot->descriptor.size, advice);
 }
 

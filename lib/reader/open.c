@@ -58,14 +58,28 @@ static tcb_status finish_opening(tcb_status status, const tcb_options *options, 
     return status;
 }
 
+static tcb_status check_stream_start(const uint8_t *bytes, size_t size, tcb_error *error)
+{
+    tcb_header header;
+    return tcb_header_read_clear(&(tcb_input){.data = bytes, .size = size}, true, &header, error);
+}
+
+/* The default limit grows with the file, which would be no limit for a stream. */
+static tcb_stream_guard stream_guard_for(const tcb_options *options)
+{
+    return (tcb_stream_guard){TCB_KEY_CHECK_AT, check_stream_start,
+                              options->memory_limit ? TCB_NO_LIMIT : SMALLEST_DEFAULT_LIMIT};
+}
+
 tcb_status tcb_open(const char *path, const tcb_options *options, tcb_table **table,
                     tcb_error *error)
 {
     options = options_or_defaults(options);
     TCB_TRY(create_table(options, table, error));
-    return finish_opening(
-        tcb_source_open(&(*table)->source, path, options->mode, &(*table)->heap, error), options,
-        table, error);
+    tcb_stream_guard guard = stream_guard_for(options);
+    tcb_status status =
+        tcb_source_open(&(*table)->source, path, options->mode, &guard, &(*table)->heap, error);
+    return finish_opening(status, options, table, error);
 }
 
 tcb_status tcb_open_fd(int fd, uint64_t offset, uint64_t length, const tcb_options *options,
@@ -73,9 +87,11 @@ tcb_status tcb_open_fd(int fd, uint64_t offset, uint64_t length, const tcb_optio
 {
     options = options_or_defaults(options);
     TCB_TRY(create_table(options, table, error));
-    return finish_opening(tcb_source_open_fd(&(*table)->source, fd, offset, length, options->mode,
-                                             &(*table)->heap, error),
-                          options, table, error);
+    tcb_stream_guard guard = stream_guard_for(options);
+    tcb_status status =
+        tcb_source_open_range(&(*table)->source, tcb_file_of_descriptor(fd), offset, length,
+                              options->mode, &guard, &(*table)->heap, error);
+    return finish_opening(status, options, table, error);
 }
 
 static tcb_status adopt_bytes(tcb_table *table, const void *bytes, size_t size, tcb_mode mode,

@@ -154,7 +154,7 @@ tcb_status tcb_schema_load(const char *path, const tcb_allocator *allocator, tcb
     tcb_heap_init(&heap, allocator, TCB_MAX_SCHEMA_BYTES);
     /* A copy, because parsing goes over the text twice and it must not change in between. */
     tcb_source source;
-    TCB_TRY(tcb_source_open(&source, path, TCB_MODE_COPY, &heap, error));
+    TCB_TRY(tcb_source_open(&source, path, TCB_MODE_COPY, NULL, &heap, error));
     tcb_status status =
         tcb_schema_parse((const char *)source.data, source.size, allocator, schema, error);
     tcb_source_close(&source, &heap);

@@ -59,7 +59,8 @@ static tcb_status add_member(packer *pack, const tcb_listed *table, tcb_error *e
 {
     TCB_TRY(tcb_listed_check_name(table, error));
     tcb_source *source = &pack->members[pack->count];
-    tcb_status status = tcb_source_open(source, table->path, TCB_MODE_AUTO, &pack->heap, error);
+    tcb_status status =
+        tcb_source_open(source, table->path, TCB_MODE_AUTO, NULL, &pack->heap, error);
     if (status < 0)
         return tcb_listed_check_opened(table, status, NULL, error);
     status = admit_member(pack, table, source, error);

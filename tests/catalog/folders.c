@@ -163,7 +163,7 @@ START_TEST(a_recent_file_is_also_known_by_its_bytes)
     put_table("a.tcb", 1 + _i);
     tcb_source source;
     assert_ok(tcb_list_folder(&now, ".", &test_error));
-    assert_ok(tcb_source_open(&source, "a.tcb", TCB_MODE_COPY, &heap, &test_error));
+    assert_ok(tcb_source_open(&source, "a.tcb", TCB_MODE_COPY, NULL, &heap, &test_error));
     earlier.tables->identity = source.identity;
     ck_assert(tcb_listings_agree(&earlier, &now) == !_i);
     assert_status(tcb_listed_check_opened(earlier.tables, TCB_OK, &source, &test_error),

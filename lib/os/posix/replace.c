@@ -1,16 +1,13 @@
 #include "os/replace.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/arith.h"
-#include "os/source.h"
+#include "os/posix/posix.h"
 
-enum { MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 1000, LARGEST_WRITE = 1 << 30 };
+#ifdef TCB_POSIX
+
+#include <stdio.h>
+
+enum { MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 1000 };
 
 typedef struct replacement {
     const tcb_bytes *pieces;
@@ -25,7 +22,8 @@ static tcb_status write_pieces(const replacement *job, int fd, tcb_error *error)
     for (size_t i = 0; i < job->count; i++) {
         tcb_bytes piece = job->pieces[i];
         for (size_t done = 0; done < piece.size;) {
-            ssize_t wrote = write(fd, piece.data + done, TCB_MIN(piece.size - done, LARGEST_WRITE));
+            ssize_t wrote =
+                write(fd, piece.data + done, TCB_MIN(piece.size - done, TCB_LARGEST_TRANSFER));
             if (wrote < 0 && errno != EINTR)
                 return TCB_FAIL_ERRNO(error, "cannot write");
             done += (size_t)TCB_MAX(wrote, 0);
@@ -150,3 +148,5 @@ tcb_status tcb_replace_file(const char *path, const tcb_bytes *pieces, size_t co
         return write_in_place(&job, path, error);
     return write_and_rename(&job, path, error);
 }
+
+#endif

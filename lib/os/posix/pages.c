@@ -1,11 +1,15 @@
 #include "tcbmap/pages.h"
 
+#include "base/arith.h"
+#include "os/platform.h"
+
+#if defined(TCB_POSIX) && !defined(TCB_NO_MMAP)
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/arith.h"
-
 enum {
+    /* A multiple of every page size. Where huge pages are larger still, the hint has no effect. */
     HUGE_PAGE_SIZE = 2 << 20,
     /* Clearing a huge page costs less than faulting in a quarter of it in small ones. */
     SMALLEST_HUGE_REQUEST = HUGE_PAGE_SIZE / 4
@@ -53,3 +57,5 @@ const tcb_allocator *tcb_huge_page_allocator(void)
     static const tcb_allocator allocator = {allocate_huge_pages, release_huge_pages, NULL};
     return &allocator;
 }
+
+#endif

@@ -1,0 +1,71 @@
+#include "os/path.h"
+
+#include "base/arith.h"
+#include "os/posix/posix.h"
+
+#ifdef TCB_POSIX
+
+#include <dirent.h>
+
+tcb_status tcb_os_identify(const char *path, tcb_path_kind *kind, tcb_file_identity *identity,
+                           tcb_error *error)
+{
+    *kind = TCB_PATH_FILE;
+    *identity = (tcb_file_identity){0};
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return errno == ENOENT || errno == ELOOP ? TCB_ABSENT
+                                                 : TCB_FAIL_ERRNO(error, "cannot open");
+    tcb_identify_stat(&facts, kind, identity);
+    return TCB_OK;
+}
+
+tcb_status tcb_os_peek(const char *path, void *bytes, size_t size, tcb_error *error)
+{
+    memset(bytes, 0, size);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT || errno == EACCES ? TCB_ABSENT
+                                                  : TCB_FAIL_ERRNO(error, "cannot open");
+    tcb_status status = read(fd, bytes, size) < 0 ? TCB_FAIL_ERRNO(error, "cannot read") : TCB_OK;
+    close(fd);
+    return status;
+}
+
+static tcb_status visit_names(DIR *folder, tcb_folder_visitor *visit, void *context,
+                              tcb_error *error)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            return errno ? TCB_FAIL_ERRNO(error, "cannot list the folder") : TCB_OK;
+        TCB_TRY(visit(context, entry->d_name, error));
+    }
+}
+
+tcb_status tcb_os_list_folder(const char *path, tcb_folder_visitor *visit, void *context,
+                              tcb_error *error)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return TCB_FAIL_ERRNO(error, "cannot list the folder");
+    tcb_status status = visit_names(folder, visit, context, error);
+    closedir(folder);
+    return status;
+}
+
+tcb_status tcb_os_absolute_path(const char *path, tcb_buffer *absolute, tcb_error *error)
+{
+    /* An empty path names nothing, and must not become the working folder. */
+    if (*path && *path != '/') {
+        char working[PATH_MAX];
+        if (!getcwd(working, sizeof working))
+            return TCB_FAIL_ERRNO(error, "cannot find the working folder");
+        TCB_TRY(tcb_buffer_append(absolute, working, strlen(working), error));
+        TCB_TRY(tcb_buffer_append(absolute, "/", 1, error));
+    }
+    return tcb_buffer_append(absolute, path, strlen(path) + 1, error);
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* What the POSIX files share. */
+#ifndef TCB_OS_POSIX_POSIX_H
+#define TCB_OS_POSIX_POSIX_H
+
+#include "os/file.h"
+
+#ifdef TCB_POSIX
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+_Static_assert(sizeof(off_t) == sizeof(uint64_t), "compile with -D_FILE_OFFSET_BITS=64");
+
+/* Reports errno as TCB_ERR_IO: "<action>: <reason>". */
+#define TCB_FAIL_ERRNO(error, action) (tcb_error_set_errno(error, action), TCB_ERR_IO)
+TCB_COLD void tcb_error_set_errno(tcb_error *error, const char *action);
+
+void tcb_identify_stat(const struct stat *facts, tcb_path_kind *kind, tcb_file_identity *identity);
+
+#endif
+#endif
