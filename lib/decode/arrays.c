@@ -3,7 +3,7 @@
 static const tcb_integer_rule offset_rule = {
     .most = TCB_MAX_ROWS,
     .rising = true,
-    .fault = "an array length is negative or makes 2^31 elements"};
+    .fault = "an array length is negative or passes the format's limit of 2^31 - 1 elements"};
 
 static tcb_status open_lengths(tcb_arrays *arrays, tcb_parser *parser, uint32_t rows,
                                uint64_t *total, tcb_error *error)
@@ -43,7 +43,7 @@ tcb_status tcb_arrays_open(tcb_arrays *arrays, tcb_values *elements, tcb_parser 
     if (!type.fixed_length)
         TCB_TRY(open_lengths(arrays, parser, rows, &total, error));
     if (total > TCB_MAX_ROWS)
-        return TCB_MALFORMED(&parser->in, error, "the arrays have 2^31 or more elements");
+        return tcb_refuse_element_total(&parser->in, error);
     return tcb_values_open(elements, parser, type.element, inner, (uint32_t)total, error);
 }
 

@@ -13,7 +13,7 @@ TCB_INLINE tcb_status begin_row(const tcb_raw_rows *stream, tcb_input *in, tcb_p
     TCB_TRY(tcb_input_count(in, &position->left, error));
     position->value++;
     if (TCB_UNLIKELY(!tcb_within(position->item, position->left, TCB_MAX_ROWS)))
-        return TCB_MALFORMED(in, error, "the arrays have 2^31 or more elements");
+        return tcb_refuse_element_total(in, error);
     return TCB_OK;
 }
 

@@ -16,6 +16,11 @@ typedef struct tcb_raw_rows {
     tcb_seek seek;
 } tcb_raw_rows;
 
+TCB_INLINE tcb_status tcb_refuse_element_total(const tcb_input *in, tcb_error *error)
+{
+    return TCB_MALFORMED(in, error, "the arrays are over the format's limit of 2^31 - 1 elements");
+}
+
 /* Counts the elements, which takes a walk to the end, and leaves the parser there. */
 TCB_MUST_CHECK tcb_status tcb_raw_rows_open(tcb_raw_rows *stream, tcb_parser *parser,
                                             tcb_element element, uint32_t rows, tcb_error *error);

@@ -96,11 +96,12 @@ tcb_status tcb_descriptor_read(tcb_input *in, uint32_t version, tcb_descriptor *
     if (version < TCB_SINCE_NO_FIXED_ARRAYS)
         TCB_TRY(tcb_input_count(in, &descriptor->count, error));
     TCB_TRY(tcb_input_u32(in, &descriptor->size, error));
-    if (descriptor->size > TCB_MAX_ROWS)
-        return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, start,
-                           "the block length of column %" PRId32 " is 2 GiB or more",
-                           descriptor->tag);
-    return TCB_OK;
+    if (descriptor->size <= TCB_MAX_ROWS)
+        return TCB_OK;
+    tcb_error_set(error, TCB_ERR_CORRUPT, start,
+                  "the block's length is over the format's limit of 2^31 - 1 bytes");
+    tcb_error_blame(error, descriptor->tag, NULL);
+    return TCB_ERR_CORRUPT;
 }
 
 tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version)

@@ -80,11 +80,12 @@ static tcb_status sort_tags(tcb_table *table, tcb_error *error)
         return TCB_OK;
     qsort(table->by_tag, count, sizeof(tcb_slot *), compare_slot_tags);
     const tcb_slot *repeated = first_out_of_order(table->by_tag, count);
-    if (repeated)
-        return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, repeated->offset,
-                           "tag %" PRId32 " is used twice, once for the block",
-                           repeated->descriptor.tag);
-    return TCB_OK;
+    if (!repeated)
+        return TCB_OK;
+    tcb_error_set(error, TCB_ERR_CORRUPT, repeated->offset,
+                  "its tag is used twice, once for the block");
+    tcb_error_blame(error, repeated->descriptor.tag, NULL);
+    return TCB_ERR_CORRUPT;
 }
 
 tcb_slot *tcb_slot_by_tag(const tcb_table *table, int32_t tag)
