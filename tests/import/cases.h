@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 TCase *value_cases(void);
+TCase *syntax_cases(void);
 TCase *table_cases(void);
 
 #endif

@@ -39,6 +39,10 @@ refused '{"a.b":1,"a":{"b":2}}'
 said '"a.b"' repeated
 refused '{"a":1}\n{"a":[1]}'
 said 'line 2' arrays
+refused '{"a":null,"a":1}'
+said repeated
+refused '{"caf\xE9":1}'
+said --encoding
 refused '[{"a":1},\n{"a":\n"open}]'
 said 'line 3'
 refused '[{"a":1}'

@@ -4,6 +4,7 @@
 
 #include "cases.h"
 #include "common/report.h"
+#include "common/value_text.h"
 #include "import/import.h"
 #include "import/text.h"
 
@@ -139,6 +140,55 @@ START_TEST(a_column_of_strings_keeps_every_spelling)
 }
 END_TEST
 
+/* Gives the word's cell as text, with its column's type. */
+static char *import_word(const char *format, const char *word, size_t row)
+{
+    char text[4 * WORD_SIZE], printed[VALUE_TEXT_SIZE];
+    size_t size = 0;
+    for (const char *c = format; *c; c++)
+        size +=
+            (size_t)(*c == '@' ? sprintf(text + size, "%s", word) : sprintf(text + size, "%c", *c));
+    imported result = import_text(text, size, (import_options){.separator = '|'});
+    require(result.table);
+    const tcb_column *column = tcb_column_at(result.table, 0);
+    tcb_type type = tcb_column_type(column);
+    tcb_value value;
+    assert_ok(tcb_read(column, tcb_element_ctype(type.element), row, 1, &value, NULL, &test_error));
+    tcb_string shown = type.element == TCB_STRING
+                           ? value.string
+                           : text_between(printed, format_value(printed, type, &value));
+    char *cell = allocate_text("%s %.*s", tcb_type_name(type).text, (int)shown.size, shown.data);
+    close_imported(result);
+    return cell;
+}
+
+/* A number like an earlier one of its column takes a shorter path. */
+START_TEST(the_order_of_rows_changes_no_number)
+{
+    static const char *const orders[][2] = {
+        {"a\n@\n1\n2\n3\n", "a\n1\n2\n3\n@\n"},
+        {"a\n@\n1\n5000000000\n9007199254740993\n", "a\n1\n5000000000\n9007199254740993\n@\n"},
+        {"a\n@\n1\n1.5\n1.234\n", "a\n1\n1.5\n1.234\n@\n"},
+        {"a\n@\n1\n1.5\n1.234\nx\n", "a\n1\n1.5\n1.234\n@\nx\n"}};
+    test_random random = test_random_start(31);
+    for (size_t i = 0; i < 4000; i++) {
+        char word[WORD_SIZE] = "-";
+        size_t size = 1 + test_random_below(&random, 21), start = test_random_below(&random, 2);
+        for (size_t at = 1; at <= size; at++)
+            word[at] = "00123456789"[test_random_below(&random, i % 7 ? 11 : 3)];
+        for (size_t marks = i % 3; marks > 0; marks--)
+            word[1 + test_random_below(&random, size)] =
+                ".......,e-:/"[test_random_below(&random, 12)];
+        char *first = import_word(orders[i % 4][0], word + start, 0);
+        char *later = import_word(orders[i % 4][1], word + start, 3);
+        if (strcmp(first, later) != 0)
+            ck_abort_msg("%s gave %s, and then %s", word + start, first, later);
+        free(first);
+        free(later);
+    }
+}
+END_TEST
+
 START_TEST(damaged_text_gives_a_table_or_one_message)
 {
     static const char damage[] = "\"\\,;:[]{}\r\n\t 0-.e\xFF";
@@ -175,6 +225,7 @@ TCase *table_cases(void)
 {
     TCase *cases = tcase_create("tables");
     tcase_add_loop_test(cases, a_column_of_strings_keeps_every_spelling, 0, 4);
+    tcase_add_test(cases, the_order_of_rows_changes_no_number);
     tcase_add_test(cases, damaged_text_gives_a_table_or_one_message);
     tcase_add_test(cases, the_row_limit_is_exact);
     return cases;

@@ -77,8 +77,28 @@ START_TEST(numbers_are_rounded_once)
         char text[64];
         uint64_t digits = test_random_next(&random) >> test_random_below(&random, i % 2 ? 12 : 64);
         (void)snprintf(text, sizeof text, "%" PRIu64 "e%d", digits,
-                       (int)test_random_below(&random, 90) - 60);
+                       i % 8 ? (int)test_random_below(&random, 90) - 60
+                             : (int)test_random_below(&random, 680) - 350);
         compare_with_the_c_library(text);
+    }
+}
+END_TEST
+
+START_TEST(a_double_is_inferred_only_if_it_keeps_every_digit)
+{
+    test_random random = test_random_start(22);
+    for (size_t i = 0; i < 50000; i++) {
+        char text[64], rounded[64], shortest[VALUE_TEXT_SIZE];
+        int places = 15 + (int)(i % 2);
+        (void)snprintf(text, sizeof text, "%d.%0*" PRIu64 "%de%+03d", (int)(1 + i % 9), places - 1,
+                       test_random_next(&random) % (uint64_t)pow(10, places - 1),
+                       1 + (int)test_random_below(&random, 9), 17 + (int)(i % 71));
+        double value = strtod(text, NULL);
+        (void)snprintf(rounded, sizeof rounded, "%.*e", places, value);
+        *format_double(shortest, value) = '\0';
+        bool kept = strcmp(text, rounded) == 0 || strcmp(text, shortest) == 0;
+        if (kept != (class_of(&(cell){string_of(text), CELL_BARE}, false) != SEEN_TEXT))
+            ck_abort_msg("%s is misjudged", text);
     }
 }
 END_TEST
@@ -158,6 +178,7 @@ TCase *value_cases(void)
     TCase *cases = tcase_create("values");
     tcase_add_loop_test(cases, printed_values_read_back_bit_for_bit, 0, BOOL);
     tcase_add_test(cases, numbers_are_rounded_once);
+    tcase_add_test(cases, a_double_is_inferred_only_if_it_keeps_every_digit);
     tcase_add_test(cases, printed_doubles_are_inferred_as_doubles);
     tcase_add_test(cases, declared_values_are_read_or_refused);
     return cases;

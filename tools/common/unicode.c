@@ -28,6 +28,15 @@ uint32_t take_character(tcb_string *text)
     return code;
 }
 
+char *put_character(char *out, uint32_t code)
+{
+    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *out++ = (char)(following ? 0xFF80U >> following | code >> 6 * following : code);
+    while (following--)
+        *out++ = (char)(0x80 | (code >> 6 * following & 0x3F));
+    return out;
+}
+
 bool is_white_space(uint32_t code)
 {
     return code == ' ' || (code >= '\t' && code <= '\r') || code == 0x85 || code == 0xA0 ||

@@ -17,6 +17,9 @@ static inline tcb_string string_of(const char *terminated)
 /* Takes the first character off a text that is not empty. */
 uint32_t take_character(tcb_string *text);
 
+/* Writes a character as UTF-8, and returns the end. */
+char *put_character(char *out, uint32_t code);
+
 bool is_white_space(uint32_t code);
 
 /* Whether a terminal would act on it: controls, and what reorders or breaks a line. */

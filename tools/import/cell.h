@@ -14,6 +14,9 @@ typedef enum cell_kind {
     CELL_JSON_TREE    /* an array or an object, as spelt */
 } cell_kind;
 
+/* The readers leave this many bytes readable after a cell's text. */
+enum { CELL_PADDING = 16 };
+
 typedef struct cell {
     tcb_string text;
     cell_kind kind;

@@ -1,7 +1,6 @@
 #include "import/column.h"
 
 #include "import/infer.h"
-#include "import/json_text.h"
 
 void column_reach_row(draft_column *column, size_t row)
 {
@@ -10,12 +9,6 @@ void column_reach_row(draft_column *column, size_t row)
     tape_put(&column->values, ITEM_ABSENT, (int64_t)(row - column->rows));
     column->absent_rows += row - column->rows;
     column->rows = row;
-}
-
-static void start_row(draft_column *column, size_t row)
-{
-    column_reach_row(column, row);
-    column->rows++;
 }
 
 void survey_remember(survey *values, const draft *table, tcb_string text)
@@ -40,23 +33,22 @@ static void survey_add(survey *values, const draft *table, unsigned seen, tcb_st
 
 /* Whether a CSV field is a JSON array of plain values. It stays text on the tape, because a later
  * field may be no array. */
-static bool survey_array_text(const draft *table, draft_column *column, tcb_string text)
+static bool survey_array_text(draft *table, draft_column *column, tcb_string text)
 {
-    array_text elements;
-    if (column->scalars.seen & ~(unsigned)SEEN_ARRAY_TEXT || !array_text_open(&elements, text))
+    if (column->scalars.seen & ~(unsigned)SEEN_ARRAY_TEXT || !parse_json_array(&table->array, text))
         return false;
-    bool is_plain = true;
-    for (cell element; is_plain && array_text_next(&elements, &element);) {
-        if (element.kind == CELL_JSON_NULL) {
+    const json_node *array = table->array.nodes;
+    for (const json_node *node = array + 1; node < node_after(array); node = node_after(node)) {
+        if (node->value.kind == CELL_JSON_NULL) {
             column->has_absent_elements = true;
             continue;
         }
-        unsigned seen = class_of(&element, false);
-        is_plain = seen != SEEN_TEXT || element.kind == CELL_JSON_STRING;
-        survey_add(&column->elements, table, seen, element.text);
+        unsigned seen = class_of(&node->value, false);
+        survey_add(&column->elements, table, seen, node->value.text);
+        if (seen == SEEN_TEXT && node->value.kind != CELL_JSON_STRING)
+            return false;
     }
-    array_text_close(&elements);
-    return is_plain;
+    return true;
 }
 
 static bool check_encoding(const draft *table, const draft_column *column, const cell *value)
@@ -101,15 +93,15 @@ static bool store(draft *table, draft_column *column, survey *values, const cell
 
 static bool add_array_text(draft *table, draft_column *column, tcb_string text)
 {
-    array_text elements;
-    if (!array_text_open(&elements, text))
+    if (!parse_json_array(&table->array, text))
         return check_encoding(table, column, &(cell){text, CELL_BARE}) &&
                REFUSE_CELL(table, column, "%s is not a JSON array, such as [1,2] or [\"a\",null]",
                            excerpt_of(text).text);
-    bool done = column_open_array(table, column, elements.length);
-    for (cell element; done && array_text_next(&elements, &element);)
-        done = column_add_element(table, column, &element);
-    array_text_close(&elements);
+    const json_node *array = table->array.nodes;
+    bool done = column_open_array(table, column, array->length);
+    for (const json_node *node = array + 1; done && node < node_after(array);
+         node = node_after(node))
+        done = column_add_element(table, column, &node->value);
     return done;
 }
 
@@ -132,13 +124,13 @@ bool column_add(draft *table, draft_column *column, const cell *value)
     } else if (column->has_arrays) {
         return refuse_mixture(table, column);
     }
-    start_row(column, table->rows);
+    column_start_row(column, table->rows);
     return store(table, column, &column->scalars, value);
 }
 
 static void put_array(draft_column *column, size_t row, size_t length)
 {
-    start_row(column, row);
+    column_start_row(column, row);
     tape_put(&column->values, ITEM_ARRAY, (int64_t)length);
     column->has_arrays = true;
     column->elements_left = length;

@@ -18,6 +18,13 @@ void column_adopt(const draft *table, draft_column *owner, draft_column *member)
 /* Puts the absent rows before `row` on the tape. */
 void column_reach_row(draft_column *column, size_t row);
 
+static inline void column_start_row(draft_column *column, size_t row)
+{
+    if (column->rows < row)
+        column_reach_row(column, row);
+    column->rows++;
+}
+
 /* Keeps the value as the survey's odd one, unless it has one. */
 void survey_remember(survey *values, const draft *table, tcb_string text);
 

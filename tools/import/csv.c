@@ -1,9 +1,8 @@
 #include <stdlib.h>
 
 #include "common/unicode.h"
-#include "import/column.h"
 #include "import/dialect.h"
-#include "import/infer.h"
+#include "import/familiar.h"
 #include "import/readers.h"
 #include "import/records.h"
 
@@ -23,7 +22,7 @@ typedef struct csv_reader {
     size_t width;
     size_t named_width; /* without the nameless columns at the end */
     bool keeps_blank_rows;
-    unsigned null_classes; /* SEEN_ bits of the --null words */
+    unsigned never_null; /* SEEN_ bits */
     tally blank_rows, short_rows;
 } csv_reader;
 
@@ -206,23 +205,6 @@ static bool compare_with_schema(csv_reader *csv)
     return true;
 }
 
-/* Reads an integer of up to 8 characters that is spelt the usual way, with no branch on its
- * length. The bytes past a field can always be read. */
-static inline bool read_short_integer(tcb_string text, int64_t *value)
-{
-    size_t negative = text.data[0] == '-', digits = text.size - negative;
-    if (digits - 1 >= 8)
-        return false;
-    uint64_t word = load_digits(text.data + negative);
-    bool has_leading_zero = ((word & 0xFF) == 0) & (text.size > 1);
-    word <<= 64 - 8 * digits;
-    if (has_leading_zero || !are_digits(word))
-        return false;
-    int64_t magnitude = (int64_t)value_of_digits(word);
-    *value = (magnitude ^ -(int64_t)negative) + (int64_t)negative;
-    return true;
-}
-
 static bool add_field(csv_reader *csv, draft_column *column, cell *field)
 {
     draft *table = csv->table;
@@ -237,39 +219,16 @@ static bool add_field(csv_reader *csv, draft_column *column, cell *field)
     return column_add(table, column, field);
 }
 
-/* Most values tell nothing new about their column, and go straight to its tape: a small integer
- * fits any column that took one, and so does a word. */
-static inline bool add_familiar(draft_column *column, unsigned familiar, const cell *field)
-{
-    int64_t integer;
-    tcb_string text = field->text;
-    if (familiar & SEEN_INT && read_short_integer(text, &integer)) {
-        tape_put(&column->values, ITEM_INTEGER, integer);
-        return true;
-    }
-    if (familiar & SEEN_TEXT && field->kind != CELL_ESCAPED && is_plainly_text(text) &&
-        is_utf8(text)) {
-        column->scalars.texts++;
-        tape_put_text(&column->values, text);
-        return true;
-    }
-    return false;
-}
-
 static bool add_fields(csv_reader *csv)
 {
     const size_t row = csv->table->rows, count = csv->split.count;
-    const unsigned never_null = ~csv->null_classes;
+    const unsigned never_null = csv->never_null;
     draft_column *const *columns = csv->columns;
     cell *cells = csv->split.cells;
-    for (size_t i = 0; i < count; i++) {
-        draft_column *column = columns[i];
-        if (column->rows == row &&
-            add_familiar(column, column->scalars.seen & never_null, &cells[i]))
-            column->rows = row + 1;
-        else if (!add_field(csv, column, &cells[i]))
+    for (size_t i = 0; i < count; i++)
+        if (!add_familiar(columns[i], row, never_null, &cells[i]) &&
+            !add_field(csv, columns[i], &cells[i]))
             return false;
-    }
     return true;
 }
 
@@ -320,10 +279,7 @@ static bool add_record(csv_reader *csv)
 static bool read_rows(csv_reader *csv)
 {
     const draft *table = csv->table;
-    for (size_t i = 0; i < table->options->null_word_count; i++) {
-        cell word = {string_of(table->options->null_words[i]), CELL_BARE};
-        csv->null_classes |= class_of(&word, false);
-    }
+    csv->never_null = classes_never_null(table->options);
     for (;;) {
         if (!next_record(csv))
             return false;

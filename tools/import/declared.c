@@ -3,14 +3,26 @@
 #include "import/infer.h"
 #include "import/value.h"
 
+/* The classes of value that need no more checks in a column of this type. */
+static unsigned classes_like(tcb_type type)
+{
+    switch (type.element) {
+    case TCB_STRING: return SEEN_TEXT;
+    case TCB_ENUM:
+    case TCB_INT:
+    case TCB_DOUBLE: return SEEN_INT;
+    case TCB_BIGINT: return type.logical == TCB_PLAIN ? SEEN_ANY_INTEGER : SEEN_OTHER;
+    default: return SEEN_OTHER;
+    }
+}
+
 static const char *store_value(draft_column *column, survey *values, const tcb_value *value)
 {
     tcb_type type = column->field.type;
     tcb_ctype ctype = tcb_element_ctype(type.element);
     bool is_integer = ctype == TCB_AS_I32 || ctype == TCB_AS_I64;
-    values->seen |= ctype == TCB_AS_STRING                    ? SEEN_TEXT
-                    : is_integer && type.logical == TCB_PLAIN ? SEEN_INT
-                                                              : SEEN_OTHER;
+    values->seen |= classes_like(type);
+    values->texts += ctype == TCB_AS_STRING;
     if (is_integer)
         tape_put(&column->values, ITEM_INTEGER, ctype == TCB_AS_I32 ? value->i32 : value->i64);
     else if (ctype == TCB_AS_STRING)
@@ -72,6 +84,8 @@ static const char *try_to_store(const draft *table, draft_column *column, survey
     if (may_have_comma && is_number && cell_is_csv(field) && scan_numeral(trimmed, &number))
         return store_marked_number(table, column, values, &number, trimmed);
 
+    if (!may_have_comma && type.element == TCB_DOUBLE)
+        values->seen |= SEEN_ANY_POINT;
     tcb_value value;
     const char *problem = parse_value(field->text, type, &value);
     if (!problem)

@@ -54,6 +54,7 @@ draft_column *draft_add_column(draft *table, const char *name)
         table->columns = reallocate(table->columns, 2 * position + 1, sizeof(draft_column *));
     draft_column *column = allocate(1, sizeof *column);
     column->name = allocate_text("%s", name);
+    column->name_size = strlen(name);
     column->origin = table->options->schema ? COLUMN_UNDECLARED : COLUMN_INFERRED;
     column->date_order = table->options->date_order;
     table->columns[table->column_count++] = column;
@@ -110,6 +111,7 @@ void import_free(draft *table)
         draft_free_column(table->columns[i]);
     json_decref(table->by_name);
     json_decref(table->by_lowercase);
+    free_json_tree(&table->array);
     free(table->columns);
     free(table->fields);
     free(table);

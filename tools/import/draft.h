@@ -5,6 +5,7 @@
 #include "common/report.h"
 #include "import/cell.h"
 #include "import/import.h"
+#include "import/json_tree.h"
 #include "import/tape.h"
 
 /* The start of a value in quotes, for a message. */
@@ -37,6 +38,7 @@ typedef struct draft_column {
     date_order date_order;
 
     char *name; /* "" for none */
+    size_t name_size;
     tcb_field field;
     column_origin origin;
     bool in_header;
@@ -44,6 +46,9 @@ typedef struct draft_column {
 
     /* The members of an array of objects are arrays of the same lengths. */
     struct draft_column *owner, *first_member, *next_member;
+
+    struct draft_column *successor; /* the JSON member that came next, the last time */
+    uint64_t last_object;           /* the number of the last JSON object that named it */
 
     tape_reader reader;
     size_t absent_left; /* of the run that the reader is in */
@@ -59,6 +64,7 @@ struct draft {
     size_t declared_count;                 /* the schema's columns come first */
     struct json_t *by_name, *by_lowercase; /* Jansson's hash tables, of positions */
     tcb_field *fields;                     /* once the types are settled */
+    json_tree array;                       /* the last field that was read as one */
 };
 
 draft *draft_create(const import_options *options);

@@ -7,7 +7,7 @@
 
 static const char *after_space(const input *in, const char *at)
 {
-    while (at < in->end && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n'))
+    while (at < in->end && is_json_space(*at))
         at++;
     return at;
 }

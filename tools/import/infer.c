@@ -3,8 +3,6 @@
 #include "common/value_text.h"
 #include "import/value.h"
 
-#define LARGEST_EXACT_INTEGER (INT64_C(1) << 53)
-
 static const char *const bool_words[] = {"false", "true"};
 
 unsigned class_of_mark(const numeral *number)
@@ -24,9 +22,7 @@ static void classify_integer(const numeral *number, reading *result)
     if (result->is_past_64_bits)
         return;
     result->head = (item){ITEM_INTEGER, value};
-    result->seen = value >= INT32_MIN && value <= INT32_MAX                            ? SEEN_INT
-                   : value >= -LARGEST_EXACT_INTEGER && value <= LARGEST_EXACT_INTEGER ? SEEN_BIGINT
-                                                                                       : SEEN_HUGE;
+    result->seen = class_of_integer(value);
 }
 
 /* Leading zeros and plus signs belong to codes and telephone numbers, and a number drops them. */

@@ -41,15 +41,12 @@ typedef struct reading {
 void classify(const cell *value, bool decimal_comma, reading *result);
 unsigned class_of(const cell *value, bool decimal_comma);
 
-/* A quick test that is true of most strings, and of no other value. The only others that start
- * with a letter are true, false, NaN, Inf and UUIDs. */
-static inline bool is_plainly_text(tcb_string text)
+static inline unsigned class_of_integer(int64_t value)
 {
-    if (text.size < 2 || (uint8_t)text.data[0] < 'A' || text.data[0] == '[')
-        return false;
-    unsigned start = ((uint8_t)text.data[0] | 0x20U) << 8 | (uint8_t)text.data[1] | 0x20U;
-    return start != ('t' << 8 | 'r') && start != ('f' << 8 | 'a') && start != ('n' << 8 | 'a') &&
-           start != ('i' << 8 | 'n') && (text.size < 36 || text.data[8] != '-');
+    const int64_t largest_exact = INT64_C(1) << 53;
+    return value >= INT32_MIN && value <= INT32_MAX            ? SEEN_INT
+           : value >= -largest_exact && value <= largest_exact ? SEEN_BIGINT
+                                                               : SEEN_HUGE;
 }
 
 /* The SEEN_ bit for a number's decimal mark. */

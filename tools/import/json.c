@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
-#include "import/column.h"
-#include "import/json_text.h"
+#include "import/familiar.h"
 #include "import/readers.h"
 
 /* Objects used as maps make a column of every key, and a table far larger than its text. */
@@ -13,47 +12,72 @@ enum { CUT_MARGIN = 16 };
 typedef struct json_reader {
     draft *table;
     input *in;
-    tcb_string text; /* what is left of the current row */
-    char *path;      /* the name of the current member, such as stats.hp */
-    size_t path_capacity;
-    uint64_t member_count;
+    json_tree row;
+    unsigned never_null; /* SEEN_ bits */
+    draft_column *last_named;
+    uint64_t object_count, member_count;
 } json_reader;
 
 /* Where an object's members go: into the row, or into one place of the arrays of an owner. */
 typedef struct place {
-    size_t prefix_size; /* of the path, with its dot */
+    const draft_column *parent; /* whose name comes before theirs, as in stats.hp; or NULL */
     draft_column *owner;
     size_t length, index;
 } place;
 
-static bool take_object(json_reader *json, json_t *object, place where);
+static bool take_object(json_reader *json, const json_node *object, const place *where);
 
-static cell take_cell(json_reader *json, const json_t *value)
+static cell cell_of(const json_reader *json, const json_node *node)
 {
-    cell taken = take_json_cell(&json->text, value);
-    if (draft_is_null_word(json->table, taken.text))
-        taken.kind = CELL_JSON_NULL;
-    return taken;
+    cell value = node->value;
+    if (draft_is_null_word(json->table, value.text))
+        value.kind = CELL_JSON_NULL;
+    return value;
 }
 
-static draft_column *member_column(json_reader *json, size_t prefix_size, const char *key)
+static bool is_member_named(const draft_column *column, const draft_column *parent, tcb_string name)
 {
-    size_t key_size = strlen(key) + 1;
-    if (prefix_size + key_size > json->path_capacity) {
-        json->path_capacity = 2 * (prefix_size + key_size);
-        json->path = reallocate(json->path, json->path_capacity, 1);
+    size_t start = parent ? parent->name_size + 1 : 0;
+    return column->name_size == start + name.size &&
+           memcmp(column->name + start, name.data, name.size) == 0 &&
+           (!parent || (column->name[start - 1] == '.' &&
+                        memcmp(column->name, parent->name, parent->name_size) == 0));
+}
+
+static draft_column *look_up_member(draft *table, const draft_column *parent, tcb_string name)
+{
+    if (!is_utf8(name) || memchr(name.data, 0, name.size)) {
+        draft_say(table, "line %zu: the name %s is not UTF-8 without NUL; " ENCODING_ADVICE,
+                  table->line, excerpt_of(name).text);
+        return NULL;
     }
-    if (prefix_size)
-        json->path[prefix_size - 1] = '.';
-    memcpy(json->path + prefix_size, key, key_size);
-    draft_column *column = draft_find(json->table, json->path);
-    return column ? column : draft_add_column(json->table, json->path);
+    size_t start = parent ? parent->name_size + 1 : 0;
+    char *path = allocate(start + name.size + 1, 1);
+    if (parent)
+        *stpcpy(path, parent->name) = '.';
+    memcpy(path + start, name.data, name.size);
+    draft_column *column = draft_find(table, path);
+    if (!column)
+        column = draft_add_column(table, path);
+    free(path);
+    return column;
+}
+
+/* Rows mostly name their members in one order, which spares the lookup. */
+static draft_column *member_column(json_reader *json, const draft_column *parent, tcb_string name)
+{
+    draft_column *before = json->last_named, *column = before ? before->successor : NULL;
+    if (!column || !is_member_named(column, parent, name))
+        column = look_up_member(json->table, parent, name);
+    if (before)
+        before->successor = column;
+    return json->last_named = column;
 }
 
 /* A declared member has an empty array wherever its owner has, even if no object ever names it. */
 static void adopt_declared_members(const draft *table, draft_column *owner)
 {
-    size_t size = strlen(owner->name);
+    size_t size = owner->name_size;
     for (size_t i = 0; i < table->declared_count; i++) {
         draft_column *column = table->columns[i];
         if (column->field.type.array && !column->owner &&
@@ -62,86 +86,102 @@ static void adopt_declared_members(const draft *table, draft_column *owner)
     }
 }
 
+static bool refuse_repeat(const draft *table, const draft_column *column)
+{
+    return REFUSE_CELL(table, column, "the name is repeated");
+}
+
 /* Gives a member an array in this row, with absent elements until `left` are left. */
 static bool pad_member(draft *table, draft_column *member, size_t length, size_t left)
 {
     if (member->rows <= table->rows && !column_open_array(table, member, length))
         return false;
     if (member->elements_left < left)
-        return REFUSE_CELL(table, member, "the name is repeated");
+        return refuse_repeat(table, member);
     return column_skip_elements(table, member, member->elements_left - left);
 }
 
-static bool take_array(json_reader *json, draft_column *column, json_t *array)
+static bool take_array(json_reader *json, draft_column *column, const json_node *array)
 {
     draft *table = json->table;
-    place inside = {strlen(column->name) + 1, column, json_array_size(array), 0};
+    place inside = {column, column, array->length, 0};
     if (column->origin == COLUMN_UNDECLARED && !column->has_arrays)
         adopt_declared_members(table, column);
     if (!column_open_array(table, column, inside.length))
         return false;
-    take_json_token(&json->text);
-    for (; inside.index < inside.length; inside.index++) {
-        json_t *element = json_array_get(array, inside.index);
-        if (json_is_object(element) && column->origin != COLUMN_DECLARED) {
-            column->is_optional |= json_object_size(element) > 0;
-            if (!column_skip_elements(table, column, 1) || !take_object(json, element, inside))
+    for (const json_node *element = array + 1; inside.index < inside.length;
+         inside.index++, element = node_after(element)) {
+        if (node_opens_with(element, '{') && column->origin != COLUMN_DECLARED) {
+            column->is_optional |= element->length > 0;
+            if (!column_skip_elements(table, column, 1) || !take_object(json, element, &inside))
                 return false;
         } else {
-            cell value = take_cell(json, element);
+            cell value = cell_of(json, element);
             if (!column_add_element(table, column, &value))
                 return false;
         }
     }
-    take_json_token(&json->text);
     for (draft_column *member = column->first_member; member; member = member->next_member)
         if (!pad_member(table, member, inside.length, 0))
             return false;
     return true;
 }
 
-static bool take_element_member(json_reader *json, draft_column *column, json_t *value, place where)
+static bool take_element_member(json_reader *json, draft_column *column, const json_node *node,
+                                const place *where)
 {
     draft *table = json->table;
     if (!column->owner)
-        column_adopt(table, where.owner, column);
-    if (column->owner != where.owner)
-        return REFUSE_CELL(table, column, "the name is repeated");
-    cell element = take_cell(json, value);
-    return pad_member(table, column, where.length, where.length - where.index) &&
+        column_adopt(table, where->owner, column);
+    if (column->owner != where->owner)
+        return refuse_repeat(table, column);
+    cell element = cell_of(json, node);
+    return pad_member(table, column, where->length, where->length - where->index) &&
            column_add_element(table, column, &element);
 }
 
-static bool take_member(json_reader *json, draft_column *column, json_t *value, place where)
+/* JSON has its own numbers, so a string is never one, and only a string is text. */
+static unsigned classes_of_kind(cell_kind kind)
+{
+    return kind == CELL_JSON_WORD ? SEEN_ANY_NUMBER : kind == CELL_JSON_STRING ? SEEN_TEXT : 0;
+}
+
+static bool take_member(json_reader *json, draft_column *column, const json_node *node,
+                        const place *where)
 {
     draft *table = json->table;
     bool is_declared = column->origin == COLUMN_DECLARED;
-    if (json_is_object(value) && !is_declared) {
-        column->is_optional |= json_object_size(value) > 0;
-        where.prefix_size = strlen(column->name) + 1;
-        return take_object(json, value, where);
+    if (node_opens_with(node, '{') && !is_declared) {
+        column->is_optional |= node->length > 0;
+        return take_object(json, node, &(place){column, where->owner, where->length, where->index});
     }
-    if (where.owner)
-        return take_element_member(json, column, value, where);
+    if (where->owner)
+        return take_element_member(json, column, node, where);
     if (column->rows > table->rows)
-        return REFUSE_CELL(table, column, "the name is repeated");
-    if (json_is_array(value) && (!is_declared || column->field.type.array))
-        return take_array(json, column, value);
-    cell scalar = take_cell(json, value);
+        return refuse_repeat(table, column);
+    if (add_familiar(column, table->rows, json->never_null & classes_of_kind(node->value.kind),
+                     &node->value))
+        return true;
+    if (node_opens_with(node, '[') && (!is_declared || column->field.type.array))
+        return take_array(json, column, node);
+    cell scalar = cell_of(json, node);
     return scalar.kind == CELL_JSON_NULL || column_add(table, column, &scalar);
 }
 
-static bool take_object(json_reader *json, json_t *object, place where)
+static bool take_object(json_reader *json, const json_node *object, const place *where)
 {
-    take_json_token(&json->text);
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        take_json_token(&json->text);
-        json->member_count++;
-        draft_column *column = member_column(json, where.prefix_size, json_object_iter_key(at));
-        if (!column || !take_member(json, column, json_object_iter_value(at), where))
+    uint64_t number = ++json->object_count;
+    json->member_count += object->length;
+    for (const json_node *node = object + 1; node < node_after(object); node = node_after(node)) {
+        draft_column *column = member_column(json, where->parent, node->name);
+        if (!column)
+            return false;
+        if (column->last_object == number)
+            return refuse_repeat(json->table, column);
+        column->last_object = number;
+        if (!take_member(json, column, node, where))
             return false;
     }
-    take_json_token(&json->text);
     return true;
 }
 
@@ -160,21 +200,9 @@ static bool skip_space(json_reader *json)
     for (input *in = json->in;; advance(json, 1)) {
         if (in->end - in->at < 2 && !in->finished && !input_extend(in))
             return false;
-        if (in->at == in->end || !*in->at || !strchr(" \t\r\n", *in->at))
+        if (in->at == in->end || !is_json_space(*in->at))
             return true;
     }
-}
-
-static bool refuse_syntax(json_reader *json, const json_error_t *error)
-{
-    advance(json, (size_t)error->position - (error->position > 0));
-    size_t line = json->table->line;
-    if (json_error_code(error) == json_error_invalid_utf8)
-        return REFUSE(json->table, "line %zu is not UTF-8; " ENCODING_ADVICE, line);
-    return REFUSE(json->table, "line %zu, character %d: %s: %s", line, error->column,
-                  json_error_code(error) == json_error_duplicate_key ? "a name is repeated"
-                                                                     : "not valid JSON",
-                  error->text);
 }
 
 static bool refuse_text(const json_reader *json, const char *expected)
@@ -183,25 +211,24 @@ static bool refuse_text(const json_reader *json, const char *expected)
     if (in->at == in->end)
         return REFUSE(json->table, "line %zu: the file ends where %s should be", json->table->line,
                       expected);
+    tcb_string rest = {in->at, strcspn(in->at + 1, "\r\n") + 1};
     return REFUSE(json->table, "line %zu: expected %s, not %s", json->table->line, expected,
-                  excerpt_of((tcb_string){in->at, strcspn(in->at, "\r\n")}).text);
+                  excerpt_of(rest).text);
 }
 
-static json_t *parse_row(json_reader *json)
+/* Returns the size of its text, or 0 once the cause is reported. */
+static size_t parse_row(json_reader *json)
 {
     for (input *in = json->in;;) {
-        json_error_t error;
-        size_t size = (size_t)(in->end - in->at);
-        json_t *row = json_loadb(in->at, size, PARSING_FLAGS | JSON_DISABLE_EOF_CHECK, &error);
-        json->text = (tcb_string){in->at, (size_t)error.position};
-        if (row)
-            return row;
-        if (in->finished || json->text.size + CUT_MARGIN < size) {
-            refuse_syntax(json, &error);
-            return NULL;
+        const char *end = parse_json(&json->row, text_between(in->at, in->end));
+        if (end)
+            return (size_t)(end - in->at);
+        if (in->finished || in->end - json->row.fault > CUT_MARGIN) {
+            advance(json, (size_t)(json->row.fault - in->at));
+            return refuse_text(json, json->row.expected);
         }
         if (!input_extend(in))
-            return NULL;
+            return 0;
     }
 }
 
@@ -222,18 +249,11 @@ static bool read_row(json_reader *json)
 {
     if (*json->in->at != '{')
         return refuse_text(json, "a row, as an object in { }");
-    json_t *row = parse_row(json);
-    if (!row)
+    size_t size = parse_row(json);
+    if (!size || !take_object(json, json->row.nodes, &(place){0}) ||
+        !draft_check_row(json->table) || !draft_end_row(json->table) || !check_density(json))
         return false;
-    /* Jansson drops a NUL that follows a word, and loses count of its place. */
-    bool done = memchr(json->text.data, 0, json->text.size)
-                    ? REFUSE(json->table, "line %zu: not valid JSON: a NUL byte", json->table->line)
-                    : take_object(json, row, (place){0});
-    json_decref(row);
-    if (!done || !draft_check_row(json->table) || !draft_end_row(json->table) ||
-        !check_density(json))
-        return false;
-    advance(json, (size_t)(json->text.data - json->in->at));
+    advance(json, size);
     return skip_space(json);
 }
 
@@ -262,12 +282,12 @@ static bool read_array_of_rows(json_reader *json)
 
 bool read_json(draft *table, input *in)
 {
-    json_reader json = {.table = table, .in = in};
+    json_reader json = {.table = table, .in = in, .never_null = classes_never_null(table->options)};
     bool done = skip_space(&json);
     if (done && in->at == in->end && !table->options->schema)
         return REFUSE(table, "is empty; a table of no rows needs --schema");
     while (done && in->at < in->end)
         done = *in->at == '[' ? read_array_of_rows(&json) : read_row(&json);
-    free(json.path);
+    free_json_tree(&json.row);
     return done;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/powers.h"
 #include "common/report.h"
 #include "common/value_text.h"
 #include "import/text.h"
@@ -15,13 +16,8 @@
 /* Far past any double, and far from overflow. */
 #define EXPONENT_CEILING INT64_C(1000000000000)
 
-/* The powers of ten that are exact in 53 and in 64 bits. */
-static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-enum { MOST_EXACT_POWER = 22, MOST_WIDE_POWER = 27 };
-
-static const bool has_wide_floats = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
+/* With any mantissa, exponents from LEAST_POWER to this give a normal double. */
+enum { MOST_SAFE_POWER = 288 };
 
 static inline tcb_string take_mantissa_digits(tcb_string *text, numeral *number)
 {
@@ -92,8 +88,7 @@ bool scan_non_finite(tcb_string text, double *value)
 
 bool numeral_may_be_grouped(const numeral *number)
 {
-    return number->fraction.size == 3 && !number->has_exponent && number->whole.size >= 1 &&
-           number->whole.size <= 3 && number->whole.data[0] != '0';
+    return !number->has_exponent && may_be_grouped(number->whole, number->fraction.size);
 }
 
 /* mantissa * 10^exponent, with no zero at the end of the mantissa. */
@@ -102,9 +97,9 @@ typedef struct trimmed_numeral {
     int64_t exponent;
 } trimmed_numeral;
 
-static trimmed_numeral without_trailing_zeros(const numeral *number)
+static trimmed_numeral without_trailing_zeros(uint64_t mantissa, int64_t exponent)
 {
-    trimmed_numeral trimmed = {number->mantissa, number->exponent};
+    trimmed_numeral trimmed = {mantissa, exponent};
     for (; trimmed.mantissa && trimmed.mantissa % 10 == 0; trimmed.mantissa /= 10)
         trimmed.exponent++;
     return trimmed;
@@ -125,27 +120,39 @@ bool numeral_to_integer(const numeral *number, int64_t *value)
     return true;
 }
 
-static long double wide_power(int64_t exponent)
+typedef struct rounding {
+    double value;
+    uint64_t product; /* the number's leading 63 or 64 bits, too low by less than 2 */
+    uint64_t miss;    /* the most that `value` is off, in the same units */
+} rounding;
+
+/* Eisel and Lemire's method. It gives up near halfway between two doubles, about once in 700. */
+static inline bool round_by_product(uint64_t mantissa, int64_t exponent, rounding *result)
 {
-    return (long double)powers[exponent / 2] * powers[exponent - exponent / 2];
+    if (mantissa == 0 || exponent < LEAST_POWER || exponent > MOST_SAFE_POWER)
+        return false;
+    int zeros = __builtin_clzll(mantissa);
+    uint64_t product = multiply_wide(mantissa << zeros, power_of_ten((int)exponent).high).high;
+    int dropped = 63 - DBL_MANT_DIG + (int)(product >> 63);
+    uint64_t half = UINT64_C(1) << (dropped - 1), rest = product & (2 * half - 1);
+    if (half - rest <= 1)
+        return false;
+    /* The significand's leading bit adds the last 1 to the exponent's field. */
+    int field = binary_exponent_of((int)exponent) + dropped - zeros + 1023 + 52;
+    uint64_t bits = ((uint64_t)field << 52) + (product >> dropped) + (rest > half);
+    memcpy(&result->value, &bits, sizeof bits);
+    result->product = product;
+    result->miss = 2 + (rest > half ? 2 * half - rest : rest);
+    return true;
 }
 
 double scaled_to_double(uint64_t mantissa, int64_t exponent)
 {
-    /* One operation on exact operands rounds once. */
-    int64_t scale = exponent < 0 ? -exponent : exponent;
-    if (FLT_EVAL_METHOD == 0 && mantissa <= UINT64_C(1) << 53 && scale <= MOST_EXACT_POWER)
-        return exponent < 0 ? (double)mantissa / powers[scale] : (double)mantissa * powers[scale];
-
-    /* Rounding twice is harmless unless the first lands halfway between two doubles. */
-    if (has_wide_floats && scale <= MOST_WIDE_POWER) {
-        long double wide = exponent < 0 ? (long double)mantissa / wide_power(scale)
-                                        : (long double)mantissa * wide_power(scale);
-        double nearest = (double)wide;
-        long double mirrored = wide + (wide - nearest);
-        if (wide == nearest || (double)mirrored != mirrored)
-            return nearest;
-    }
+    rounding quick;
+    if (round_by_product(mantissa, exponent, &quick))
+        return quick.value;
+    if (mantissa == 0)
+        return 0;
     char text[48];
     (void)snprintf(text, sizeof text, "%" PRIu64 "e%" PRId64, mantissa, exponent);
     return strtod(text, NULL);
@@ -174,12 +181,12 @@ double numeral_to_double(const numeral *number)
 
 float numeral_to_float(const numeral *number)
 {
-    double wide = numeral_to_double(number);
+    double nearest = numeral_to_double(number);
     uint64_t bits;
-    memcpy(&bits, &wide, sizeof bits);
+    memcpy(&bits, &nearest, sizeof bits);
     bool is_halfway = (bits & 0x1FFFFFFF) == 0x10000000; /* the 29 bits that a float lacks */
-    if (wide == 0 || (!is_halfway && fabs(wide) >= FLT_MIN && fabs(wide) <= FLT_MAX))
-        return (float)wide;
+    if (nearest == 0 || (!is_halfway && fabs(nearest) >= FLT_MIN && fabs(nearest) <= FLT_MAX))
+        return (float)nearest;
     char *text = spell_magnitude(number);
     float magnitude = strtof(text, NULL);
     free(text);
@@ -191,7 +198,7 @@ static bool spells(const char *start, const char *end, const trimmed_numeral *tr
     numeral printed;
     if (!scan_numeral(text_between(start, end), &printed))
         return false;
-    trimmed_numeral digits = without_trailing_zeros(&printed);
+    trimmed_numeral digits = without_trailing_zeros(printed.mantissa, printed.exponent);
     return digits.mantissa == trimmed->mantissa && digits.exponent == trimmed->exponent;
 }
 
@@ -205,20 +212,23 @@ static bool prints_as(double value, const trimmed_numeral *trimmed)
     return spells(text, text + snprintf(text, sizeof text, "%.*e", digits - 1, value), trimmed);
 }
 
-bool double_holds(const numeral *number)
+bool double_holds_scaled(uint64_t mantissa, int64_t exponent)
 {
     /* Fifteen digits always survive, away from the ends of the range. */
-    if (number->mantissa == 0 || (number->mantissa < TEN_TO(15) && llabs(number->exponent) < 290))
+    if (mantissa == 0 || (mantissa < TEN_TO(15) && llabs(exponent) < 290))
         return true;
-    trimmed_numeral trimmed = without_trailing_zeros(number);
-    if (number->truncated || trimmed.mantissa >= TEN_TO(17))
+    trimmed_numeral trimmed = without_trailing_zeros(mantissa, exponent);
+    if (trimmed.mantissa >= TEN_TO(17))
         return false;
-    double value = scaled_to_double(trimmed.mantissa, trimmed.exponent);
-    if (has_wide_floats && trimmed.exponent <= 0 && trimmed.exponent >= -MOST_WIDE_POWER) {
-        /* In units of the last digit; the product is off by less than 0.01 of one. */
-        long double miss = value * wide_power(-trimmed.exponent) - (long double)trimmed.mantissa;
-        if (fabsl(miss) < 0.49L)
-            return true;
-    }
-    return prints_as(value, &trimmed);
+    /* So do more, if the double is off by less than half of the last. */
+    rounding quick;
+    if (round_by_product(trimmed.mantissa, trimmed.exponent, &quick) &&
+        (trimmed.mantissa / 1024 + 1) * quick.miss < quick.product / 2048)
+        return true;
+    return prints_as(scaled_to_double(trimmed.mantissa, trimmed.exponent), &trimmed);
+}
+
+bool double_holds(const numeral *number)
+{
+    return !number->truncated && double_holds_scaled(number->mantissa, number->exponent);
 }

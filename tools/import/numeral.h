@@ -27,6 +27,11 @@ bool scan_non_finite(tcb_string text, double *value);
 /* Whether its mark could as well separate thousands, as in 1.234 or 12,000. */
 bool numeral_may_be_grouped(const numeral *number);
 
+static inline bool may_be_grouped(tcb_string whole, size_t places)
+{
+    return places == 3 && whole.size >= 1 && whole.size <= 3 && whole.data[0] != '0';
+}
+
 /* False unless it is whole and fits. */
 bool numeral_to_integer(const numeral *number, int64_t *value);
 
@@ -37,5 +42,6 @@ double scaled_to_double(uint64_t mantissa, int64_t exponent);
 
 /* Whether the nearest double has every digit of the number. */
 bool double_holds(const numeral *number);
+bool double_holds_scaled(uint64_t mantissa, int64_t exponent);
 
 #endif

@@ -1,9 +1,9 @@
 /* Plays each column's tape into a writer, as values of the type that was settled on. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "common/value_text.h"
 #include "import/infer.h"
-#include "import/json_text.h"
 #include "import/value.h"
 
 enum { BATCH_SIZE = 4096 };
@@ -19,6 +19,7 @@ typedef struct batch {
     uint8_t *presence;
     char *texts, *texts_end; /* respelt strings; the others point into the tape */
 
+    json_tree array; /* the last one that was written as text */
     size_t array_count;
     int32_t offsets[BATCH_SIZE + 1];
     uint8_t array_presence[BATCH_SIZE / 8];
@@ -73,7 +74,7 @@ static double double_of(item head, const uint8_t *extra)
         return (double)head.number;
     double magnitude =
         scaled_to_double((uint64_t)llabs(head.number), -(int64_t)(extra[0] & (DECIMAL_COMMA - 1)));
-    return head.number < 0 ? -magnitude : magnitude;
+    return copysign(magnitude, (double)head.number);
 }
 
 static void put_item(batch *out, void *slot, item head, const uint8_t *extra)
@@ -118,6 +119,8 @@ static void take_values(batch *out, size_t count)
         } else if (head.kind == ITEM_TEXT && ctype == TCB_AS_STRING) {
             size_t size = (size_t)head.number;
             ((tcb_string *)values)[i++] = (tcb_string){tape_take_extra(&reader, size), size};
+        } else if (head.kind == ITEM_DECIMAL && ctype == TCB_AS_F64) {
+            ((double *)values)[i++] = double_of(head, tape_take_extra(&reader, 1));
         } else if (head.kind == ITEM_ABSENT) {
             column->absent_left = (size_t)head.number;
             i = put_absent_run(out, i, end);
@@ -157,26 +160,22 @@ static tcb_status flush_arrays(batch *out, tcb_writer *writer, size_t index, tcb
     return status;
 }
 
-/* Its strings die with it, so each such array goes to the writer alone. */
+/* The text was surveyed as an array, so it parses. Its strings die with the tree, so each array of
+ * them goes to the writer alone. */
 static tcb_status write_array_text(batch *out, tcb_string text, tcb_writer *writer, size_t index,
                                    tcb_error *error)
 {
-    array_text elements;
-    if (!array_text_open(&elements, text)) {
-        *error = (tcb_error){.status = TCB_ERR_MEMORY, .message = "out of memory"};
-        return error->status;
-    }
-    start_batch(out, elements.length);
-    for (cell element; array_text_next(&elements, &element); out->count++) {
-        if (element.kind == CELL_JSON_NULL)
+    parse_json_array(&out->array, text);
+    const json_node *array = out->array.nodes;
+    start_batch(out, array->length);
+    for (const json_node *node = array + 1; node < node_after(array); node++, out->count++) {
+        if (node->value.kind == CELL_JSON_NULL)
             put_absent(out, out->count);
         else
-            put_text(out, out->values + out->count * out->value_size, element.text);
+            put_text(out, out->values + out->count * out->value_size, node->value.text);
     }
     out->offsets[++out->array_count] = (int32_t)out->count;
-    tcb_status status = flush_arrays(out, writer, index, error);
-    array_text_close(&elements);
-    return status;
+    return flush_arrays(out, writer, index, error);
 }
 
 static tcb_status write_array(batch *out, tcb_writer *writer, size_t index, tcb_error *error)
@@ -235,6 +234,7 @@ tcb_status import_write(draft *table, size_t rows, tcb_writer *writer, tcb_error
             column->reader = (tape_reader){0};
         }
     }
+    free_json_tree(&out->array);
     free(out->values);
     free(out->presence);
     free(out->texts);

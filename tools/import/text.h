@@ -6,10 +6,19 @@
 #include <tcbmap.h>
 
 #include "common/unicode.h"
+#include "common/words.h"
 
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
+}
+
+/* Without branches, which random digits would defeat. Anything else gives more than 15. */
+static inline unsigned hex_digit(char c)
+{
+    unsigned digit = (uint8_t)c - (unsigned)'0', letter = ((uint8_t)c | 0x20U) - 'a';
+    unsigned is_hex = (digit < 10) | (letter < 6);
+    return (((uint8_t)c & 15U) + 9 * ((uint8_t)c >> 6U)) | (is_hex ^ 1) << 4;
 }
 
 static inline char lower_case(char c)
@@ -67,28 +76,35 @@ static inline tcb_string trim_spaces(tcb_string text)
     return text;
 }
 
-/* Eight bytes as a little-endian number, and back. */
-static inline uint64_t little_endian(uint64_t word)
-{
-    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
-}
-
-static inline uint64_t load_word(const void *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return little_endian(word);
-}
-
 /* Eight characters as loaded, each less '0'. */
 static inline uint64_t load_digits(const char *text)
 {
-    return load_word(text) ^ UINT64_C(0x3030303030303030);
+    return load_word(text) ^ EACH_BYTE('0');
+}
+
+/* The lowest bit set lies in the first character that is no digit. */
+static inline uint64_t non_digits(uint64_t word)
+{
+    return (word | (word + EACH_BYTE(0x76))) & EACH_BYTE(0x80);
 }
 
 static inline bool are_digits(uint64_t word)
 {
-    return !((word | (word + UINT64_C(0x7676767676767676))) & UINT64_C(0x8080808080808080));
+    return !non_digits(word);
+}
+
+/* How many digits the text starts with. */
+static inline size_t count_digits(tcb_string text)
+{
+    size_t count = 0;
+    for (; text.size - count >= 8; count += 8) {
+        uint64_t found = non_digits(load_digits(text.data + count));
+        if (found)
+            return count + (size_t)__builtin_ctzll(found) / 8;
+    }
+    while (count < text.size && is_digit(text.data[count]))
+        count++;
+    return count;
 }
 
 /* Joins neighbours into pairs, then fours, then the eight. */
@@ -102,7 +118,7 @@ static inline uint64_t value_of_digits(uint64_t word)
 static inline bool is_utf8(tcb_string text)
 {
     while (text.size) {
-        if (text.size >= 8 && !(load_word(text.data) & UINT64_C(0x8080808080808080)))
+        if (text.size >= 8 && !(load_word(text.data) & EACH_BYTE(0x80)))
             text = text_after(text, 8);
         else if ((unsigned char)text.data[0] < 0x80)
             text = text_after(text, 1);

@@ -66,14 +66,6 @@ static const char *parse_number(tcb_string text, tcb_element element, tcb_value 
     return NULL;
 }
 
-/* Without branches, which random digits would defeat. Anything else gives more than 15. */
-static unsigned hex_digit(char c)
-{
-    unsigned digit = (uint8_t)c - (unsigned)'0', letter = ((uint8_t)c | 0x20U) - 'a';
-    unsigned is_hex = (digit < 10) | (letter < 6);
-    return (((uint8_t)c & 15U) + 9 * ((uint8_t)c >> 6U)) | (is_hex ^ 1) << 4;
-}
-
 bool scan_uuid(tcb_string text, tcb_uuid *uuid)
 {
     static const uint8_t places[] = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};

@@ -4,27 +4,15 @@
 
 #include "common/formula.h"
 #include "common/value_text.h"
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
-
-/* Not zero if a byte of `word` is below `limit`; the lowest bit set lies in the first such. */
-static inline uint64_t bytes_below(uint64_t word, char limit)
-{
-    return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
-}
-
-static inline uint64_t bytes_equal(uint64_t word, char byte)
-{
-    return bytes_below(word ^ EACH_BYTE(byte), 1);
-}
+#include "common/words.h"
 
 /* Marks the bytes that end a plain stretch of text: for CSV, any reader's separators as well. */
 static inline uint64_t special_bytes(uint64_t word, bool csv)
 {
-    uint64_t found = bytes_below(word, ' ') | bytes_equal(word, '"');
-    if (csv)
-        return found | bytes_equal(word, ',') | bytes_equal(word, ';') | bytes_equal(word, '|');
-    return found | bytes_equal(word, '\\');
+    if (!csv)
+        return json_special_bytes(word);
+    return bytes_below(word, ' ') | bytes_equal(word, '"') | bytes_equal(word, ',') |
+           bytes_equal(word, ';') | bytes_equal(word, '|');
 }
 
 /* Up to eight bytes, followed by zeros. Loads may overlap, but never pass the end. */
