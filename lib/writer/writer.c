@@ -2,6 +2,7 @@
 #include "writer/writer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "schema/schema.h"
 #include "writer/assemble.h"
@@ -107,11 +108,14 @@ static tcb_status declare_draft(tcb_writer *writer, tcb_field field, tcb_error *
     TCB_TRY(check_writable_field(writer, &field, error));
     tcb_string tag = {(const char *)&field.tag, sizeof field.tag};
     TCB_TRY(claim_in_pool(&writer->tags, &tag, "tag", error));
-    if (field.name) {
-        tcb_string terminated = {field.name, strlen(field.name) + 1};
-        TCB_TRY(claim_in_pool(&writer->names, &terminated, "name", error));
+    /* Readers call a column without a name c<tag>, so it takes that name from the others. */
+    char unnamed[sizeof "c2147483647"];
+    (void)snprintf(unnamed, sizeof unnamed, "c%" PRId32, field.tag);
+    const char *name = field.name ? field.name : unnamed;
+    tcb_string terminated = {name, strlen(name) + 1};
+    TCB_TRY(claim_in_pool(&writer->names, &terminated, "name", error));
+    if (field.name)
         field.name = terminated.data;
-    }
     tcb_heap *heap = &writer->heap;
     tcb_draft draft = {.field = field,
                        .rows = {.type = field.type,
