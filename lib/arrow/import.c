@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "encode/bits.h"
 
 /* Rows are handed to the writer this many at a time, or sooner if they have that many elements. */
 enum { IMPORT_STEP = 4096 };
@@ -105,7 +106,7 @@ static tcb_status grow_target(arrow_importer *importer, tcb_import_target *targe
     importer->values.size = target->count * target->value_size;
     importer->presence.size = tcb_bitmap_size(target->count);
     TCB_TRY(tcb_buffer_reserve(&importer->values, more * target->value_size, error));
-    TCB_TRY(tcb_buffer_reserve(&importer->presence, more / 8 + 1, error));
+    TCB_TRY(tcb_buffer_reserve(&importer->presence, more / 8 + 1 + TCB_ENCODE_SLACK, error));
     target->values = importer->values.data;
     target->presence = importer->presence.data;
     return TCB_OK;

@@ -65,7 +65,8 @@ TCB_MUST_CHECK tcb_status tcb_import_enter(const tcb_layer *layer, const struct 
                                            int64_t first, int64_t count, tcb_place *place,
                                            tcb_error *error);
 
-/* Scalars in the form that the writer takes. */
+/* Scalars in the form that the writer takes, which ignores the value of an absent one. `presence`
+ * needs TCB_ENCODE_SLACK more bytes than its bits. */
 typedef struct tcb_import_target {
     uint8_t *values;
     size_t value_size;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "arrow/import.h"
+#include "encode/bits.h"
 
 /* 10000-01-01T00:00:00. The format's other readers refuse a datetime from there on. */
 #define END_OF_DATETIMES INT64_C(3155378976000000000)
@@ -243,8 +244,8 @@ TCB_INLINE tcb_status convert_scalar(tcb_place place, bool truncate, void *value
     return TCB_OK;
 }
 
-tcb_status tcb_import_values(tcb_place first, size_t count, tcb_import_target *target,
-                             tcb_error *error)
+static tcb_status import_one_by_one(tcb_place first, size_t count, tcb_import_target *target,
+                                    tcb_error *error)
 {
     for (size_t i = 0; i < count; i++, first.index++, target->count++) {
         tcb_place place = first;
@@ -253,13 +254,69 @@ tcb_status tcb_import_values(tcb_place first, size_t count, tcb_import_target *t
         TCB_TRY(status);
         if (status == TCB_OK)
             TCB_TRY(convert_scalar(place, target->truncate_times, value, error));
-        else if (target->nullable)
-            memset(value, 0, target->value_size);
-        else
+        else if (!target->nullable)
             return TCB_FAIL(error, TCB_ERR_RANGE, "a null where the column allows none");
         tcb_import_mark(target->presence, target->count, status == TCB_OK);
     }
     return TCB_OK;
+}
+
+static bool is_in_writer_form(const tcb_layer *layer, size_t value_size)
+{
+    if (layer->kind != TCB_LAYER_INTEGER)
+        return layer->kind == TCB_LAYER_PLAIN;
+    return layer->width == value_size && layer->element != TCB_BOOL && !layer->is_unsigned &&
+           !layer->ticks_per_unit;
+}
+
+/* Inlined for each constant `kind`, which takes the choice of a conversion out of the loop. */
+TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_place place, const uint8_t *validity,
+                                      size_t count, tcb_import_target *target, tcb_error *error)
+{
+    /* Copies that the stores of values cannot alias. */
+    const tcb_import_target to = *target;
+    const struct ArrowArray array = *place.array;
+    tcb_layer layer = *place.layer;
+    layer.kind = kind;
+    place = (tcb_place){&layer, &array, place.index};
+
+    tcb_status status = TCB_OK;
+    size_t at = to.count;
+    for (; at < to.count + count; at++, place.index++) {
+        if (tcb_bit(validity, (size_t)place.index))
+            status =
+                convert_scalar(place, to.truncate_times, to.values + at * to.value_size, error);
+        if (status < 0)
+            break;
+    }
+    target->count = at;
+    return status;
+}
+
+tcb_status tcb_import_values(tcb_place first, size_t count, tcb_import_target *target,
+                             tcb_error *error)
+{
+    tcb_layer_kind kind = first.layer->kind;
+    if (!count || kind == TCB_LAYER_NULL || kind >= TCB_LAYER_DICTIONARY ||
+        (first.array->null_count && !target->nullable))
+        return import_one_by_one(first, count, target, error);
+
+    const uint8_t *validity =
+        first.array->null_count ? first.array->buffers[TCB_ARROW_VALIDITY] : NULL;
+    tcb_copy_bits_to(target->presence, target->count, validity, (size_t)first.index, count);
+    if (is_in_writer_form(first.layer, target->value_size)) {
+        memcpy(target->values + target->count * target->value_size,
+               address_of_item(first, TCB_ARROW_VALUES), count * target->value_size);
+        target->count += count;
+        return TCB_OK;
+    }
+    switch (kind) {
+    case TCB_LAYER_UTF8:
+        return convert_present(TCB_LAYER_UTF8, first, validity, count, target, error);
+    case TCB_LAYER_VIEWS:
+        return convert_present(TCB_LAYER_VIEWS, first, validity, count, target, error);
+    default: return convert_present(kind, first, validity, count, target, error);
+    }
 }
 
 tcb_status tcb_import_list(tcb_place place, tcb_place *first, int64_t *count, tcb_error *error)
