@@ -3,15 +3,20 @@
 
 PyObject *column_type, *index_type, *convert_module;
 
-PyObject *raise_error(const tcb_error *error)
+PyObject *raise_file_error(const tcb_error *error, const char *path)
 {
     PyObject *exception =
-        PyObject_CallMethod(convert_module, "make_error", "iiy", (int)error->status,
-                            error->system_error, error->message);
+        PyObject_CallMethod(convert_module, "make_error", "iiyy", (int)error->status,
+                            error->system_error, error->message, path);
     if (exception)
         PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_XDECREF(exception);
     return NULL;
+}
+
+PyObject *raise_error(const tcb_error *error)
+{
+    return raise_file_error(error, NULL);
 }
 
 PyObject *new_object(PyTypeObject *type)

@@ -40,6 +40,8 @@ extern PyObject *convert_module;
 
 /* module.c */
 PyObject *raise_error(const tcb_error *error);
+/* The same, and an OSError gets `path` as its filename. */
+PyObject *raise_file_error(const tcb_error *error, const char *path);
 PyObject *new_object(PyTypeObject *type);
 void free_object(PyObject *self);
 PyObject *new_part(PyObject *type, table_object *owner, const void *handle);
@@ -75,6 +77,7 @@ PyObject *read_cell(const tcb_column *column, size_t row, tcb_arrow_times times)
 PyObject *table_index(PyObject *self, PyObject *names);
 
 /* stream.c and write.c */
+PyObject *table_pack_rows(PyObject *self, PyObject *numbers);
 PyObject *table_stream(PyObject *self, PyObject *args);
 PyObject *pack_folder(PyObject *module, PyObject *args);
 PyObject *write_table(PyObject *module, PyObject *args);

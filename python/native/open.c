@@ -103,7 +103,7 @@ static bool open_into(table_object *self, open_request *request, PyObject *encry
     PyEval_RestoreThread(thread);
     wipe_keys(&keys);
     if (status < 0)
-        return raise_error(&error);
+        return raise_file_error(&error, request->path);
     if (!tcb_is_pack(self->table))
         return true;
     PyErr_SetString(PyExc_ValueError,
@@ -155,7 +155,7 @@ PyObject *list_tables(PyObject *module, PyObject *args)
     tcb_catalog *catalog;
     tcb_error error;
     if (tcb_catalog_open(path, NULL, &catalog, &error) < 0)
-        return raise_error(&error);
+        return raise_file_error(&error, path);
     size_t count = tcb_catalog_count(catalog);
     PyObject *names = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; names && i < count; i++) {

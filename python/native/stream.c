@@ -93,6 +93,40 @@ static PyObject *make_capsule(const tcb_table *table, const tcb_arrow_options *o
     return capsule;
 }
 
+static bool append_row(const tcb_table *table, PyObject *number, PyObject *list)
+{
+    if (PyBool_Check(number))
+        return PyErr_Format(PyExc_TypeError, "rows are numbers, not a mask of booleans");
+    size_t found;
+    Py_ssize_t size = PyByteArray_Size(list);
+    if (!find_row(table, number, &found) ||
+        PyByteArray_Resize(list, size + (Py_ssize_t)sizeof(uint32_t)) < 0)
+        return false;
+    uint32_t row = (uint32_t)found;
+    memcpy(PyByteArray_AsString(list) + size, &row, sizeof row);
+    return true;
+}
+
+/* Row numbers as a bytearray of uint32. */
+static PyObject *pack_rows(table_object *self, const tcb_table *table, PyObject *numbers)
+{
+    (void)self;
+    PyObject *iterator = PyObject_GetIter(numbers);
+    PyObject *list = iterator ? PyByteArray_FromStringAndSize(NULL, 0) : NULL;
+    for (PyObject *number; list && (number = PyIter_Next(iterator)); Py_DECREF(number))
+        if (!append_row(table, number, list))
+            Py_CLEAR(list);
+    Py_XDECREF(iterator);
+    if (PyErr_Occurred())
+        Py_CLEAR(list);
+    return list;
+}
+
+PyObject *table_pack_rows(PyObject *self, PyObject *numbers)
+{
+    return while_held(pack_rows, self, numbers);
+}
+
 /* A tuple (first, count), or bytes that hold uint32 row numbers. */
 static bool parse_rows(PyObject *rows, tcb_range *range, tcb_arrow_options *options)
 {

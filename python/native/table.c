@@ -142,7 +142,13 @@ static PyObject *table_column(PyObject *self, PyObject *name)
 
 static PyObject *table_subscript(PyObject *self, PyObject *key)
 {
-    return while_held(PyUnicode_Check(key) ? make_column : read_row, self, key);
+    if (PyUnicode_Check(key))
+        return while_held(make_column, self, key);
+    if (PyIndex_Check(key))
+        return while_held(read_row, self, key);
+    return PyErr_Format(PyExc_TypeError,
+                        "a table takes one row's number or one column's name; for several, use "
+                        "select(columns, rows)");
 }
 
 static PyObject *table_verify(PyObject *self, PyObject *unused)
@@ -198,6 +204,7 @@ static PyMethodDef table_methods[] = {
     {"verify", table_verify, METH_NOARGS, "Checks every byte, and raises at the first fault."},
     {"close", table_close, METH_NOARGS,
      "Closes the table. Selections, streams and arrays that were made from it stay valid."},
+    {"_pack_rows", table_pack_rows, METH_O, NULL},
     {"_share", table_share, METH_NOARGS, NULL},
     {"_stream", table_stream, METH_VARARGS, NULL},
     {0},

@@ -1,11 +1,20 @@
 /* Writing a table from an Arrow stream, and a pack from a folder. */
 #include "native.h"
 
+#include <errno.h>
+
+typedef struct index_request {
+    size_t count;
+    size_t columns[TCB_MAX_KEY_COLUMNS];
+} index_request;
+
 typedef struct write_request {
     const char *path;
-    struct ArrowArrayStream *stream;
-    PyObject *indexes; /* a tuple of tuples of names */
+    struct ArrowArrayStream *source;
+    index_request *indexes;
+    size_t index_count;
     tcb_arrow_import_options import;
+    PyThreadState *thread; /* while the GIL is released */
 } write_request;
 
 static bool find_field(const struct ArrowSchema *schema, PyObject *name, size_t *position)
@@ -21,54 +30,82 @@ static bool find_field(const struct ArrowSchema *schema, PyObject *name, size_t 
     return PyErr_Format(PyExc_KeyError, "the source has no column %R to index", name);
 }
 
-static bool add_index(tcb_writer *writer, const struct ArrowSchema *schema, PyObject *names)
+static bool find_index(const struct ArrowSchema *schema, PyObject *names, index_request *index)
 {
-    size_t positions[TCB_MAX_KEY_COLUMNS];
-    Py_ssize_t count = PyTuple_Size(names);
-    if (count < 1 || count > TCB_MAX_KEY_COLUMNS)
+    index->count = (size_t)PyTuple_Size(names);
+    if (index->count < 1 || index->count > TCB_MAX_KEY_COLUMNS)
         return PyErr_Format(PyExc_ValueError, "an index has 1 to %d columns", TCB_MAX_KEY_COLUMNS);
-    for (Py_ssize_t i = 0; i < count; i++)
-        if (!find_field(schema, PyTuple_GetItem(names, i), &positions[i]))
+    for (size_t i = 0; i < index->count; i++)
+        if (!find_field(schema, PyTuple_GetItem(names, (Py_ssize_t)i), &index->columns[i]))
             return false;
-    tcb_error error;
-    return tcb_writer_add_index(writer, positions, (size_t)count, &error) == TCB_OK ||
-           raise_error(&error);
+    return true;
 }
 
-static bool add_indexes(tcb_writer *writer, const write_request *request)
+/* Done first, so that a wrong name does not cost a source that can be read only once. The caller
+ * frees `request->indexes` in any case. */
+static bool find_indexes(write_request *request, PyObject *indexes)
 {
-    Py_ssize_t count = PyTuple_Size(request->indexes);
-    if (!count)
-        return true;
+    struct ArrowArrayStream *source = request->source;
     struct ArrowSchema schema;
-    if (request->stream->get_schema(request->stream, &schema) != 0)
-        return PyErr_Format(PyExc_OSError, "the Arrow source did not give its schema again");
-    bool added = true;
-    for (Py_ssize_t i = 0; added && i < count; i++)
-        added = add_index(writer, &schema, PyTuple_GetItem(request->indexes, i));
+    request->index_count = (size_t)PyTuple_Size(indexes);
+    if (!request->index_count)
+        return true;
+    request->indexes = PyMem_Calloc(request->index_count, sizeof *request->indexes);
+    if (!request->indexes)
+        return PyErr_NoMemory();
+    if (source->get_schema(source, &schema) != 0) {
+        const char *reason = source->get_last_error(source);
+        return PyErr_Format(PyExc_OSError, "the Arrow source has no schema: %s",
+                            reason ? reason : "no reason given");
+    }
+    bool found = true;
+    for (size_t i = 0; found && i < request->index_count; i++)
+        found = find_index(&schema, PyTuple_GetItem(indexes, (Py_ssize_t)i), &request->indexes[i]);
     schema.release(&schema);
-    return added;
+    return found;
 }
 
-static bool import_and_finish(tcb_writer *writer, const write_request *request)
+static struct ArrowArrayStream *source_of(struct ArrowArrayStream *stream)
 {
-    tcb_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    tcb_status status = tcb_arrow_import(writer, request->stream, &request->import, &error);
-    PyEval_RestoreThread(thread);
-    if (status < 0)
-        return raise_error(&error);
-    /* An interrupt during the import must leave the old file in place. */
-    if (!add_indexes(writer, request) || PyErr_CheckSignals() < 0)
-        return false;
-    thread = PyEval_SaveThread();
-    status = tcb_writer_finish(writer, request->path, &error);
-    PyEval_RestoreThread(thread);
-    return status == TCB_OK || raise_error(&error);
+    return ((write_request *)stream->private_data)->source;
 }
 
-static bool write_sealed(const write_request *request, tcb_writer_options options,
-                         const seal_keys *keys)
+static int get_source_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
+{
+    return source_of(stream)->get_schema(source_of(stream), out);
+}
+
+static const char *get_source_error(struct ArrowArrayStream *stream)
+{
+    return source_of(stream)->get_last_error(source_of(stream));
+}
+
+/* Runs Python's signal handlers, so that Ctrl-C ends a long write and leaves the old file. */
+static int get_next_unless_interrupted(struct ArrowArrayStream *stream, struct ArrowArray *out)
+{
+    write_request *request = stream->private_data;
+    PyEval_RestoreThread(request->thread);
+    bool interrupted = PyErr_CheckSignals() < 0;
+    request->thread = PyEval_SaveThread();
+    return interrupted ? EINTR : request->source->get_next(request->source, out);
+}
+
+static tcb_status import_and_finish(tcb_writer *writer, write_request *request, tcb_error *error)
+{
+    /* The capsule releases the source, so this stream is never released. */
+    struct ArrowArrayStream stream = {.get_schema = get_source_schema,
+                                      .get_next = get_next_unless_interrupted,
+                                      .get_last_error = get_source_error,
+                                      .release = request->source->release,
+                                      .private_data = request};
+    tcb_status status = tcb_arrow_import(writer, &stream, &request->import, error);
+    for (size_t i = 0; status == TCB_OK && i < request->index_count; i++)
+        status = tcb_writer_add_index(writer, request->indexes[i].columns,
+                                      request->indexes[i].count, error);
+    return status == TCB_OK ? tcb_writer_finish(writer, request->path, error) : status;
+}
+
+static bool write_sealed(write_request *request, tcb_writer_options options, const seal_keys *keys)
 {
     options.crypto = keys->crypto;
     options.encryption_key = keys->encryption_key;
@@ -77,9 +114,13 @@ static bool write_sealed(const write_request *request, tcb_writer_options option
     tcb_error error;
     if (tcb_writer_open(&options, &writer, &error) < 0)
         return raise_error(&error);
-    bool written = import_and_finish(writer, request);
+    request->thread = PyEval_SaveThread();
+    tcb_status status = import_and_finish(writer, request, &error);
     tcb_writer_close(writer);
-    return written;
+    PyEval_RestoreThread(request->thread);
+    if (status < 0 && !PyErr_Occurred())
+        raise_file_error(&error, request->path);
+    return status == TCB_OK;
 }
 
 PyObject *write_table(PyObject *module, PyObject *args)
@@ -87,24 +128,27 @@ PyObject *write_table(PyObject *module, PyObject *args)
     (void)module;
     write_request request = {0};
     PyObject *capsule;
+    PyObject *indexes;
     PyObject *encryption_key;
     PyObject *mac_key;
     int version;
     int layout;
     int bare;
     int truncate_times;
-    if (!PyArg_ParseTuple(args, "yOO!iippOO", &request.path, &capsule, &PyTuple_Type,
-                          &request.indexes, &version, &layout, &bare, &truncate_times,
-                          &encryption_key, &mac_key))
+    if (!PyArg_ParseTuple(args, "yOO!iippOO", &request.path, &capsule, &PyTuple_Type, &indexes,
+                          &version, &layout, &bare, &truncate_times, &encryption_key, &mac_key))
         return NULL;
     request.import.truncate_times = truncate_times;
-    request.stream = PyCapsule_GetPointer(capsule, STREAM_CAPSULE_NAME);
+    request.source = PyCapsule_GetPointer(capsule, STREAM_CAPSULE_NAME);
+    if (request.source && !request.source->release)
+        return PyErr_Format(PyExc_ValueError, "the Arrow source has been read already");
     seal_keys keys;
-    if (!request.stream || !parse_keys(encryption_key, mac_key, &keys))
+    if (!request.source || !parse_keys(encryption_key, mac_key, &keys))
         return NULL;
     tcb_writer_options options = {
         .version = (uint32_t)version, .layout = (tcb_layout)layout, .bare = bare};
-    bool written = write_sealed(&request, options, &keys);
+    bool written = find_indexes(&request, indexes) && write_sealed(&request, options, &keys);
+    PyMem_Free(request.indexes);
     wipe_keys(&keys);
     return written ? Py_NewRef(Py_None) : NULL;
 }

@@ -41,6 +41,10 @@ def test_rows_and_cells(items):
             items[row]
         with pytest.raises(IndexError):
             name[row]
+    assert "id" in items and "nothing" not in items
+    for several in (slice(2), ["id", "name"]):
+        with pytest.raises(TypeError, match="select"):
+            items[several]
     for missing in ("nothing", "id\0"):
         with pytest.raises(KeyError, match="no column"):
             items[missing]
@@ -98,6 +102,10 @@ def test_selections(items):
         ids(range(5))
     with pytest.raises(TypeError, match="mask"):
         ids([True, False, True, False])
+    with pytest.raises(ZeroDivisionError):
+        ids(1 // n for n in (1, 0))
+    with pytest.raises(TypeError, match="batch_rows"):
+        items.select(batch_rows=1e6)
     with pytest.raises(KeyError, match="nothing"):
         items.select(["nothing"])
     with pytest.raises(ValueError, match="'utf8', 'view', 'dictionary'"):
@@ -144,6 +152,14 @@ def test_errors_on_opening(path):
     assert len(tcbmap.open(path, accept_102=True)) == 0
     with pytest.raises(FileNotFoundError):
         tcbmap.write(path.parent / "no" / "folder.tcb", pa.table(ITEMS))
+
+
+def test_system_errors_name_the_file(path):
+    missing = path / "table.tcb"
+    for use in (tcbmap.open, tcbmap.tables, lambda to: tcbmap.write(to, pa.table(ITEMS))):
+        with pytest.raises(FileNotFoundError) as caught:
+            use(missing)
+        assert caught.value.filename == str(missing)
 
 
 def test_a_schema_names_a_bare_file(written, path):

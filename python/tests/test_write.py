@@ -1,7 +1,9 @@
 """What real producers give to tcbmap.write."""
 
+import _thread
 import decimal
 import lzma
+import operator
 import struct
 from datetime import date, datetime, time, timedelta, timezone
 
@@ -80,6 +82,14 @@ def test_dates_become_midnight(written, kind):
     assert cells == [datetime.combine(day, time()) for day in days]
 
 
+@pytest.mark.parametrize("kind", [pa.int32(), pa.int8(), pa.float64(), pa.string_view()], ids=str)
+def test_long_slices_that_start_within_a_byte(written, kind):
+    values = pa.array([None if n % 7 == 0 else n % 100 for n in range(9000)]).cast(kind)
+    lists = pa.ListArray.from_arrays([min(n * n // 8999, 9000) for n in range(9001)], values)
+    source = pa.table({"x": values, "lists": lists})[3:]
+    assert list(written(source)) == source.to_pylist()
+
+
 def test_every_float16(written):
     halves = np.arange(65536, dtype=np.uint16).view(np.float16)
     result = pa.table(written({"x": halves}))["x"].to_numpy()
@@ -125,6 +135,8 @@ def test_bad_values_name_the_column_and_keep_the_old_file(written, path):
             written({"odd": values})
     with pytest.raises(ValueError, match="twice"):
         written(pa.table([[1], [2]], names=["twice", "twice"]))
+    with pytest.raises(ValueError, match=r"\(c1\): the name is repeated"):
+        written({"": [1], "c1": [2]})
     assert tcbmap.open(path).columns == ["old"]
 
 
@@ -145,6 +157,25 @@ def test_a_failing_source_writes_nothing(path):
 
     with pytest.raises(OSError, match="the feed broke"):
         tcbmap.write(path, pa.RecordBatchReader.from_batches(batch.schema, batches()))
+    assert not path.exists()
+
+
+def test_a_wrong_index_is_refused_before_the_source_is_read(path):
+    reader = pa.table({"a": [1]}).to_reader()
+    with pytest.raises(KeyError, match="nothing"):
+        tcbmap.write(path, reader, indexes=["a", "nothing"])
+    assert len(reader.read_all()) == 1
+
+
+def test_an_interrupt_ends_a_write_between_batches(path):
+    """The source is C alone, so no Python code but the write can notice the signal."""
+    batch = pa.record_batch({"a": [1]})
+    left = iter([batch] * 9)
+    interrupts = iter(_thread.interrupt_main, "never")
+    steps = map(operator.itemgetter(0), zip(left, interrupts))
+    with pytest.raises(KeyboardInterrupt):
+        tcbmap.write(path, pa.RecordBatchReader.from_batches(batch.schema, steps))
+    assert len(list(left)) == 8
     assert not path.exists()
 
 

@@ -1,5 +1,6 @@
 """Conversions that the extension calls, for types that the stable ABI has no functions for."""
 
+import os
 from datetime import datetime, timedelta, timezone
 from uuid import UUID
 
@@ -31,10 +32,12 @@ _KINDS = {1: "a naive datetime", 2: "an aware datetime", 3: "a timedelta"}
 _MICROSECOND = timedelta(microseconds=1)
 
 
-def make_error(status: int, errno: int, message: bytes) -> Exception:
+def make_error(status: int, errno: int, message: bytes, path: bytes | None) -> Exception:
     text = message.decode(errors="backslashreplace")
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return OSError(errno, text) if errno else _EXCEPTIONS.get(status, ValueError)(text)
+    if errno:
+        return OSError(errno, text, None if path is None else os.fsdecode(path))
+    return _EXCEPTIONS.get(status, ValueError)(text)
 
 
 def make_uuid(stored: bytes) -> UUID:

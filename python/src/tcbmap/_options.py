@@ -2,8 +2,9 @@
 
 import os
 import pathlib
+import sys
 from collections.abc import Iterable
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, SupportsIndex, TypeAlias, get_args
 
 Path: TypeAlias = str | os.PathLike[str]
 Key: TypeAlias = bytes | bytearray | str | os.PathLike[str]
@@ -26,9 +27,13 @@ def choice(argument: str, value: str, choices: object) -> int:
 
 def size(argument: str, value: int | None) -> int:
     """0 asks the library for its default."""
-    if value is not None and value < 1:
+    if value is None:
+        return 0
+    if not isinstance(value, SupportsIndex):
+        raise TypeError(f"{argument} is an integer, not {value!r}")
+    if value < 1:
         raise ValueError(f"{argument} is at least 1, not {value!r}")
-    return value or 0
+    return min(value, sys.maxsize)
 
 
 def names(columns: str | Iterable[str]) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import os
 from array import array
 from collections.abc import Iterable, Iterator
@@ -39,10 +38,6 @@ class Origin(NamedTuple):
         settings = self.mode, self.accept_102, self.checksums, self.memory_limit, self.times
         try:
             table = Table(os.fsencode(self.path), name, self.schema, *keys, *settings)
-        except OSError as error:
-            if error.errno:
-                error.filename = self.path
-            raise
         except Error as error:
             raise type(error)(f"{error} (opening {self!r})") from None
         table._origin = self
@@ -72,6 +67,10 @@ class Table(_native.Table):
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return map(self.row, range(len(self)))
+
+    def __contains__(self, name: object) -> bool:
+        """Whether there is a column of this name."""
+        return name in self.columns
 
     @property
     def types(self) -> dict[str, str]:
@@ -111,7 +110,7 @@ class Table(_native.Table):
         return Selection(
             shared,
             names,
-            _choose_rows(rows, len(self)),
+            _choose_rows(self, rows),
             None if strings is None else _options.choice("strings", strings, Strings),
             -1 if times is None else _options.choice("times", times, Times),
             (_options.size("batch_rows", batch_rows), _options.size("batch_bytes", batch_bytes)),
@@ -176,25 +175,16 @@ class Selection:
         return _describe("Selection", self._table, self.columns, len(self))
 
 
-def _choose_rows(rows: slice | Iterable[int] | None, count: int) -> range | array[int]:
+def _choose_rows(table: Table, rows: slice | Iterable[int] | None) -> range | array[int]:
     """A range with a step of 1, or a list."""
-    every = range(count)
+    every = range(len(table))
     if rows is None:
         return every
     if isinstance(rows, slice):
         rows = every[rows]
-    if isinstance(rows, range) and rows.step == 1 and rows.start >= 0 and rows.stop <= count:
+    if isinstance(rows, range) and rows.step == 1 and rows.start >= 0 and rows.stop <= len(every):
         return rows or range(0)
-    return array("I", (_choose_row(row, count) for row in rows))
-
-
-def _choose_row(row: int, count: int) -> int:
-    if isinstance(row, bool):
-        raise TypeError("rows are numbers, not a mask of booleans")
-    number = operator.index(row)
-    if not -count <= number < count:
-        raise IndexError(f"row {number} is outside the table's {count} rows")
-    return number % count
+    return array("I", table._pack_rows(rows))
 
 
 def _describe(kind: str, table: Table, columns: list[str], rows: int) -> str:
