@@ -1,6 +1,6 @@
 #include "visit.h"
 
-enum { BATCH = 4096, LANES = 16 };
+enum { BATCH = 2048, LANES = 16 };
 
 /* Each thread has its own, as an application would. */
 static __thread struct {
@@ -33,6 +33,19 @@ static uint32_t add_words(const uint8_t *bytes, size_t count)
     return total;
 }
 
+/* Two totals, so that the loop does not wait on one chain of additions. */
+static uint32_t add_sizes(const tcb_string *strings, size_t count)
+{
+    size_t even = count % 2 ? strings[count - 1].size : 0;
+    size_t odd = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        even += strings[i].size;
+        odd += strings[i + 1].size;
+    }
+    return (uint32_t)(even + odd);
+}
+
 uint32_t digest_values(tcb_ctype as, const void *values, size_t count)
 {
     size_t total = 0;
@@ -42,11 +55,7 @@ uint32_t digest_values(tcb_ctype as, const void *values, size_t count)
         for (size_t i = 0; i < count; i++)
             total += ((const uint8_t *)values)[i];
         return (uint32_t)total;
-    case TCB_AS_STRING:
-#pragma GCC unroll 8
-        for (size_t i = 0; i < count; i++)
-            total += ((const tcb_string *)values)[i].size;
-        return (uint32_t)total;
+    case TCB_AS_STRING: return add_sizes(values, count);
     case TCB_AS_I32:
     case TCB_AS_F32: return add_words(values, count);
     default: return add_words(values, count * (as == TCB_AS_UUID ? 4 : 2));

@@ -37,7 +37,9 @@ tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t coun
 {
     TCB_LINE_ALIGNED int32_t wide[TCB_TILE];
     tcb_position position;
-    TCB_TRY(tcb_integers_seek(&stream->integers, first, &position, error));
+    tcb_seek *seek = &stream->integers.seek;
+    if (!tcb_seek_resume(seek, first, count, &position))
+        TCB_TRY(tcb_integers_seek(&stream->integers, first, &position, error));
     for (size_t done = 0, step; done < count; done += step) {
         step = TCB_MIN(count - done, TCB_TILE);
         tcb_position before = position;
@@ -45,6 +47,7 @@ tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t coun
         if (!tcb_kernels()->narrow_bytes(wide, out + done, step))
             return tcb_integers_refuse(&stream->integers, &before, byte_rule.fault, error);
     }
+    tcb_seek_bookmark(seek, count, &position);
     return TCB_OK;
 }
 

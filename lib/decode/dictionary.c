@@ -3,6 +3,8 @@
 #include "decode/raw.h"
 #include "kernels/kernels.h"
 
+enum { SMALLEST_SCANNING_READ = 256, SCANNED_SHARE = 32 };
+
 static tcb_status skip_plain(const tcb_dictionary *dictionary, tcb_input *in, uint32_t first,
                              uint32_t count, tcb_error *error)
 {
@@ -34,6 +36,11 @@ static const tcb_list_format plain_list = {.point_size = TCB_POINT_OFFSET,
                                            .survey = survey_plain,
                                            .build = build_plain};
 
+static uint32_t unit_count(uint32_t entries, unsigned unit_shift)
+{
+    return (entries + (1U << unit_shift) - 1) >> unit_shift;
+}
+
 static tcb_status create_dictionary(tcb_dictionary **created, tcb_parser *parser, size_t width,
                                     unsigned unit_shift, tcb_error *error)
 {
@@ -44,7 +51,7 @@ static tcb_status create_dictionary(tcb_dictionary **created, tcb_parser *parser
         return TCB_MALFORMED(&at_count, error, "a dictionary has more entries than bytes");
 
     tcb_dictionary *dictionary;
-    uint32_t units = (count + (1U << unit_shift) - 1) >> unit_shift;
+    uint32_t units = unit_count(count, unit_shift);
     uint64_t built_size = tcb_divide_up(units, 32) * sizeof *dictionary->built;
     TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *dictionary + built_size, &dictionary,
                                       error));
@@ -87,7 +94,7 @@ static tcb_status measure_list(tcb_dictionary *dictionary, tcb_parser *parser, t
         TCB_TRY(reach_entry(dictionary, last_group(dictionary), dictionary->count, &parser->in,
                             &from, error));
     } else {
-        /* With one to spare, since a survey of entries looks at the first even of no segments. */
+        /* With one to spare, for the survey of entries. */
         uint64_t sizes_size = ((uint64_t)dictionary->count + 1) * sizeof *dictionary->sizes;
         if (dictionary->is_segments)
             TCB_TRY(
@@ -230,14 +237,21 @@ tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, tcb_error *error
     return build_locked(dictionary, 0, dictionary->count, true, error);
 }
 
+/* Units are several times cheaper to build in order than at random, so large reads build them all
+ * once they have asked for a good share. A cell never does. */
+static bool is_being_scanned(const tcb_dictionary *dictionary, uint32_t unbuilt, size_t count)
+{
+    uint32_t units = unit_count(dictionary->count, dictionary->unit_shift);
+    return count >= SMALLEST_SCANNING_READ && units - unbuilt + count >= units / SCANNED_SHARE;
+}
+
 tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *codes, size_t count,
                                     tcb_error *error)
 {
     uint32_t unbuilt = atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire);
     if (TCB_LIKELY(!unbuilt))
         return TCB_OK;
-    /* These codes could need every unit that is left, and a whole dictionary needs no tests. */
-    if (unbuilt <= count)
+    if (unbuilt <= count || is_being_scanned(dictionary, unbuilt, count))
         return tcb_dictionary_build_all(dictionary, error);
     for (size_t i = 0; i < count; i++)
         TCB_TRY(tcb_dictionary_build_entry(dictionary, (uint32_t)codes[i], error));

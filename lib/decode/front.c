@@ -19,14 +19,16 @@ TCB_INLINE tcb_status read_front_entry(tcb_input *in, uint64_t *size, front_entr
                                        tcb_error *error)
 {
     /* Nearly always both counters are one byte, and then one load parts an entry from the next. */
-    uint32_t head =
-        tcb_input_left(in) >= LONGEST_SHORT_ENTRY ? tcb_load_u32(tcb_input_next(in)) : 1;
-    if (TCB_LIKELY(!(head & 0x8181) && (head & 0xFF) >> 1 <= *size)) {
-        *entry = (front_entry){(head & 0xFF) >> 1,
-                               {(const char *)tcb_input_next(in) + 2, head >> 9 & 0x3F}};
-        in->at += 2 + entry->rest.size;
-        *size = entry->shared + entry->rest.size;
-        return TCB_OK;
+    if (TCB_LIKELY(tcb_input_left(in) >= LONGEST_SHORT_ENTRY)) {
+        const uint8_t *head = tcb_input_next(in);
+        size_t shared = head[0];
+        size_t rest = head[1];
+        if (TCB_LIKELY(!((shared | rest) & 0x81) && shared / 2 <= *size)) {
+            *entry = (front_entry){(uint32_t)shared / 2, {(const char *)head + 2, rest / 2}};
+            in->at += 2 + rest / 2;
+            *size = shared / 2 + rest / 2;
+            return TCB_OK;
+        }
     }
     TCB_TRY(tcb_input_count(in, &entry->shared, error));
     if (TCB_UNLIKELY(entry->shared > *size))

@@ -1,5 +1,8 @@
 #include "decode/seek.h"
 
+/* Smaller reads leave the bookmark alone, so threads that read cells share nothing. */
+enum { SMALLEST_BOOKMARKED_READ = 64 };
+
 _Static_assert(TCB_POINT_ITEM == 16 && TCB_POINT_LEFT == 20, "points are stored in this form");
 
 tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_part part,
@@ -107,18 +110,18 @@ tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop, const void
     return tcb_seek_point(seek, (uint32_t)TCB_MIN(index, known), position, error);
 }
 
-bool tcb_seek_resume(tcb_seek *seek, uint64_t item, tcb_position *position)
+bool tcb_seek_resume(tcb_seek *seek, uint64_t item, size_t count, tcb_position *position)
 {
-    if (!tcb_lock_try(&seek->bookmark_lock))
+    if (count < SMALLEST_BOOKMARKED_READ || !tcb_lock_try(&seek->bookmark_lock))
         return false;
     *position = seek->bookmark;
     tcb_lock_release(&seek->bookmark_lock);
     return position->item == item;
 }
 
-void tcb_seek_bookmark(tcb_seek *seek, const tcb_position *position)
+void tcb_seek_bookmark(tcb_seek *seek, size_t count, const tcb_position *position)
 {
-    if (!tcb_lock_try(&seek->bookmark_lock))
+    if (count < SMALLEST_BOOKMARKED_READ || !tcb_lock_try(&seek->bookmark_lock))
         return;
     seek->bookmark = *position;
     tcb_lock_release(&seek->bookmark_lock);

@@ -92,8 +92,9 @@ TCB_MUST_CHECK tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *
                                         const void *stream, tcb_position *position,
                                         tcb_error *error);
 
-/* Neither waits: a thread that finds the bookmark busy or elsewhere uses the points. */
-bool tcb_seek_resume(tcb_seek *seek, uint64_t item, tcb_position *position);
-void tcb_seek_bookmark(tcb_seek *seek, const tcb_position *position);
+/* Before and after a read of `count` items. Neither waits: a thread that finds the bookmark busy or
+ * elsewhere uses the points. */
+bool tcb_seek_resume(tcb_seek *seek, uint64_t item, size_t count, tcb_position *position);
+void tcb_seek_bookmark(tcb_seek *seek, size_t count, const tcb_position *position);
 
 #endif

@@ -21,61 +21,59 @@ static tcb_status skip_joined(const tcb_dictionary *dictionary, tcb_input *in, u
 
 /* The list is nothing but counters, so a survey decodes them in tiles. */
 typedef struct survey {
-    tcb_input in; /* at counter `passed` of the tile */
+    tcb_input in; /* at counter `next` of the tile */
     int32_t tile[TCB_TILE];
     size_t count;
-    size_t passed;
     size_t next;
     uint32_t pieces_left; /* in the current entry */
     uint32_t entries_begun;
-    uint64_t text_size;
 } survey;
 
-static void catch_up(survey *walk)
+/* Hops from one entry's count to the next, up to the end of the tile or of entry `last`, and returns
+ * where it stopped. Each count becomes `blank`, so that what was passed holds only indexes. */
+static size_t blank_counts(survey *walk, uint32_t last, int32_t blank)
 {
-    walk->in.at += tcb_kernels()
-                       ->skip_varints(tcb_input_next(&walk->in), tcb_input_left(&walk->in),
-                                      walk->next - walk->passed)
-                       .bytes;
-    walk->passed = walk->next;
+    uint64_t at = (uint64_t)walk->next + walk->pieces_left;
+    uint32_t begun = walk->entries_begun;
+    for (; at < walk->count && begun < last; begun++) {
+        uint32_t pieces = (uint32_t)walk->tile[at];
+        walk->tile[at] = blank;
+        at += (uint64_t)pieces + 1;
+    }
+    size_t end = (size_t)TCB_MIN(at, walk->count);
+    walk->entries_begun = begun;
+    walk->pieces_left = (uint32_t)(at - end);
+    return end;
 }
 
-/* Takes the tile's counters up to its end, or to the end of entry `last`. Entries are short, so
- * one loop without a branch on their ends is quicker than a loop for each. */
-static tcb_status survey_counters(survey *walk, const tcb_dictionary *segments, uint32_t last,
-                                  tcb_error *error)
+static tcb_status survey_stretch(survey *walk, tcb_dictionary *dictionary, uint32_t last,
+                                 tcb_error *error)
 {
-    uint32_t left = walk->pieces_left;
-    uint32_t begun = walk->entries_begun;
-    uint64_t text_size = 0;
-    size_t at = walk->next;
-    for (; at < walk->count && (left | (begun ^ last)); at++) {
-        uint32_t counter = (uint32_t)walk->tile[at];
-        uint32_t is_piece = 0 - (uint32_t)(left != 0);
-        if (TCB_UNLIKELY(counter >= (is_piece & segments->count) + (~is_piece & 1U << 31))) {
-            walk->next = at;
-            catch_up(walk);
-            return TCB_MALFORMED(&walk->in, error, "%s",
-                                 left ? piece_fault : "a count or length is negative");
-        }
-        text_size += segments->sizes[counter & is_piece] & is_piece;
-        begun += is_piece + 1;
-        left = left ? left - 1 : counter;
-    }
-    walk->pieces_left = left;
-    walk->entries_begun = begun;
-    walk->next = at;
-    walk->text_size += text_size;
-    catch_up(walk);
-    return TCB_OK;
+    const tcb_kernel_table *kernels = tcb_kernels();
+    const tcb_dictionary *segments = dictionary->segments;
+    const int32_t *indexes = walk->tile + walk->next;
+    /* The spare size after the last is 0. Building refuses a stored index that names it. */
+    size_t count = blank_counts(walk, last, (int32_t)segments->count) - walk->next;
+    if (walk->pieces_left > tcb_input_left(&walk->in))
+        return TCB_MALFORMED(&walk->in, error,
+                             "a count of segments is negative or too large, among those that start");
+    if (!kernels->all_below(indexes, count, segments->count + 1))
+        return TCB_MALFORMED(&walk->in, error, "%s, among those that start", piece_fault);
+
+    TCB_LINE_ALIGNED int32_t sizes[TCB_TILE];
+    tcb_summary32 summary = {INT32_MAX, INT32_MIN, 0};
+    kernels->gather(segments->sizes, sizeof *sizes, indexes, sizes, count);
+    kernels->summarize32(sizes, NULL, count, &summary);
+    dictionary->text_size += (uint64_t)summary.sum;
+    walk->next += count;
+    return tcb_raw_skip(&walk->in, TCB_ENUM, count, error);
 }
 
 static tcb_status survey_joined(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
 {
     survey walk;
     walk.in = *in;
-    walk.count = walk.passed = walk.next = 0;
-    walk.text_size = walk.entries_begun = walk.pieces_left = 0;
+    walk.count = walk.next = walk.entries_begun = walk.pieces_left = 0;
     for (uint32_t first = 0; first < dictionary->count; first += TCB_GROUP_SIZE) {
         uint32_t last = first + tcb_entries_from(dictionary, first, TCB_GROUP_SIZE);
         while (walk.pieces_left || walk.entries_begun < last) {
@@ -84,16 +82,15 @@ static tcb_status survey_joined(tcb_dictionary *dictionary, tcb_input *in, tcb_e
                                  ->decode_varints(tcb_input_next(&walk.in),
                                                   tcb_input_left(&walk.in), walk.tile, TCB_TILE)
                                  .items;
-                walk.passed = walk.next = 0;
+                walk.next = 0;
             }
             if (!walk.count)
                 return tcb_input_pass_counter(&walk.in, 0, error);
-            TCB_TRY(survey_counters(&walk, dictionary->segments, last, error));
+            TCB_TRY(survey_stretch(&walk, dictionary, last, error));
         }
         tcb_seek_add(&dictionary->seek, &(tcb_position){.offset = (uint32_t)walk.in.at});
     }
     in->at = walk.in.at;
-    dictionary->text_size = walk.text_size;
     return TCB_OK;
 }
 
@@ -102,21 +99,26 @@ static tcb_status build_joined(tcb_dictionary *dictionary, tcb_input *in, uint32
 {
     (void)count;
     tcb_dictionary *segments = dictionary->segments;
-    size_t start = *text_used;
+    bool all_built = tcb_dictionary_is_built(segments);
+    tcb_input local = *in; /* copies stay in registers */
+    size_t used = *text_used;
     uint32_t pieces;
-    TCB_TRY(tcb_input_count(in, &pieces, error));
+    TCB_TRY(tcb_input_count(&local, &pieces, error));
     for (; pieces; pieces--) {
         uint32_t index;
         char *text;
-        TCB_TRY(tcb_input_count(in, &index, error));
+        TCB_TRY(tcb_input_count(&local, &index, error));
         if (TCB_UNLIKELY(index >= segments->count))
-            return TCB_MALFORMED(in, error, "%s", piece_fault);
-        TCB_TRY(tcb_dictionary_build_entry(segments, index, error));
+            return TCB_MALFORMED(&local, error, "%s", piece_fault);
+        if (!all_built)
+            TCB_TRY(tcb_dictionary_build_entry(segments, index, error));
         tcb_string piece = segments->strings[index];
-        TCB_TRY(tcb_dictionary_claim(dictionary, in, text_used, piece.size, &text, error));
+        TCB_TRY(tcb_dictionary_claim(dictionary, &local, &used, piece.size, &text, error));
         tcb_spell(text, piece.data, piece.size, TCB_TEXT_SLACK);
     }
-    dictionary->strings[first] = (tcb_string){dictionary->text + start, *text_used - start};
+    dictionary->strings[first] = (tcb_string){dictionary->text + *text_used, used - *text_used};
+    in->at = local.at;
+    *text_used = used;
     return TCB_OK;
 }
 

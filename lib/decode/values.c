@@ -3,11 +3,7 @@
 #include "decode/convert.h"
 #include "decode/raw.h"
 
-enum {
-    STRINGS_PER_POINT = 32, /* this is part of the stored format */
-    /* Smaller reads leave the bookmark alone, so threads that read cells share nothing. */
-    SMALLEST_BOOKMARKED_READ = 64
-};
+enum { STRINGS_PER_POINT = 32 }; /* this is part of the stored format */
 
 static const char code_fault[] = "an index is outside the dictionary";
 
@@ -118,18 +114,17 @@ static tcb_status hop_strings(const void *values, tcb_position *position, tcb_er
     return take_raw(values, position, STRINGS_PER_POINT, NULL, error);
 }
 
-static tcb_seek *bookmark_for(tcb_values *values, size_t count)
+/* Packed values leave their bookmark to the stream of their bytes. */
+static tcb_seek *bookmarked_points(tcb_values *values)
 {
-    if (count < SMALLEST_BOOKMARKED_READ || values->form == TCB_FORM_PACKED)
-        return NULL;
-    return tcb_values_points(values);
+    return values->form == TCB_FORM_PACKED ? NULL : tcb_values_points(values);
 }
 
 tcb_status tcb_values_begin(tcb_values *values, size_t first, size_t count, tcb_position *position,
                             tcb_error *error)
 {
-    tcb_seek *bookmarked = bookmark_for(values, count);
-    if (bookmarked && tcb_seek_resume(bookmarked, first, position))
+    tcb_seek *bookmarked = bookmarked_points(values);
+    if (bookmarked && tcb_seek_resume(bookmarked, first, count, position))
         return TCB_OK;
     switch (values->form) {
     case TCB_FORM_INTEGERS: return tcb_integers_seek(&values->integers, first, position, error);
@@ -149,9 +144,9 @@ tcb_status tcb_values_end(tcb_values *values, size_t count, const tcb_position *
                           tcb_error *error)
 {
     if (position->item < values->count) {
-        tcb_seek *bookmarked = bookmark_for(values, count);
+        tcb_seek *bookmarked = bookmarked_points(values);
         if (bookmarked)
-            tcb_seek_bookmark(bookmarked, position);
+            tcb_seek_bookmark(bookmarked, count, position);
         return TCB_OK;
     }
     /* Opening checked the end of these; empty rows may follow their last element. */
