@@ -29,8 +29,9 @@ typedef struct survey {
     uint32_t entries_begun;
 } survey;
 
-/* Hops from one entry's count to the next, up to the end of the tile or of entry `last`, and returns
- * where it stopped. Each count becomes `blank`, so that what was passed holds only indexes. */
+/* Hops from one entry's count to the next, up to the end of the tile or of entry `last`, and
+ * returns where it stopped. Each count becomes `blank`, so that what was passed holds only indexes.
+ */
 static size_t blank_counts(survey *walk, uint32_t last, int32_t blank)
 {
     uint64_t at = (uint64_t)walk->next + walk->pieces_left;
@@ -55,8 +56,9 @@ static tcb_status survey_stretch(survey *walk, tcb_dictionary *dictionary, uint3
     /* The spare size after the last is 0. Building refuses a stored index that names it. */
     size_t count = blank_counts(walk, last, (int32_t)segments->count) - walk->next;
     if (walk->pieces_left > tcb_input_left(&walk->in))
-        return TCB_MALFORMED(&walk->in, error,
-                             "a count of segments is negative or too large, among those that start");
+        return TCB_MALFORMED(
+            &walk->in, error,
+            "a count of segments is negative or too large, among those that start");
     if (!kernels->all_below(indexes, count, segments->count + 1))
         return TCB_MALFORMED(&walk->in, error, "%s, among those that start", piece_fault);
 

@@ -13,6 +13,8 @@
 enum {
     RUNS_MOST = 256, /* in a batch */
     RUNS_FEW = 8,    /* below this many, a batch does not pay */
+    SHORT_RUN = 6,   /* up to this mean length, a pass over the items beats a fill for each run */
+    RUN_SPAN = 32,
 };
 
 typedef struct run_batch {
@@ -71,47 +73,53 @@ TCB_SIMD void tcb_simd_fill32(int32_t *out, size_t count, int32_t value)
     fill_exactly(out, count, value);
 }
 
-/* Expands four runs at `*at` if none is longer than `span`, a power of two. Each is written as
- * `span` items, which spares a branch on its length. */
-TCB_STEP bool expand_four(const int32_t *pairs, int32_t *out, size_t *at, unsigned span)
+/* Adds to `done` as many of the first `runs` pairs as fit in `items`, and returns how many. */
+TCB_STEP size_t total_batch(const int32_t *pairs, size_t runs, uint64_t items,
+                            tcb_run_progress *done)
 {
-    uint32_t lengths[4], excess = 0;
-    TCB_UNROLL
-    for (size_t i = 0; i < 4; i++) {
-        lengths[i] = (uint32_t)pairs[2 * i];
-        excess |= lengths[i] - 1;
+    size_t run = 0;
+    for (; run + 16 <= runs; run += 16) {
+        uint64_t length;
+        int32_t sum;
+        if (!tcb_total_sixteen_runs(pairs + 2 * run, &length, &sum) || length > items - done->items)
+            break;
+        done->items += length;
+        done->sum = tcb_wrap_steps(done->sum, sum, 1);
     }
-    if (excess >= span)
-        return false;
-    TCB_UNROLL
-    for (size_t i = 0; i < 4; i++) {
-        tcb_fill_eights(out + *at, span, pairs[2 * i + 1]);
-        *at += lengths[i];
+    for (; run < runs && run_fits(pairs[2 * run], items - done->items); run++) {
+        done->items += (uint32_t)pairs[2 * run];
+        done->sum = tcb_wrap_steps(done->sum, pairs[2 * run + 1], (uint32_t)pairs[2 * run]);
     }
-    return true;
+    done->runs += run;
+    return run;
 }
 
-/* Expands the runs that fit after `*items`, and returns how many. */
-TCB_STEP size_t expand_batch(const run_batch *batch, int32_t *out, size_t count, size_t *items,
-                             unsigned span)
+/* Marks each change of value and adds the changes up, so no branch depends on a run's length. */
+TCB_STEP void expand_short_runs(const int32_t *pairs, size_t runs, int32_t *out, size_t items)
 {
-    size_t run = 0, runs = batch->runs, at = *items;
-    for (;;) {
-        while (run + 4 <= runs && at + (size_t)span * 4 <= count &&
-               expand_four(batch->pairs + 2 * run, out, &at, span))
-            run += 4;
-        for (size_t stop = run + 4; run < stop; run++) {
-            if (run == runs || !run_fits(batch->pairs[2 * run], count - at)) {
-                *items = at;
-                return run;
-            }
-            size_t length = (size_t)batch->pairs[2 * run];
-            if (length <= span && at + span <= count)
-                tcb_fill_eights(out + at, span, batch->pairs[2 * run + 1]);
-            else
-                fill_exactly(out + at, length, batch->pairs[2 * run + 1]);
-            at += length;
-        }
+    memset(out, 0, items * sizeof *out);
+    uint32_t previous = 0;
+    int32_t *next = out;
+#pragma GCC unroll 4
+    for (size_t run = 0; run < runs; run++) {
+        uint32_t value = (uint32_t)pairs[2 * run + 1];
+        *next = (int32_t)(value - previous);
+        next += (uint32_t)pairs[2 * run];
+        previous = value;
+    }
+    tcb_simd_prefix_sum(out, items, 0);
+}
+
+/* While there is room, a run of up to RUN_SPAN items is written as that many. */
+TCB_STEP void expand_long_runs(const int32_t *pairs, size_t runs, int32_t *out, size_t room)
+{
+    for (size_t run = 0, at = 0; run < runs; run++) {
+        size_t length = (size_t)pairs[2 * run];
+        if (length <= RUN_SPAN && at + RUN_SPAN <= room)
+            tcb_fill_eights(out + at, RUN_SPAN, pairs[2 * run + 1]);
+        else
+            fill_exactly(out + at, length, pairs[2 * run + 1]);
+        at += length;
     }
 }
 
@@ -124,13 +132,14 @@ TCB_SIMD TCB_NOINLINE static tcb_progress decode_run_batches(const uint8_t *in, 
         run_batch batch;
         read_batch(&batch, in + done.bytes, size - done.bytes,
                    runs_expected(count - done.items, runs, done.items) + 1);
-        size_t used;
-        if (done.items <= runs * 3)
-            used = expand_batch(&batch, out, count, &done.items, 8);
-        else if (done.items <= runs * 7)
-            used = expand_batch(&batch, out, count, &done.items, 16);
+        size_t room = count - done.items;
+        tcb_run_progress total = {0, 0, 0, 0};
+        size_t used = total_batch(batch.pairs, batch.runs, room, &total);
+        if (total.items <= used * SHORT_RUN)
+            expand_short_runs(batch.pairs, used, out + done.items, (size_t)total.items);
         else
-            used = expand_batch(&batch, out, count, &done.items, 32);
+            expand_long_runs(batch.pairs, used, out + done.items, room);
+        done.items += (size_t)total.items;
         done.bytes += batch_bytes(&batch, in + done.bytes, size - done.bytes, used);
         runs += used;
         if (used == 0 || used < batch.runs)
@@ -154,27 +163,6 @@ TCB_SIMD tcb_progress tcb_simd_decode_runs(const uint8_t *in, size_t size, int32
         fill_exactly(out + done.items, room >= 8 ? TCB_MAX(length, 8) : length, value);
         done = tcb_progress_add(done, (tcb_progress){bytes, length});
     }
-}
-
-/* Adds to `done` as many of the first `runs` pairs as fit in `items`, and returns how many. */
-TCB_STEP size_t total_batch(const int32_t *pairs, size_t runs, uint64_t items,
-                            tcb_run_progress *done)
-{
-    size_t run = 0;
-    for (; run + 16 <= runs; run += 16) {
-        uint64_t length;
-        int32_t sum;
-        if (!tcb_total_sixteen_runs(pairs + 2 * run, &length, &sum) || length > items - done->items)
-            break;
-        done->items += length;
-        done->sum = tcb_wrap_steps(done->sum, sum, 1);
-    }
-    for (; run < runs && run_fits(pairs[2 * run], items - done->items); run++) {
-        done->items += (uint32_t)pairs[2 * run];
-        done->sum = tcb_wrap_steps(done->sum, pairs[2 * run + 1], (uint32_t)pairs[2 * run]);
-    }
-    done->runs += run;
-    return run;
 }
 
 TCB_SIMD TCB_NOINLINE static tcb_run_progress skip_run_batches(const uint8_t *in, size_t size,
