@@ -20,6 +20,8 @@ static unsigned significant_bits(uint64_t nonzero)
 static void insertion_sort_entries(tcb_sort_entry *entries, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
+        if (entries[i - 1].word <= entries[i].word)
+            continue;
         tcb_sort_entry entry = entries[i];
         size_t at = i;
         for (; at && entries[at - 1].word > entry.word; at--)
@@ -28,20 +30,25 @@ static void insertion_sort_entries(tcb_sort_entry *entries, size_t count)
     }
 }
 
-/* Sorts by (word - least) >> shift. Not inlined, to keep its counts out of the recursion. */
-static TCB_NOINLINE void distribute_entries(tcb_sort_entry *entries, tcb_sort_entry *scratch,
-                                            size_t count, uint64_t least, unsigned shift,
-                                            size_t digits)
+/* Sorts by (word - least) >> shift, and gives the count of the commonest digit. Not inlined, to
+ * keep the counts out of the recursion. */
+static TCB_NOINLINE size_t distribute_entries(tcb_sort_entry *entries, tcb_sort_entry *scratch,
+                                              size_t count, uint64_t least, unsigned shift,
+                                              size_t digits)
 {
     uint32_t next[(1 << RADIX_MOST_BITS) + 1];
     memset(next, 0, (digits + 1) * sizeof *next);
     for (size_t i = 0; i < count; i++)
         next[((entries[i].word - least) >> shift) + 1]++;
-    for (size_t digit = 1; digit < digits; digit++)
-        next[digit] += next[digit - 1];
+    uint32_t commonest = 0;
+    for (uint32_t digit = 1, before = 0; digit <= digits; digit++) {
+        commonest = TCB_MAX(commonest, next[digit]);
+        next[digit] = before += next[digit];
+    }
     for (size_t i = 0; i < count; i++)
         scratch[next[(entries[i].word - least) >> shift]++] = entries[i];
     memcpy(entries, scratch, count * sizeof *entries);
+    return commonest;
 }
 
 /* A stable radix sort from the top. Each level takes its digit from the range that is left, so
@@ -62,11 +69,17 @@ static void sort_by_word(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_
     if (sorted)
         return;
     unsigned range_bits = significant_bits(most - least);
-    unsigned digit_bits = TCB_MIN(significant_bits(count), (unsigned)RADIX_MOST_BITS);
+    unsigned digit_bits = TCB_MIN(significant_bits(count) + 1, (unsigned)RADIX_MOST_BITS);
     unsigned shift = range_bits - TCB_MIN(digit_bits, range_bits);
-    distribute_entries(entries, scratch, count, least, shift,
-                       (size_t)((most - least) >> shift) + 1);
-    for (size_t first = 0, end; shift && first < count; first = end) {
+    size_t digits = (size_t)((most - least) >> shift) + 1;
+    size_t commonest = distribute_entries(entries, scratch, count, least, shift, digits);
+    if (!shift)
+        return;
+    if (commonest <= INSERTION_SORT_MOST) {
+        insertion_sort_entries(entries, count);
+        return;
+    }
+    for (size_t first = 0, end; first < count; first = end) {
         uint64_t digit = (entries[first].word - least) >> shift;
         for (end = first + 1; end < count && (entries[end].word - least) >> shift == digit;)
             end++;
@@ -88,6 +101,7 @@ static void split_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_
                           size_t count, size_t depth)
 {
     for (size_t i = 0; i < count; i++) {
+        tcb_prefetch_strings(strings, group + i, count - i);
         tcb_string string = strings[group[i].row];
         size_t left = string.size - depth;
         uint64_t bytes = left ? tcb_bytes_ordinal(string.data + depth, left) : 0;
@@ -109,28 +123,24 @@ static size_t drop_string_aliases(const tcb_string *strings, tcb_sort_entry *ent
         entries[i] = (tcb_sort_entry){.word = (uintptr_t)strings[i].data, .row = i};
     sort_by_word(entries, scratch, count);
     size_t kept = 0;
-    uint32_t original = 0;
+    tcb_sort_entry original = {0};
     for (size_t i = 0; i < count; i++) {
-        uint32_t row = entries[i].row;
-        if (kept && strings[row].data == strings[original].data &&
-            strings[row].size == strings[original].size) {
-            ranks[row] = STRING_ALIAS | original;
+        tcb_sort_entry entry = entries[i];
+        if (kept && entry.word == original.word &&
+            strings[entry.row].size == strings[original.row].size) {
+            ranks[entry.row] = STRING_ALIAS | original.row;
         } else {
-            entries[kept] = (tcb_sort_entry){.row = row, .leads = !kept};
-            original = row;
+            entries[kept] = (tcb_sort_entry){.row = entry.row, .leads = !kept};
+            original = entry;
             kept++;
         }
     }
     return kept;
 }
 
-tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count, uint32_t *ranks,
-                            tcb_heap *heap, tcb_error *error)
+void tcb_rank_strings_in(const tcb_string *strings, uint32_t count, uint32_t *ranks,
+                         tcb_sort_entry *entries, tcb_sort_entry *scratch)
 {
-    tcb_sort_entry *entries;
-    uint64_t size = tcb_size_mul(count, 2 * sizeof *entries);
-    TCB_TRY(tcb_allocate(heap, size, &entries, error));
-    tcb_sort_entry *scratch = entries + count;
     size_t kept = drop_string_aliases(strings, entries, scratch, count, ranks);
     uint32_t rank = 0;
     for (size_t at = 0; at < kept;) {
@@ -146,6 +156,15 @@ tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count, uint32_t 
     for (size_t i = 0; i < count; i++)
         if (ranks[i] & STRING_ALIAS)
             ranks[i] = ranks[ranks[i] & ~STRING_ALIAS];
+}
+
+tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count, uint32_t *ranks,
+                            tcb_heap *heap, tcb_error *error)
+{
+    tcb_sort_entry *entries;
+    uint64_t size = tcb_size_mul(count, 2 * sizeof *entries);
+    TCB_TRY(tcb_allocate(heap, size, &entries, error));
+    tcb_rank_strings_in(strings, count, ranks, entries, entries + count);
     tcb_release(heap, entries, (size_t)size);
     return TCB_OK;
 }

@@ -24,6 +24,20 @@ static inline uint32_t tcb_group_length(const tcb_sort_entry *entries, size_t co
 /* Sorts a group stably by word, and makes each word a group of its own. `scratch` is as long. */
 void tcb_split_by_word(tcb_sort_entry *group, tcb_sort_entry *scratch, size_t count);
 
+/* How many entries ahead a loop asks for the memory that they lead to. */
+enum { TCB_ENTRY_LOOKAHEAD = 48 };
+
+/* For a loop over the strings of `count` entries: asks for a later string, and for the text of
+ * one that has had time to arrive. */
+TCB_INLINE void tcb_prefetch_strings(const tcb_string *strings, const tcb_sort_entry *entries,
+                                     size_t count)
+{
+    if (count <= TCB_ENTRY_LOOKAHEAD)
+        return;
+    TCB_PREFETCH(&strings[entries[TCB_ENTRY_LOOKAHEAD].row]);
+    TCB_PREFETCH(strings[entries[TCB_ENTRY_LOOKAHEAD / 2].row].data);
+}
+
 /* The first eight bytes as a big-endian number, padded with zeros. */
 static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
 {
@@ -38,5 +52,9 @@ static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
 /* Gives each of fewer than 2^31 strings its place among the distinct ones, by bytes and length. */
 TCB_MUST_CHECK tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count,
                                            uint32_t *ranks, tcb_heap *heap, tcb_error *error);
+
+/* The same, working in two arrays of `count` entries. */
+void tcb_rank_strings_in(const tcb_string *strings, uint32_t count, uint32_t *ranks,
+                         tcb_sort_entry *entries, tcb_sort_entry *scratch);
 
 #endif

@@ -1,12 +1,11 @@
 #include "index/key_build.h"
 
 #include "index/key_sort.h"
+#include "kernels/kernels.h"
+#include "os/map.h"
 
-enum {
-    /* At three quarters full, about one key in twenty lies past its home bucket. */
-    KEYS_PER_BUCKET = 6,
-    BUCKET_PREFETCH_DISTANCE = 16
-};
+/* At three quarters full, about one key in twenty lies past its home bucket. */
+enum { KEYS_PER_BUCKET = 6 };
 
 static tcb_status load_key_rows(const tcb_key_source *source, tcb_key_rows *keys, tcb_arena *arena,
                                 tcb_error *error)
@@ -16,8 +15,7 @@ static tcb_status load_key_rows(const tcb_key_source *source, tcb_key_rows *keys
         tcb_key_part *part = &keys->parts[i];
         part->ctype = tcb_element_ctype(source->elements[i]);
         part->width = tcb_ctype_size(part->ctype);
-        TCB_TRY(
-            tcb_arena_allocate(arena, tcb_size_mul(keys->rows, part->width), &part->values, error));
+        TCB_TRY(tcb_key_allocate(arena, keys->rows, part->width, &part->values, error));
     }
     size_t size = tcb_bitmap_size(keys->rows);
     TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(size, 2), &keys->presence, error));
@@ -29,8 +27,7 @@ static tcb_status load_key_rows(const tcb_key_source *source, tcb_key_rows *keys
         for (size_t byte = 0; byte < size; byte++)
             keys->presence[byte] &= presence[byte];
     }
-    for (size_t row = 0; row < keys->rows; row++)
-        keys->present += tcb_bit(keys->presence, row);
+    keys->present = (uint32_t)tcb_kernels()->count_bits(keys->presence, keys->rows);
     return TCB_OK;
 }
 
@@ -57,10 +54,15 @@ static bool words_are_arithmetic(const tcb_sort_entry *entries, size_t count)
     return true;
 }
 
+static bool key_is_numeric(const tcb_key_rows *keys)
+{
+    return keys->part_count == 1 && tcb_ordinal_is_exact(keys->parts[0].ctype);
+}
+
 static void plan_key_map(const tcb_key_rows *keys, const tcb_sort_entry *entries,
                          tcb_key_head *head)
 {
-    bool number = keys->part_count == 1 && tcb_ordinal_is_exact(keys->parts[0].ctype);
+    bool number = key_is_numeric(keys);
     uint64_t span = number ? entries[head->count - 1].word - entries[0].word : UINT64_MAX;
     head->map = TCB_MAP_WIDE;
     head->slots = (uint32_t)tcb_divide_up(head->distinct, KEYS_PER_BUCKET);
@@ -117,22 +119,30 @@ static void write_key_groups(tcb_sort_entry *entries, uint32_t count, uint8_t *g
     }
 }
 
-/* Gives each key's first entry a word that holds the upper half of its hash, and its label. */
-static void hash_key_entries(const tcb_key_rows *keys, const tcb_key_head *head,
-                             tcb_sort_entry *entries)
+/* Gives each entry a word that holds the upper half of its hash, and its label. */
+static void hash_numeric_keys(const tcb_key_head *head, tcb_sort_entry *entries)
 {
     for (size_t i = 0; i < head->count; i++) {
-        if (!entries[i].leads)
-            continue;
-        uint64_t word = 0;
-        if (head->map == TCB_MAP_NARROW) {
-            word = tcb_ordinal_hash(entries[i].word, 0) >> 32 << 32;
-            word |= entries[i].word - head->base;
-        } else {
-            for (const tcb_key_part *part = keys->parts; part < keys->parts + head->parts; part++)
-                word = tcb_key_hash(part->ctype, tcb_key_part_at(part, entries[i].row), word);
+        uint64_t ordinal = entries[i].word, hash = tcb_ordinal_hash(ordinal, 0);
+        entries[i].word =
+            head->map == TCB_MAP_NARROW ? hash >> 32 << 32 | (ordinal - head->base) : hash;
+    }
+}
+
+/* The same for each other key's first entry. The values lie all over their columns. */
+static void hash_key_parts(const tcb_key_rows *keys, tcb_sort_entry *entries)
+{
+    for (const tcb_key_part *part = keys->parts; part < keys->parts + keys->part_count; part++) {
+        for (size_t i = 0, left = keys->present; left; i++, left--) {
+            if (part->ctype == TCB_AS_STRING)
+                tcb_prefetch_strings(part->values, entries + i, left);
+            else if (left > TCB_ENTRY_LOOKAHEAD)
+                TCB_PREFETCH(tcb_key_part_at(part, entries[i + TCB_ENTRY_LOOKAHEAD].row));
+            uint64_t seed = part == keys->parts ? 0 : entries[i].word;
+            if (entries[i].leads)
+                entries[i].word =
+                    tcb_key_hash(part->ctype, tcb_key_part_at(part, entries[i].row), seed);
         }
-        entries[i].word = word;
     }
 }
 
@@ -144,7 +154,7 @@ static void insert_in_bucket(uint8_t *buckets, uint32_t count, uint64_t word, ui
         /* A lookup would stop at this other key, see that it differs, and search. */
         if (tcb_bucket_target(bucket, label))
             return;
-        size_t used = 0;
+        uint32_t used = 0;
         for (size_t slot = 0; slot < TCB_BUCKET_SLOTS; slot++)
             used += tcb_bucket_target_at(bucket, slot) != 0;
         if (used < TCB_BUCKET_SLOTS) {
@@ -163,7 +173,7 @@ static void write_key_slots(const tcb_key_head *head, const tcb_sort_entry *keys
             tcb_store_u32(slots + 4 * (size_t)(keys[i].word - head->base), keys[i].row);
             continue;
         }
-        uint64_t later = keys[TCB_MIN(i + BUCKET_PREFETCH_DISTANCE, head->distinct - 1)].word;
+        uint64_t later = keys[TCB_MIN(i + TCB_ENTRY_LOOKAHEAD, head->distinct - 1)].word;
         TCB_PREFETCH(slots + (size_t)tcb_home_bucket(later, head->slots) * TCB_BUCKET_SIZE);
         insert_in_bucket(slots, head->slots, keys[i].word, keys[i].row);
     }
@@ -182,8 +192,10 @@ static void write_key_index(const tcb_key_rows *keys, const tcb_key_head *head,
     if (head->map == TCB_MAP_ARITHMETIC)
         return;
     write_key_samples(&keys->parts[0], entries, head->count, block + at.samples);
-    if (head->map != TCB_MAP_DIRECT)
-        hash_key_entries(keys, head, entries);
+    if (!key_is_numeric(keys))
+        hash_key_parts(keys, entries);
+    else if (head->map != TCB_MAP_DIRECT)
+        hash_numeric_keys(head, entries);
     write_key_groups(entries, head->count, block + at.groups);
     write_key_slots(head, entries, block + at.slots);
 }
@@ -199,6 +211,7 @@ static tcb_status build_key_index(const tcb_key_source *source, tcb_arena *arena
     tcb_key_head head = plan_key_index(source, &keys, entries);
     uint64_t size = tcb_key_sections_of(&head).end;
     TCB_TRY(tcb_buffer_reserve(out, size + alignment - 1, error));
+    tcb_os_prefer_huge_pages(out->heap, out->data + out->size, (size_t)size);
     *start = out->size + (0 - (uintptr_t)(out->data + out->size)) % alignment;
     write_key_index(&keys, &head, entries, out->data + *start);
     out->size = *start + (size_t)size;

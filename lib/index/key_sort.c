@@ -1,5 +1,17 @@
 #include "index/key_sort.h"
 
+#include "os/map.h"
+
+tcb_status tcb_key_allocate(tcb_arena *arena, size_t count, size_t width, void *memory,
+                            tcb_error *error)
+{
+    void *address;
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(count, width), &address, error));
+    tcb_os_prefer_huge_pages(arena->heap, address, count * width);
+    memcpy(memory, &address, sizeof address);
+    return TCB_OK;
+}
+
 /* Lists the present rows as one group. */
 static void list_key_entries(const tcb_key_rows *keys, tcb_sort_entry *entries)
 {
@@ -30,7 +42,8 @@ static void split_groups(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_
 }
 
 /* Stands in for a part of strings with their ranks, which sort the same way. */
-static tcb_status rank_key_part(const tcb_key_rows *keys, tcb_key_part *part, tcb_arena *arena,
+static tcb_status rank_key_part(const tcb_key_rows *keys, tcb_key_part *part,
+                                tcb_sort_entry *entries, tcb_sort_entry *scratch, tcb_arena *arena,
                                 tcb_error *error)
 {
     tcb_string *strings = part->values;
@@ -38,31 +51,38 @@ static tcb_status rank_key_part(const tcb_key_rows *keys, tcb_key_part *part, tc
         if (!tcb_bit(keys->presence, row))
             strings[row] = (tcb_string){"", 0};
     uint32_t *ranks;
-    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(keys->rows, sizeof *ranks), &ranks, error));
+    TCB_TRY(tcb_key_allocate(arena, keys->rows, sizeof *ranks, &ranks, error));
     *part = (tcb_key_part){TCB_AS_I32, sizeof *ranks, ranks};
-    return tcb_rank_strings(strings, keys->rows, ranks, arena->heap, error);
+    tcb_rank_strings_in(strings, keys->rows, ranks, entries, scratch);
+    return TCB_OK;
 }
 
 tcb_status tcb_key_sort(const tcb_key_rows *keys, tcb_arena *arena, tcb_sort_entry **sorted,
                         tcb_error *error)
 {
+    /* Absent strings are ranked too. */
+    size_t room = keys->present;
+    for (size_t i = 0; i < keys->part_count; i++)
+        if (keys->parts[i].ctype == TCB_AS_STRING)
+            room = keys->rows;
+    tcb_sort_entry *entries, *scratch;
+    TCB_TRY(tcb_key_allocate(arena, room, sizeof *entries, &entries, error));
+    tcb_arena kept = *arena;
+    TCB_TRY(tcb_key_allocate(arena, room, sizeof *scratch, &scratch, error));
+
     tcb_key_part parts[TCB_MAX_KEY_COLUMNS];
     for (size_t i = 0; i < keys->part_count; i++) {
         parts[i] = keys->parts[i];
         if (parts[i].ctype == TCB_AS_STRING)
-            TCB_TRY(rank_key_part(keys, &parts[i], arena, error));
+            TCB_TRY(rank_key_part(keys, &parts[i], entries, scratch, arena, error));
     }
-    tcb_sort_entry *entries, *scratch;
-    uint64_t size = tcb_size_mul(keys->present, sizeof *entries);
-    TCB_TRY(tcb_arena_allocate(arena, size, &entries, error));
-    TCB_TRY(tcb_allocate(arena->heap, size, &scratch, error));
     list_key_entries(keys, entries);
     for (size_t i = 0; i < keys->part_count; i++) {
         split_groups(entries, scratch, keys->present, parts[i], false);
         if (parts[i].ctype == TCB_AS_UUID)
             split_groups(entries, scratch, keys->present, parts[i], true);
     }
-    tcb_release(arena->heap, scratch, (size_t)size);
+    tcb_arena_rewind(arena, kept);
     *sorted = entries;
     return TCB_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef TCB_OS_MAP_H
 #define TCB_OS_MAP_H
 
+#include "base/heap.h"
 #include "os/file.h"
 
 typedef struct tcb_mapping {
@@ -21,5 +22,9 @@ typedef enum tcb_advice { TCB_ADVISE_PREFETCH, TCB_ADVISE_EVICT } tcb_advice;
 
 /* For bytes within a mapping. */
 void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice);
+
+/* A hint for fresh memory that is about to be written in full: its page faults would cost more
+ * than the writing. Memory from a caller's own allocator is left as it is. */
+void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size);
 
 #endif

@@ -1,7 +1,7 @@
 #include "tcbmap/pages.h"
 
 #include "base/arith.h"
-#include "os/platform.h"
+#include "os/map.h"
 
 #if defined(TCB_POSIX) && !defined(TCB_NO_MMAP)
 
@@ -18,6 +18,24 @@ enum {
 static size_t whole_huge_pages(size_t size)
 {
     return (size_t)tcb_divide_up(size, HUGE_PAGE_SIZE) * HUGE_PAGE_SIZE;
+}
+
+/* Covers the huge pages that lie wholly within the memory. */
+static void advise_huge_pages(char *memory, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    size_t lead = (size_t)(-(uintptr_t)memory % HUGE_PAGE_SIZE);
+    if (size >= lead + HUGE_PAGE_SIZE)
+        madvise(memory + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)size;
+#endif
+}
+
+void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size)
+{
+    if (heap->allocator.allocate == tcb_malloc_allocator.allocate)
+        advise_huge_pages(memory, size);
 }
 
 static void *allocate_huge_pages(void *context, size_t size)
@@ -37,9 +55,7 @@ static void *allocate_huge_pages(void *context, size_t size)
     if (before)
         munmap(mapping, before);
     munmap(mapping + before + kept, HUGE_PAGE_SIZE - before);
-#ifdef MADV_HUGEPAGE
-    madvise(mapping + before, kept, MADV_HUGEPAGE);
-#endif
+    advise_huge_pages(mapping + before, kept);
     return mapping + before;
 }
 
