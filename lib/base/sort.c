@@ -119,8 +119,9 @@ static void split_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_
 static size_t drop_string_aliases(const tcb_string *strings, tcb_sort_entry *entries,
                                   tcb_sort_entry *scratch, size_t count, uint32_t *ranks)
 {
+    /* An empty string may have the address of the next one, and must not split up its rows. */
     for (uint32_t i = 0; i < count; i++)
-        entries[i] = (tcb_sort_entry){.word = (uintptr_t)strings[i].data, .row = i};
+        entries[i] = (tcb_sort_entry){strings[i].size ? (uintptr_t)strings[i].data : 0, i, false};
     sort_by_word(entries, scratch, count);
     size_t kept = 0;
     tcb_sort_entry original = {0};

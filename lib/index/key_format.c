@@ -86,7 +86,7 @@ uint64_t tcb_key_hash(tcb_ctype ctype, const void *value, uint64_t seed)
 {
     const tcb_string *string = value;
     if (ctype == TCB_AS_STRING)
-        return tcb_hash(string->data, string->size, seed);
+        return tcb_hash(string->data, TCB_MIN(string->size, TCB_KEY_MOST_HASHED), seed);
     if (ctype == TCB_AS_UUID)
         return tcb_hash(value, sizeof(tcb_uuid), seed);
     return tcb_ordinal_hash(tcb_key_ordinal(ctype, value), seed);

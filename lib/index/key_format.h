@@ -35,6 +35,8 @@ enum {
     /* A key with no room in this many buckets is left to the binary search, so that no choice of
      * keys makes building or finding slow. */
     TCB_BUCKET_PROBES = 16,
+    /* A dictionary can put one long string in every key, at no cost in the file. */
+    TCB_KEY_MOST_HASHED = 1024,
     TCB_KEY_GROUP_SIZE = 8,
     TCB_KEY_SAMPLE_INTERVAL = 16
 };

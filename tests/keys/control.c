@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "index/key_build.h"
+#include "index/key_format.h"
 #include "keys/fixture.h"
 #include "support/ledger.h"
 
@@ -143,6 +145,41 @@ START_TEST(a_sequence_that_wraps_is_not_one)
 }
 END_TEST
 
+enum { LONG_ROWS = 200000, LONG_TEXT = 64 << 20 };
+
+/* The key is the row's number and a string that is, by turns, empty and all of `text`. */
+static tcb_status read_long_keys(const void *text, size_t part, void *values, uint8_t *presence,
+                                 tcb_error *error)
+{
+    (void)presence, (void)error;
+    for (int32_t row = 0; row < LONG_ROWS; row++) {
+        if (part)
+            ((tcb_string *)values)[row] = (tcb_string){text, row % 2 ? LONG_TEXT : 0};
+        else
+            ((int32_t *)values)[row] = row;
+    }
+    return TCB_OK;
+}
+
+/* Reading the string once for each of its rows would come to 6 TB. */
+START_TEST(a_long_string_in_many_keys_is_not_read_for_each)
+{
+    char *text = calloc(1, LONG_TEXT);
+    require(text);
+    tcb_key_source source = {LONG_ROWS, 2, {1, 2}, {TCB_INT, TCB_STRING}, read_long_keys, text};
+    tcb_heap heap;
+    tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
+    tcb_buffer block = {.heap = &heap};
+    assert_ok(tcb_key_index_build(&source, &block, &test_error));
+    tcb_key_head head;
+    tcb_input in = {.data = block.data, .size = tcb_key_head_size(2)};
+    assert_ok(tcb_key_head_read(&in, block.size, &head, &test_error));
+    ck_assert_uint_eq(head.distinct, LONG_ROWS);
+    tcb_buffer_release(&block);
+    free(text);
+}
+END_TEST
+
 static atomic_int starters;
 
 /* Gives the index if all went well. */
@@ -184,6 +221,7 @@ TCase *control_tests(void)
     tcase_add_loop_test(tests, only_a_lazy_index_needs_memory, 0, INDEX_KINDS);
     tcase_add_test(tests, a_sequence_needs_no_index);
     tcase_add_test(tests, a_sequence_that_wraps_is_not_one);
+    tcase_add_test(tests, a_long_string_in_many_keys_is_not_read_for_each);
     tcase_add_loop_test(tests, threads_share_one_first_use, 0, INDEX_KINDS);
     return tests;
 }

@@ -29,6 +29,33 @@ START_TEST(ranges_and_nearest_keys)
 }
 END_TEST
 
+/* Dense keys at both ends of the type, with a gap that is too long to step across. */
+START_TEST(nearest_keys_cross_gaps_but_never_wrap)
+{
+    enum { COUNT = 200, GAP = 100 };
+    const int64_t starts[] = {INT64_MIN, INT64_MAX - (COUNT - 1 + GAP)};
+    for (size_t end = 0; end < 2; end++) {
+        int64_t keys[COUNT];
+        for (int64_t row = 0; row < COUNT; row++)
+            keys[row] = starts[end] + row + (row < COUNT / 2 ? 0 : GAP);
+        tcb_table *table = fixture_table(TCB_BIGINT, keys, COUNT, _i);
+        const tcb_index *index = fixture_index(table);
+        tcb_matches matches;
+        for (int64_t key = keys[COUNT / 2 - 1] + 1; key < keys[COUNT / 2]; key++) {
+            assert_rows(tcb_index_at_or_below(index, KEY(int, key), 1, &matches, NULL),
+                        COUNT / 2 - 1);
+            assert_rows(tcb_index_at_or_above(index, KEY(int, key), 1, &matches, NULL), COUNT / 2);
+        }
+        assert_rows(tcb_index_at_or_above(index, KEY(int, INT64_MIN), 1, &matches, NULL), 0);
+        assert_rows(tcb_index_at_or_below(index, KEY(int, INT64_MAX), 1, &matches, NULL),
+                    COUNT - 1);
+        assert_no_rows(end ? tcb_index_at_or_below(index, KEY(int, INT64_MIN), 1, &matches, NULL)
+                           : tcb_index_at_or_above(index, KEY(int, INT64_MAX), 1, &matches, NULL));
+        tcb_close(table);
+    }
+}
+END_TEST
+
 START_TEST(one_call_finds_an_id)
 {
     tcb_table *table = fixture_table(TCB_INT, (int32_t[]){70, -3, 500, -3}, 4, _i);
@@ -121,6 +148,7 @@ TCase *example_tests(void)
 {
     TCase *tests = tcase_create("examples");
     tcase_add_loop_test(tests, ranges_and_nearest_keys, 0, INDEX_KINDS);
+    tcase_add_loop_test(tests, nearest_keys_cross_gaps_but_never_wrap, 0, INDEX_KINDS);
     tcase_add_loop_test(tests, one_call_finds_an_id, 0, INDEX_KINDS);
     tcase_add_loop_test(tests, strings_compare_by_bytes_then_length, 0, INDEX_KINDS);
     tcase_add_loop_test(tests, zeros_are_one_key_and_so_are_nans, 0, INDEX_KINDS);

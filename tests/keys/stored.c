@@ -181,6 +181,22 @@ START_TEST(keys_with_one_label_are_told_apart)
 }
 END_TEST
 
+START_TEST(keys_that_differ_past_the_hashed_bytes_are_told_apart)
+{
+    static const char text[1100];
+    const tcb_string keys[] = {{text, 1026}, {text, 1023}, {text, 1025}, {text, 1024}};
+    ck_assert_uint_eq(tcb_key_hash(TCB_AS_STRING, &keys[0], 0), XXH3_64bits(text, 1024));
+    tcb_table *table = fixture_table(TCB_STRING, keys, TCB_COUNT_OF(keys), _i);
+    const tcb_index *index = fixture_index(table);
+    tcb_matches matches;
+    for (uint32_t row = 0; row < TCB_COUNT_OF(keys); row++)
+        assert_rows(tcb_index_find(index, KEY(string, keys[row]), 1, &matches, &test_error), row);
+    const tcb_string longer = {text, sizeof text};
+    assert_no_rows(tcb_index_find(index, KEY(string, longer), 1, &matches, &test_error));
+    tcb_close(table);
+}
+END_TEST
+
 enum { DAMAGED_ROWS = 20 };
 
 static void require_rows_in_table(tcb_status status, const tcb_matches *matches)
@@ -298,6 +314,8 @@ TCase *stored_tests(void)
     tcase_add_test(tests, stored_indexes_are_listed_and_used);
     tcase_add_loop_test(tests, keys_that_crowd_one_bucket_are_found, 0, INDEX_KINDS);
     tcase_add_loop_test(tests, keys_with_one_label_are_told_apart, 0, INDEX_KINDS);
+    tcase_add_loop_test(tests, keys_that_differ_past_the_hashed_bytes_are_told_apart, 0,
+                        INDEX_KINDS);
     tcase_add_loop_test(tests, a_damaged_block_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
     tcase_add_loop_test(tests, a_damaged_head_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
     return tests;
