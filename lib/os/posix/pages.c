@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 enum {
     /* A multiple of every page size. Where huge pages are larger still, the hint has no effect. */
@@ -38,6 +39,49 @@ void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size)
         advise_huge_pages(memory, size);
 }
 
+#if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
+enum { SLOW_FAULT_NANOSECONDS = 1000000, STRETCHES_BETWEEN_TRIES = 128 };
+
+static int64_t thread_nanoseconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* A huge page is normally several times cheaper than its small pages. It is several times dearer
+ * if the kernel must compact memory for it, or if a virtual machine has handed its large free
+ * blocks back to the host. Only the time tells, so after a slow one, small pages get a turn. */
+static void fault_in_stretch(char *stretch, size_t used)
+{
+    /* Threads may lose each other's updates, which only changes when the next try comes. */
+    static _Atomic unsigned small_stretches_left;
+    unsigned left = small_stretches_left;
+    if (left) {
+        small_stretches_left = left - 1;
+        madvise(stretch, HUGE_PAGE_SIZE, MADV_NOHUGEPAGE);
+        madvise(stretch, used, MADV_POPULATE_WRITE);
+        return;
+    }
+    advise_huge_pages(stretch, HUGE_PAGE_SIZE);
+    int64_t start = thread_nanoseconds();
+    *(volatile char *)stretch = 0;
+    if (thread_nanoseconds() - start > SLOW_FAULT_NANOSECONDS)
+        small_stretches_left = STRETCHES_BETWEEN_TRIES;
+}
+
+static void back_new_mapping(char *mapping, size_t size)
+{
+    for (size_t done = 0; done < size; done += HUGE_PAGE_SIZE)
+        fault_in_stretch(mapping + done, TCB_MIN(size - done, HUGE_PAGE_SIZE));
+}
+#else
+static void back_new_mapping(char *mapping, size_t size)
+{
+    advise_huge_pages(mapping, whole_huge_pages(size));
+}
+#endif
+
 static void *allocate_huge_pages(void *context, size_t size)
 {
     (void)context;
@@ -55,7 +99,7 @@ static void *allocate_huge_pages(void *context, size_t size)
     if (before)
         munmap(mapping, before);
     munmap(mapping + before + kept, HUGE_PAGE_SIZE - before);
-    advise_huge_pages(mapping + before, kept);
+    back_new_mapping(mapping + before, size);
     return mapping + before;
 }
 
