@@ -14,7 +14,8 @@ check_LTLIBRARIES =
 pkgconfig_DATA = tcbmap.pc
 TESTS =
 EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs ruff.toml run scripts \
-	python/MANIFEST.in python/native python/pyproject.toml python/setup.py python/src python/tests
+	python/LICENSE python/MANIFEST.in python/native python/pyproject.toml python/setup.py \
+	python/src python/tests
 CLEANFILES =
 
 include lib/local.am

@@ -1,6 +1,5 @@
 """Compiles the C library into the extension, so that nothing has to be installed first."""
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -14,7 +13,6 @@ HERE = Path(__file__).resolve().parent
 # An sdist carries its own copy of the library; a checkout has it one folder up.
 ROOT = HERE if (HERE / "include" / "tcbmap.h").exists() else HERE.parent
 LIBRARY = ROOT / "lib"
-OTHER_PLATFORM = LIBRARY / "os" / ("posix" if os.name == "nt" else "windows")
 CRYPTO = LIBRARY / "crypto"
 OPENSSL_PROBE = "#include <openssl/evp.h>\nconst void *probe(void) { return EVP_chacha20(); }\n"
 
@@ -42,13 +40,13 @@ class BuildWithLibrary(build_ext):  # type: ignore[misc]
         return True
 
     def build_extension(self, ext: Extension) -> None:
-        left_out = {OTHER_PLATFORM}
+        sources = library_files("*.c")
         if self.has_openssl():
             ext.libraries.append("crypto")
             ext.define_macros.append(("HAVE_OPENSSL", "1"))
         else:
-            left_out.add(CRYPTO)
-        ext.sources += [str(c) for c in library_files("*.c") if left_out.isdisjoint(c.parents)]
+            sources = [source for source in sources if CRYPTO not in source.parents]
+        ext.sources += map(str, sources)
         ext.depends += [str(header) for header in library_files("*.h")]
         ext.include_dirs += [str(ROOT / "include"), str(LIBRARY)]
         super().build_extension(ext)
@@ -57,7 +55,7 @@ class BuildWithLibrary(build_ext):  # type: ignore[misc]
 class SdistWithLibrary(sdist):  # type: ignore[misc]
     def make_release_tree(self, base_dir: str, files: list[str]) -> None:
         super().make_release_tree(base_dir, files)
-        for source in [*library_files("*.[ch]"), *ROOT.glob("LICENSE*")]:
+        for source in library_files("*.[ch]"):
             copy = Path(base_dir, source.relative_to(ROOT))
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.unlink(missing_ok=True)  # it may be a hard link to `source`

@@ -25,6 +25,9 @@ git -C "$scratch/repository" add --all
 git -C "$scratch/repository" -c user.name=test -c user.email=test@localhost \
     commit --quiet --no-gpg-sign --no-verify --message=snapshot
 
+# setuptools packs only files within the package's folder.
+cmp "$root/LICENSE" "$package/LICENSE"
+
 echo "installing from git"
 # Only the build's steps are on trial here, and they are quicker without optimisation.
 CFLAGS=-O0 pip install --target "$scratch/from-git" \
@@ -37,4 +40,5 @@ echo "installing from a wheel, built from the sdist alone"
 rm -rf "$scratch/repository"
 pip wheel --wheel-dir "$scratch" "$scratch"/tcbmap-*.tar.gz
 pip install --target "$scratch/from-wheel" "$scratch"/tcbmap-*-abi3-*.whl
+find "$scratch"/from-{git,wheel}/tcbmap-*.dist-info -name LICENSE | wc -l | grep -qw 2
 PYTHONPATH=$scratch/from-wheel "$python" -m pytest -q -p no:cacheprovider "$package/tests" "${@:2}"

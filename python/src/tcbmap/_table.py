@@ -33,11 +33,19 @@ class Origin(NamedTuple):
         return repr(self.path) + (f", table {self.table!r}" if self.table else "")
 
     def open(self) -> Table:
-        name = None if self.table is None else os.fsencode(self.table)
-        keys = _options.key(self.encryption_key), _options.key(self.mac_key)
-        settings = self.mode, self.accept_102, self.checksums, self.memory_limit, self.times
         try:
-            table = Table(os.fsencode(self.path), name, self.schema, *keys, *settings)
+            table = Table(
+                os.fsencode(self.path),
+                None if self.table is None else os.fsencode(self.table),
+                self.schema,
+                _options.key(self.encryption_key),
+                _options.key(self.mac_key),
+                self.mode,
+                self.accept_102,
+                self.checksums,
+                self.memory_limit,
+                self.times,
+            )
         except Error as error:
             raise type(error)(f"{error} (opening {self!r})") from None
         table._origin = self
