@@ -9,6 +9,12 @@
 #include "support/agree.h"
 #include "writer/model.h"
 
+#ifdef TCB_NO_MMAP
+enum { CAN_MAP = false };
+#else
+enum { CAN_MAP = true };
+#endif
+
 /* Columns longer than this are read only at their ends. */
 enum { MOST_ITEMS = 1 << 17 };
 

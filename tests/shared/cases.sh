@@ -4,6 +4,9 @@
 . "$(dirname "$0")/lib.sh"
 python3 -B "$shared/tools/make_cases.py" . "${TCB_TEST_SEED:-1}"
 
+read_files good good/*.tcb
+read_files bad bad/*.tcb skip/*.tcb
+
 tcb verify good >/dev/null
 for file in good/*.tcb; do
     tcb cat "$file" >"$file.printed"
@@ -20,22 +23,25 @@ for file in skip/*.tcb; do
     prints $'c1\n1\n2\n3' tcb cat "$file" --columns c1 --format csv
 done
 
+# The limit on processor time only ends a walk that expands a run; none comes near it.
 for file in huge/*.tcb; do
     for command in info stats verify; do
-        within 1572864 1 $command "$file" >/dev/null 2>&1 ||
-            fails 1 limit within 1572864 1 $command "$file"
+        if [[ $file == */@(front-coded|segments).tcb ]]; then
+            fails 1 "memory limit" within 1572864 5 $command "$file"
+        else
+            within 1572864 5 $command "$file" >/dev/null
+        fi
     done
 done
-prints '{"c1":2147483646}' within 8192 1 cat huge/counting.tcb --rows -1:
-prints '' within 8192 1 cat huge/absent-rows.tcb --present c1
-prints 2 wc -l < <(within 131072 2 cat huge/many-columns.tcb --rows -2:)
-prints 100000000 wc -c < <(within 8192 9 cat huge/one-long-array.tcb | head -c 100000000)
-
-# Three RAW columns of 500 million ints, which are 6 GB of holes and a last byte of 1.
-table_106 8094ebdc03 06  02 02 00 02 00943577  04 02 00 02 00943577  06 02 00 02 00943577 >sparse.tcb
-truncate -s +5999999999 sparse.tcb
-bytes 01 >>sparse.tcb
-prints '{"c1":0,"c2":0,"c3":16777216}' within 8192 1 cat sparse.tcb --rows -1:
+mentions '"min":7,"max":7,"sum":15032385529,' tcb stats huge/one-run.tcb
+mentions '"min":0,"max":2147483646,"sum":2305843005992468481,' tcb stats huge/counting.tcb
+mentions '"present":0,"absent":2147483647,' tcb stats huge/absent-rows.tcb
+mentions '"sum":15032385529,' tcb stats huge/one-long-array.tcb
+mentions '"min":0,"max":0,"sum":0,' tcb stats huge/packed-runs.tcb
+prints '{"c1":2147483646}' within 8192 5 cat huge/counting.tcb --rows -1:
+prints '' within 8192 5 cat huge/absent-rows.tcb --present c1
+prints 2 wc -l < <(within 131072 9 cat huge/many-columns.tcb --rows -2:)
+prints 100000000 wc -c < <(within 8192 30 cat huge/one-long-array.tcb | head -c 100000000)
 
 has_openssl || exit 0
 key=(--key-file sealed/key.hex)

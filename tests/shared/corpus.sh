@@ -12,6 +12,8 @@ for file in "$shared"/corpus/v*/*.{tcb,scb}; do
     [[ $file == *.scb ]] || tcb convert "$file" - --bare --layout small | cmp - "$file" >&2
 done | same_rows
 
+read_files good "$shared"/corpus/v*/*.{tcb,scb} "$shared"/data/*.tcb "$shared"/data/game/*.tcb
+read_files bad "$shared"/corpus/malformed/*
 tcb verify --accept-102 "$shared"/corpus/v* >/dev/null
 for file in "$shared"/corpus/malformed/*; do
     fails 1 "$file" tcb verify "$file"

@@ -9,7 +9,5 @@ shared=$(realpath -m "${TCB_SHARED:-$here/../../../shared}")
 # Takes pairs of JSON Lines files on standard input: what was printed, and what is right.
 same_rows() { python3 -B "$here/same_rows.py"; }
 
-# within KILOBYTES SECONDS ARGUMENT...: the tool, with limits on its heap and its processor time.
-within() {
-    (ulimit -d "$1" -t "$2" && exec "$TCB" "${@:3}")
-}
+# read_files good|bad FILE...
+read_files() { "$TCB_BUILD/tests/shared/read_files" "$@"; }

@@ -44,6 +44,11 @@ fails() {
     [[ $message == *"$words"* && $message != *Sanitizer* ]] || fail "$* said: $message"
 }
 
+# within KILOBYTES SECONDS ARGUMENT...: the tool, with limits on its heap and its processor time.
+within() {
+    (ulimit -d "$1" -t "$2" && exec "$TCB" "${@:3}")
+}
+
 # bytes HEX...: writes them. Spaces are for the reader.
 bytes() {
     local hex="$*" i
