@@ -66,5 +66,5 @@ configure_in() {
 
 # make_in FOLDER [MAKE_ARGUMENT...]: quietly, on every core.
 make_in() {
-    make -s --no-print-directory -C "$1" -j"$cores" LIBTOOLFLAGS=--silent "${@:2}"
+    make -s --no-print-directory -C "$1" -j"$cores" V=1 LIBTOOLFLAGS=--silent "${@:2}"
 }

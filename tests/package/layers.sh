@@ -6,7 +6,7 @@ cd "${TCB_SOURCE:-$(dirname "$0")/../..}"
 # What each folder of lib/ may include, besides itself and the public headers.
 foundation='base os kernels format schema'
 declare -A may_include=(
-    [arrow]='base'
+    [arrow]="$foundation encode" # it reaches tables and writers only through the public API
     [reader]="$foundation decode index"
     [writer]="$foundation encode index"
     [index]="$foundation decode encode"
@@ -61,7 +61,8 @@ forbid "Intrinsics belong in lib/kernels" \
         "${product[@]}")" '^lib/kernels/'
 
 # The public headers have to say how a DLL exports a function.
-systems='_WIN(32|64)|__(MINGW(32|64)|CYGWIN|APPLE|MACH|ANDROID|EMSCRIPTEN|linux|unix|[A-Za-z]+BSD)__'
+systems='_WIN(32|64)|TCB_(WINDOWS|POSIX)\b|'
+systems+='__(MINGW(32|64)|CYGWIN|APPLE|MACH|ANDROID|EMSCRIPTEN|linux|unix|[A-Za-z]+BSD)__'
 forbid "Conditions on the operating system belong in lib/os" \
     "$(sources_with "$conditional.*($systems)" "${product[@]}")" '^(lib/os/|include/tcbmap/status.h)'
 
