@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include
-AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
+AM_CFLAGS = -std=c11 $(TARGET_CFLAGS) $(WARNING_CFLAGS)
 
 # Each folder's fragment adds to these.
 bin_PROGRAMS =

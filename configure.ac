@@ -34,6 +34,25 @@ WARNING_CFLAGS="$WARNING_CFLAGS -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_ARG_ENABLE([mmap], [AS_HELP_STRING([--disable-mmap], [read files instead of mapping them])])
+AS_IF([test "$enable_mmap" = no], [AC_DEFINE([TCB_NO_MMAP])])
+
+AS_CASE([$host_os], [mingw*], [host_windows=yes], [AC_SUBST([THREAD_LIBS], [-lpthread])])
+AM_CONDITIONAL([HOST_WINDOWS], [test "$host_windows" = yes])
+
+AS_IF([test "$host_windows" = yes], [
+    # MinGW's isnan() and signbit() set this warning off for every double.
+    WARNING_CFLAGS="$WARNING_CFLAGS -Wno-float-conversion"
+    # lib/os/platform.h says why the AVX2 kernels need this.
+    AC_MSG_CHECKING([whether the assembler can make all vector moves unaligned])
+    user_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS -Wa,-muse-unaligned-vector-move"
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [
+        AC_MSG_RESULT([yes])
+        AC_SUBST([TARGET_CFLAGS], [-Wa,-muse-unaligned-vector-move])
+        AC_DEFINE([TCB_UNALIGNED_VECTOR_MOVES])], [AC_MSG_RESULT([no])])
+    CFLAGS=$user_CFLAGS])
+
 AC_MSG_CHECKING([whether the linker takes a version script])
 user_LDFLAGS=$LDFLAGS
 LDFLAGS="$LDFLAGS -Wl,--version-script=$srcdir/lib/exports.map"

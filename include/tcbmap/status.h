@@ -16,10 +16,9 @@
 #endif
 /* clang-format on */
 
+/* On Windows, one declaration serves the DLL and the static library alike. */
 #ifndef TCB_API
-#if defined(_WIN32) && defined(DLL_EXPORT)
-#define TCB_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define TCB_API __attribute__((visibility("default")))
 #else
 #define TCB_API

@@ -7,8 +7,9 @@
 #define TCB_KERNELS_VARIANTS_H
 
 #include "kernels/kernels.h"
+#include "os/platform.h"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(TCB_AVX_IS_UNSAFE)
 #define TCB_AVX2 1
 #define TCB_SIMD_NAME "avx2"
 #define TCB_SIMD __attribute__((target("avx2,bmi,bmi2,popcnt")))

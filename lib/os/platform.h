@@ -9,4 +9,11 @@
 #define TCB_POSIX 1
 #endif
 
+/* GCC for Windows spills AVX registers as if the stack were aligned for them (its bug 54412).
+ * Define TCB_UNALIGNED_VECTOR_MOVES along with -Wa,-muse-unaligned-vector-move, which makes that
+ * harmless. */
+#if defined(_WIN32) && !defined(__clang__) && !defined(TCB_UNALIGNED_VECTOR_MOVES)
+#define TCB_AVX_IS_UNSAFE 1
+#endif
+
 #endif

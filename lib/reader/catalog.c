@@ -186,7 +186,7 @@ tcb_status tcb_catalog_table(const tcb_catalog *catalog, const char *name, const
                              tcb_error *error)
 {
     *table = NULL;
-    size_t index;
+    size_t index = 0;
     TCB_TRY(find_entry(catalog, name, &index, error));
     return tcb_catalog_table_at(catalog, index, table, error);
 }
@@ -195,7 +195,7 @@ tcb_status tcb_catalog_open_table(const tcb_catalog *catalog, const char *name,
                                   const tcb_schema *schema, tcb_table **table, tcb_error *error)
 {
     *table = NULL;
-    size_t index;
+    size_t index = 0;
     TCB_TRY(find_entry(catalog, name, &index, error));
     return blame_entry(catalog, index, open_entry(catalog, index, schema, table, error), error);
 }

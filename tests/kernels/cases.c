@@ -2,11 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "kernels/cases.h"
+#include "ports/system.h"
 
 #define CASE(name)                                                                                 \
     {                                                                                              \
@@ -76,12 +75,8 @@ void *guarded(guard_slot slot, size_t size)
 {
     enum { ROOM = 1 << 20 };
     static uint8_t *rooms[GUARD_SLOTS];
-    if (!rooms[slot]) {
-        size_t page = (size_t)sysconf(_SC_PAGESIZE);
-        uint8_t *all = mmap(NULL, ROOM + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        expect(all != MAP_FAILED && mprotect(all + page, ROOM, PROT_READ | PROT_WRITE) == 0);
-        rooms[slot] = all + page;
-    }
+    if (!rooms[slot])
+        rooms[slot] = system_guarded_pages(ROOM);
     expect(size <= ROOM);
     uint8_t *piece = rooms[slot] + (any_below(4) ? ROOM - size : 0);
     /* So that one variant cannot pass on what another left behind. */
