@@ -37,7 +37,7 @@ AC_SUBST([WARNING_CFLAGS])
 AC_ARG_ENABLE([mmap], [AS_HELP_STRING([--disable-mmap], [read files instead of mapping them])])
 AS_IF([test "$enable_mmap" = no], [AC_DEFINE([TCB_NO_MMAP])])
 
-AS_CASE([$host_os], [mingw*], [host_windows=yes], [AC_SUBST([THREAD_LIBS], [-lpthread])])
+AS_CASE([$host_os], [mingw*], [host_windows=yes])
 AM_CONDITIONAL([HOST_WINDOWS], [test "$host_windows" = yes])
 
 AS_IF([test "$host_windows" = yes], [

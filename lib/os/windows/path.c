@@ -87,7 +87,7 @@ tcb_status tcb_os_list_folder(const char *path, tcb_folder_visitor *visit, void 
     return status;
 }
 
-static tcb_status append_as_utf8(tcb_buffer *text, const wchar_t *wide, tcb_error *error)
+static tcb_status append_narrowed(tcb_buffer *text, const wchar_t *wide, tcb_error *error)
 {
     size_t room = (wcslen(wide) + 1) * UTF8_BYTES_PER_UNIT;
     TCB_TRY(tcb_buffer_reserve(text, room, error));
@@ -101,7 +101,7 @@ tcb_status tcb_os_absolute_path(const char *path, tcb_buffer *absolute, tcb_erro
 {
     wchar_t *wide = tcb_widen_path(path, 0);
     tcb_status status =
-        wide ? append_as_utf8(absolute, wide, error) : TCB_FAIL_WINDOWS(error, "cannot open");
+        wide ? append_narrowed(absolute, wide, error) : TCB_FAIL_WINDOWS(error, "cannot open");
     tcb_windows_free(wide);
     return status;
 }
