@@ -78,6 +78,11 @@ TCB_API void tcb_binding_close(tcb_binding *binding);
 /* The column behind a member, or NULL if there is none. */
 TCB_API const tcb_column *tcb_bound_column(const tcb_binding *binding, size_t member);
 
+/* Warms every bound column, so that no later fill allocates. In a table of up to 65,536 rows it
+ * also decodes and keeps the scalar columns in which a row has to be sought, as tcb_column_view()
+ * does. Use it before filling many single or listed rows. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_binding_warm(const tcb_binding *binding, tcb_error *error);
+
 /* Fill one struct, or an array of them from rows [first, first + count) or from the listed rows.
  * Bytes that no member describes are left alone. Threads may share a binding. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_fill(const tcb_binding *binding, size_t row, void *record,

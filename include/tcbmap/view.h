@@ -21,7 +21,8 @@ typedef struct tcb_view {
     uint64_t reserved[2];
 } tcb_view;
 
-/* All of a column. What cannot be borrowed is decoded once and kept, within the memory limit.
+/* All of a column. What cannot be borrowed is decoded once and kept, within the memory limit;
+ * if it was viewed as its own C type, later cells and gathers read that copy too.
  * An array column is viewed as TCB_AS_I32, which gives the count + 1 offsets of
  * tcb_read_offsets() in `values`. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_column_view(const tcb_column *column, tcb_ctype as,

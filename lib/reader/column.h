@@ -79,6 +79,12 @@ TCB_INLINE tcb_bitmap *tcb_column_presence(const tcb_column *column)
     return atomic_load_explicit(&column->presence, memory_order_acquire);
 }
 
+/* NULL until a view has decoded it. */
+TCB_INLINE const uint8_t *tcb_column_kept(const tcb_column *column, tcb_kept which)
+{
+    return atomic_load_explicit(&column->kept[which], memory_order_acquire);
+}
+
 TCB_MUST_CHECK tcb_status tcb_check_range(const tcb_column *column, size_t first, size_t count,
                                           size_t length, tcb_error *error);
 

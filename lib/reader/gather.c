@@ -67,10 +67,12 @@ static tcb_status gather_cluster(const gathering *gather, size_t index, size_t c
 
 static tcb_status gather_by_walking(const gathering *gather, tcb_error *error)
 {
+    bool seeks =
+        !tcb_settled_rows(gather->column) && !tcb_column_kept(gather->column, TCB_KEPT_OWN);
     tcb_fill_present(gather->presence, gather->count);
     for (size_t i = 0, count; i < gather->count; i += count) {
-        size_t last;
-        count = measure_cluster(gather, i, &last);
+        size_t last = gather->rows[i];
+        count = seeks ? measure_cluster(gather, i, &last) : 1;
         tcb_status status = count > 1 ? gather_cluster(gather, i, count, last, error)
                                       : tcb_get(gather->column, gather->as, last,
                                                 gather->out + i * gather->size, error);
@@ -158,8 +160,7 @@ static tcb_status gather_tile(const gathering *gather, tcb_error *error)
 {
     const tcb_column *column = gather->column;
     const tcb_kernel_table *kernels = tcb_kernels();
-    if (gather->as != column->ctype ||
-        !kernels->all_below((const int32_t *)gather->rows, gather->count, column->address.rows))
+    if (!kernels->all_below((const int32_t *)gather->rows, gather->count, column->address.rows))
         return gather_by_walking(gather, error);
 
     tcb_fill_present(gather->presence, gather->count);
@@ -176,6 +177,21 @@ static tcb_status gather_tile(const gathering *gather, tcb_error *error)
     return TCB_OK;
 }
 
+static TCB_NOINLINE tcb_status gather_promoted_tile(const gathering *gather, tcb_error *error)
+{
+    union {
+        int32_t i32[GATHER_TILE];
+        float f32[GATHER_TILE];
+    } narrow;
+    gathering own = *gather;
+    own.as = gather->column->ctype;
+    own.size = sizeof *narrow.i32;
+    own.out = (uint8_t *)&narrow;
+    TCB_TRY(gather_tile(&own, error));
+    tcb_promote(&narrow, own.as, own.count, gather->as, gather->out);
+    return TCB_OK;
+}
+
 static tcb_status gather_tiles(const tcb_column *column, tcb_ctype as, const uint32_t *rows,
                                size_t count, uint8_t *out, uint8_t *presence, tcb_error *error)
 {
@@ -187,7 +203,8 @@ static tcb_status gather_tiles(const tcb_column *column, tcb_ctype as, const uin
         gather.count = TCB_MIN(count - done, GATHER_TILE);
         gather.out = out + done * gather.size;
         gather.presence = presence ? presence + done / 8 : own_presence;
-        TCB_TRY(gather_tile(&gather, error));
+        TCB_TRY(as == column->ctype ? gather_tile(&gather, error)
+                                    : gather_promoted_tile(&gather, error));
     }
     return TCB_OK;
 }

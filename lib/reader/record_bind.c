@@ -1,9 +1,12 @@
 /* Checking a struct's description against itself and against a table. */
 #include <inttypes.h>
 
-#include "reader/column.h"
 #include "reader/record.h"
+#include "reader/settle.h"
 #include "tcbmap.h"
+
+/* A decoded column of this many rows takes at most 1 MiB. */
+enum { MOST_DECODED_ROWS = 1 << 16 };
 
 static tcb_status check_member_sizes(const tcb_member *member, tcb_error *error)
 {
@@ -135,6 +138,21 @@ void tcb_binding_close(tcb_binding *binding)
     tcb_table *table = binding->table;
     tcb_release(&table->heap, binding, (size_t)binding_size(binding->count));
     tcb_close(table);
+}
+
+tcb_status tcb_binding_warm(const tcb_binding *binding, tcb_error *error)
+{
+    bool small = tcb_row_count(binding->table) <= MOST_DECODED_ROWS;
+    for (size_t i = 0; i < binding->count; i++) {
+        const tcb_column *column = binding->members[i].column;
+        if (!column)
+            continue;
+        TCB_TRY(tcb_column_warm(column, error));
+        tcb_view view;
+        if (small && !column->type.array && !tcb_settled_rows(column))
+            TCB_TRY(tcb_column_view(column, column->ctype, &view, error));
+    }
+    return TCB_OK;
 }
 
 const tcb_column *tcb_bound_column(const tcb_binding *binding, size_t member)

@@ -1,6 +1,6 @@
 /* Filling structs: a batch of one column is decoded at a time, and spread over the structs. */
-#include "reader/column.h"
 #include "reader/record.h"
+#include "reader/settle.h"
 #include "tcbmap.h"
 
 enum {
@@ -212,9 +212,23 @@ static tcb_status check_fill_rows(const tcb_binding *binding, size_t first, size
                     TCB_MAX(first, rows), rows);
 }
 
+/* Lets the cache misses of all members overlap, which a seek between two of them would prevent. */
+TCB_INLINE void prefetch_row(const tcb_binding *binding, size_t row)
+{
+    for (size_t i = 0; i < binding->count; i++) {
+        const tcb_column *column = binding->members[i].column;
+        if (column && row < tcb_settled_rows(column)) {
+            TCB_PREFETCH(tcb_address_byte(&column->address, row));
+            if (column->raw_presence)
+                TCB_PREFETCH(column->raw_presence + row / 8);
+        }
+    }
+}
+
 tcb_status tcb_fill(const tcb_binding *binding, size_t row, void *record, tcb_error *error)
 {
     TCB_TRY(check_fill_rows(binding, row, 1, error));
+    prefetch_row(binding, row);
     const uint32_t listed = (uint32_t)row;
     const fill_job job = {.rows = &listed, .count = 1, .records = record};
     for (size_t i = 0; i < binding->count; i++) {

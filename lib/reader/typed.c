@@ -3,7 +3,7 @@
 #include "reader/settle.h"
 #include "tcbmap/read.h"
 
-/* Whatever an address does not serve: first use, promotions, walks, the last rows and errors. */
+/* Whatever an address does not serve: first use, walks, the last rows and errors. */
 static TCB_NOINLINE tcb_status get_through_range(const tcb_column *column, tcb_ctype as, size_t row,
                                                  void *value, tcb_error *error)
 {
@@ -12,12 +12,42 @@ static TCB_NOINLINE tcb_status get_through_range(const tcb_column *column, tcb_c
     return present ? TCB_OK : TCB_ABSENT;
 }
 
+static TCB_NOINLINE tcb_status get_promoted(const tcb_column *column, tcb_ctype as, size_t row,
+                                            void *value, tcb_error *error)
+{
+    if (!tcb_reads_as(column->type.element, as))
+        return get_through_range(column, as, row, value, error);
+    tcb_value own;
+    tcb_status status = tcb_get(column, column->ctype, row, &own, error);
+    if (status >= 0)
+        tcb_promote(&own, column->ctype, 1, as, value);
+    return status;
+}
+
+/* From the values that a view has decoded. */
+TCB_INLINE tcb_status get_kept(const tcb_column *column, const uint8_t *kept, size_t size,
+                               size_t row, void *value, tcb_error *error)
+{
+    memcpy(value, kept + row * size, size);
+    const uint8_t *bitmap = tcb_column_kept(column, TCB_KEPT_BITMAP);
+    if (bitmap)
+        return tcb_bit(bitmap, row) ? TCB_OK : TCB_ABSENT;
+    return tcb_blame(column, tcb_bitmap_test(tcb_column_presence(column), row, error), error);
+}
+
 /* An addressed cell of a column that still has checks to make, or an encoded bitmap. */
 TCB_INLINE tcb_status get_unsettled(const tcb_column *column, tcb_ctype as, size_t size, size_t row,
                                     void *value, tcb_error *error)
 {
     tcb_values *values = atomic_load_explicit(&column->values, memory_order_acquire);
-    if (!values || column->ctype != as || row >= column->address.rows ||
+    if (!values || row >= values->count)
+        return get_through_range(column, as, row, value, error);
+    if (column->ctype != as)
+        return get_promoted(column, as, row, value, error);
+    const uint8_t *kept = tcb_column_kept(column, TCB_KEPT_OWN);
+    if (kept)
+        return get_kept(column, kept, size, row, value, error);
+    if (row >= column->address.rows ||
         tcb_address_check(&column->address, values->block, row, NULL) < 0 ||
         !tcb_address_get(&column->address, values->dictionary, as, size, row, value))
         return get_through_range(column, as, row, value, error);

@@ -72,7 +72,7 @@ static tcb_status keep_decoded(tcb_column *column, tcb_kept which, const tcb_vie
                                const uint8_t **bytes, tcb_error *error)
 {
     tcb_status status = TCB_OK;
-    if (!atomic_load_explicit(&column->kept[which], memory_order_acquire)) {
+    if (!tcb_column_kept(column, which)) {
         tcb_lock_acquire(&column->kept_lock);
         tcb_arena before = column->kept_arena;
         if (!atomic_load(&column->kept[which]))
@@ -81,7 +81,7 @@ static tcb_status keep_decoded(tcb_column *column, tcb_kept which, const tcb_vie
             tcb_arena_rewind(&column->kept_arena, before);
         tcb_lock_release(&column->kept_lock);
     }
-    *bytes = atomic_load_explicit(&column->kept[which], memory_order_acquire);
+    *bytes = tcb_column_kept(column, which);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "keys/fixture.h"
+#include "support/ledger.h"
 
 /* More than two batches of rows, and one array that is longer than a batch. */
 enum { ROWS = 4500, MOST_TAGS = 3, LONG_ARRAY = 5000, UNTOUCHED = 0xAB };
@@ -56,7 +57,7 @@ static void append_item(tcb_writer *writer, size_t row)
                                 &test_error));
 }
 
-static tcb_table *open_items(tcb_writer_options options, size_t rows)
+static fixture_file write_item_rows(tcb_writer_options options, size_t rows)
 {
     static const tcb_field fields[] = {
         {.name = "id", .type = {.element = TCB_INT}},
@@ -72,7 +73,12 @@ static tcb_table *open_items(tcb_writer_options options, size_t rows)
         assert_ok(tcb_writer_add_column(writer, &fields[i], &test_error));
     for (size_t row = 0; row < rows; row++)
         append_item(writer, row);
-    return fixture_open(fixture_finish(writer));
+    return fixture_finish(writer);
+}
+
+static tcb_table *open_items(tcb_writer_options options, size_t rows)
+{
+    return fixture_open(write_item_rows(options, rows));
 }
 
 static void require_string(tcb_string found, bool present, size_t number)
@@ -101,23 +107,24 @@ static void require_item(const tcb_binding *binding, const item *found, size_t r
     require(!found->has_later && !found->later_count && !found->later_list[1]);
 }
 
-START_TEST(every_way_of_filling_gives_the_rows)
+static tcb_binding *bind_items(const tcb_table *table)
 {
-    static item items[ROWS];
-    static uint32_t rows[ROWS];
-    tcb_table *table = open_items((tcb_writer_options){.layout = (tcb_layout)_i}, ROWS);
     tcb_binding *binding;
     assert_ok(tcb_bind(table, item_members, TCB_COUNT_OF(item_members), sizeof(item), &binding,
                        &test_error));
-    tcb_close(table);
-    require(!tcb_bound_column(binding, 5));
+    return binding;
+}
 
+static void fill_in_every_way(const tcb_binding *binding)
+{
+    static item items[ROWS];
+    static uint32_t rows[ROWS];
     memset(items, UNTOUCHED, sizeof items);
     assert_ok(tcb_fill_range(binding, 5, ROWS - 5, items, &test_error));
     for (size_t row = 5; row < ROWS; row++)
         require_item(binding, &items[row - 5], row);
 
-    test_random random = test_random_start((uint64_t)_i);
+    test_random random = test_random_start(0);
     for (size_t i = 0; i < ROWS; i++)
         rows[i] = (uint32_t)test_random_below(&random, ROWS);
     memset(items, UNTOUCHED, sizeof items);
@@ -132,7 +139,68 @@ START_TEST(every_way_of_filling_gives_the_rows)
     assert_status(tcb_fill_range(binding, ROWS - 1, 2, items, &test_error), TCB_ERR_RANGE);
     assert_status(tcb_fill_rows(binding, (uint32_t[]){0, ROWS}, 2, items, &test_error),
                   TCB_ERR_RANGE);
+}
+
+START_TEST(every_way_of_filling_gives_the_rows)
+{
+    tcb_table *table = open_items((tcb_writer_options){.layout = (tcb_layout)_i}, ROWS);
+    tcb_binding *binding = bind_items(table);
+    tcb_close(table);
+    require(!tcb_bound_column(binding, 5));
+    fill_in_every_way(binding);
     tcb_binding_close(binding);
+}
+END_TEST
+
+START_TEST(warm_fills_allocate_nothing)
+{
+    static test_ledger ledger;
+    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    fixture_file file = write_item_rows((tcb_writer_options){.layout = (tcb_layout)_i}, ROWS);
+    tcb_table *table;
+    assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.allocator = &allocator},
+                              &table, &test_error));
+    tcb_binding *binding = bind_items(table);
+    assert_ok(tcb_binding_warm(binding, &test_error));
+    size_t requests = ledger.requests;
+    fill_in_every_way(binding);
+    ck_assert_uint_eq(ledger.requests, requests);
+    tcb_binding_close(binding);
+    tcb_close(table);
+    free(file.bytes);
+}
+END_TEST
+
+/* Runs of values and of absent rows, so that neither can be addressed. */
+START_TEST(warming_decodes_only_a_small_table)
+{
+    enum { MOST = 1 << 16 };
+    static int32_t values[MOST + 1];
+    static uint8_t presence[MOST / 8 + 1];
+    size_t rows = MOST + (size_t)_i;
+    for (size_t row = 0; row < rows; row++) {
+        values[row] = (int32_t)(row / 1000);
+        presence[row / 8] = row / 800 % 2 ? 0 : UINT8_MAX;
+    }
+    tcb_table *table = fixture_open(fixture_write(&(fixture_column){TCB_INT, values, presence}, 1,
+                                                  rows, LAZY, TCB_LAYOUT_SMALL));
+    tcb_member member = {TCB_MEMBER(item, price, TCB_AS_F64), .tag = 1,
+                         .presence = TCB_PLACE(item, has_price)};
+    tcb_binding *binding;
+    assert_ok(tcb_bind(table, &member, 1, sizeof(item), &binding, &test_error));
+    assert_ok(tcb_binding_warm(binding, &test_error));
+    ck_assert_uint_eq(tcb_table_describe(table).decoded_bytes,
+                      _i ? 0 : sizeof(int32_t) * MOST + MOST / 8);
+    for (uint32_t row = 0; row < rows; row += 255) {
+        item found[2];
+        assert_ok(tcb_fill(binding, row, &found[0], &test_error));
+        assert_ok(tcb_fill_rows(binding, &row, 1, &found[1], &test_error));
+        for (size_t i = 0; i < 2; i++)
+            require(found[i].has_price == tcb_bit(presence, row) &&
+                    found[i].price == (found[i].has_price ? values[row] : 0));
+    }
+    tcb_binding_close(binding);
+    tcb_close(table);
 }
 END_TEST
 
@@ -229,6 +297,8 @@ TCase *record_tests(void)
 {
     TCase *tests = tcase_create("records");
     tcase_add_loop_test(tests, every_way_of_filling_gives_the_rows, 0, TCB_LAYOUT_RAW + 1);
+    tcase_add_loop_test(tests, warm_fills_allocate_nothing, 0, TCB_LAYOUT_RAW + 1);
+    tcase_add_loop_test(tests, warming_decodes_only_a_small_table, 0, 2);
     tcase_add_test(tests, an_array_is_copied_whole_or_refused);
     tcase_add_loop_test(tests, wrong_members_are_refused, 0, (int)TCB_COUNT_OF(refusals));
     tcase_add_test(tests, a_table_without_names_needs_tags);

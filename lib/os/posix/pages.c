@@ -21,24 +21,6 @@ static size_t whole_huge_pages(size_t size)
     return (size_t)tcb_divide_up(size, HUGE_PAGE_SIZE) * HUGE_PAGE_SIZE;
 }
 
-/* Covers the huge pages that lie wholly within the memory. */
-static void advise_huge_pages(char *memory, size_t size)
-{
-#ifdef MADV_HUGEPAGE
-    size_t lead = (size_t)(-(uintptr_t)memory % HUGE_PAGE_SIZE);
-    if (size >= lead + HUGE_PAGE_SIZE)
-        madvise(memory + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-#else
-    (void)memory, (void)size;
-#endif
-}
-
-void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size)
-{
-    if (heap->allocator.allocate == tcb_malloc_allocator.allocate)
-        advise_huge_pages(memory, size);
-}
-
 #if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
 enum { SLOW_FAULT_NANOSECONDS = 1000000, STRETCHES_BETWEEN_TRIES = 128 };
 
@@ -63,7 +45,7 @@ static void fault_in_stretch(char *stretch, size_t used)
         madvise(stretch, used, MADV_POPULATE_WRITE);
         return;
     }
-    advise_huge_pages(stretch, HUGE_PAGE_SIZE);
+    madvise(stretch, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
     int64_t start = thread_nanoseconds();
     *(volatile char *)stretch = 0;
     if (thread_nanoseconds() - start > SLOW_FAULT_NANOSECONDS)
@@ -78,9 +60,20 @@ static void back_new_mapping(char *mapping, size_t size)
 #else
 static void back_new_mapping(char *mapping, size_t size)
 {
-    advise_huge_pages(mapping, whole_huge_pages(size));
+#ifdef MADV_HUGEPAGE
+    madvise(mapping, whole_huge_pages(size), MADV_HUGEPAGE);
+#else
+    (void)mapping, (void)size;
+#endif
 }
 #endif
+
+void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size)
+{
+    size_t lead = (size_t)(-(uintptr_t)memory % HUGE_PAGE_SIZE);
+    if (heap->allocator.allocate == tcb_malloc_allocator.allocate && size >= lead + HUGE_PAGE_SIZE)
+        back_new_mapping((char *)memory + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE);
+}
 
 static void *allocate_huge_pages(void *context, size_t size)
 {
