@@ -39,7 +39,7 @@ static const part parts[] = {
     {"P10", peer_csv, peers},
     {"cold", peer_cold, "Cold page cache"},
     {"python", python_calls, "Python calls"},
-    {"keys", key_lookups, "Lookups in a million rows"},
+    {"keys", key_lookups, "Key lookups"},
     {"structs", struct_fills, "Struct fills"},
     {"sealed", sealed_opens, "Sealed files"},
     {"threads", thread_scaling, "Threads"},

@@ -1,6 +1,7 @@
 /* Lookups by several sorts of key, with the index built on first use and with it stored. */
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "cases.h"
 #include "data/random.h"
 #include "data/shapes.h"
@@ -42,6 +43,50 @@ static uint64_t parse_and_scan(const void *context, trial *attempt)
     attempt->figure = 0;
     return time_full_parse(work->path, &attempt->figure, scan_parsed,
                            &work->keys[attempt->round % PICKS]);
+}
+
+typedef struct hashed_find {
+    const tcb_key *key;
+    double *seconds;
+} hashed_find;
+
+/* The slot of a value in a table of row + 1, or the free one where it belongs. */
+static uint32_t *slot_of(uint32_t *slots, size_t mask, const parsed_items *items, tcb_ctype as,
+                         const void *value)
+{
+    const tcb_string *string = value;
+    size_t at = as == TCB_AS_STRING ? tcb_hash(string->data, string->size, 0)
+                                    : tcb_hash(value, items->width, 0);
+    while (slots[at & mask] && !same_value(as, value, parsed_value(items, slots[at & mask] - 1)))
+        at++;
+    return &slots[at & mask];
+}
+
+static uint32_t hash_parsed(const parsed_table *table, const void *context)
+{
+    const hashed_find *find = context;
+    const parsed_items *items = &table->columns->rows;
+    double start = now();
+    size_t size = 1;
+    while (size < 2 * items->count)
+        size *= 2;
+    uint32_t *slots = allocate(size, sizeof *slots);
+    for (size_t row = items->count; row; row--)
+        *slot_of(slots, size - 1, items, find->key->as, parsed_value(items, row - 1)) =
+            (uint32_t)row;
+    uint32_t row = *slot_of(slots, size - 1, items, find->key->as, &find->key->value) - 1;
+    free(slots);
+    *find->seconds += now() - start;
+    return row;
+}
+
+/* What a loader does to offer lookups. Its table gives a key's first row, and no order. */
+static uint64_t parse_and_hash(const void *context, trial *attempt)
+{
+    const job *work = context;
+    attempt->figure = 0;
+    return time_full_parse(work->path, &attempt->figure, hash_parsed,
+                           &(hashed_find){&work->keys[attempt->round % PICKS], &attempt->figure});
 }
 
 static uint64_t look_up(const job *work, bool nearest)
@@ -109,6 +154,8 @@ static void race(const char *id, const shape *form, size_t rows, bool stored)
     contest match = {.id = id, .name = text("%s: open, find", name), .brief = true};
     enter(&match, (side){"tcbmap", first_find, &work, path, 0});
     enter(&match, (side){"full parse", parse_and_scan, &work, path, 0});
+    if (!stored)
+        enter(&match, (side){"parse, hash table", parse_and_hash, &work, path, 0});
     compete(&match);
     race_warm(id, name, work);
     free(keys);

@@ -4,9 +4,11 @@
 #include "cases.h"
 #include "data/copies.h"
 #include "data/random.h"
+#include "data/shapes.h"
+#include "harness/settings.h"
 #include "visit.h"
 
-enum { PICKS = 10000 };
+enum { PICKS = 10000, GAME_ROWS = 1000 };
 
 typedef struct job {
     const char *path;
@@ -109,17 +111,12 @@ static uint64_t fill_singly(const void *context, trial *attempt)
     return fill_picks(context, false, attempt);
 }
 
-void struct_fills(const char *id)
+static void race_picks(const char *id, const char *name, job work, bool warmed)
 {
-    const char *name = stem_of(source_table());
-    job work = describe_struct(single_file(&our_store));
-    contest all = {.id = id, .name = text("%s: open, fill every row", name)};
-    enter(&all, (side){"tcbmap", fill_all, &work, work.path, 0});
-    enter(&all, (side){"full parse", parse_all, work.path, work.path, 0});
-    compete(&all);
-
     size_t rows = 0;
     tcb_binding *binding = bind_file(&work, &rows);
+    if (warmed)
+        must(tcb_binding_warm(binding, &failure));
     uint32_t *picks = random_rows(PICKS, rows);
     work.binding = binding;
     work.rows = picks;
@@ -130,6 +127,49 @@ void struct_fills(const char *id)
     compete(&some);
     tcb_binding_close(binding);
     free(work.records);
-    free(work.members);
     free(picks);
+}
+
+static void race_all(const char *id, const char *name, job work)
+{
+    contest all = {.id = id, .name = text("%s: open, fill every row", name)};
+    enter(&all, (side){"tcbmap", fill_all, &work, work.path, 0});
+    enter(&all, (side){"full parse", parse_all, work.path, work.path, 0});
+    compete(&all);
+}
+
+static void race_game_table(const char *id)
+{
+    static const shape columns[] = {
+        {"id", TCB_INT, .pattern = COUNTING},
+        {"name", TCB_STRING, .pattern = ANY},
+        {"kind", TCB_ENUM, UNIFORM, .distinct = 18, .run = 12},
+        {"unlock", TCB_INT, .pattern = WANDERING},
+        {"power", TCB_INT, UNIFORM, .distinct = 250, .absent = 40},
+        {"rare", TCB_BOOL, UNIFORM, .distinct = 2, .run = 30},
+        {"weight", TCB_FLOAT, .pattern = SKEWED},
+        {"icon", TCB_STRING, UNIFORM, .distinct = 60, .wording = PATH_TEXT}};
+    const char *path = text("%s/structs.tcb", settings.work);
+    tcb_writer *writer = open_writer(&as_exporter);
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        append_shape(writer, i, &columns[i], GAME_ROWS);
+    finish_writer(writer, path);
+
+    const char *name = text("%d items, bare", GAME_ROWS);
+    job work = describe_struct(path);
+    race_all(id, name, work);
+    race_picks(id, name, work, false);
+    race_picks(id, text("%s, warmed", name), work, true);
+    free(work.members);
+    remove_files(path);
+}
+
+void struct_fills(const char *id)
+{
+    const char *name = stem_of(source_table());
+    job work = describe_struct(single_file(&our_store));
+    race_all(id, name, work);
+    race_picks(id, name, work, false);
+    free(work.members);
+    race_game_table(id);
 }
