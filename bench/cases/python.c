@@ -129,21 +129,43 @@ static void race_single_calls(const char *id, const char *ours, const char *ipc)
                         {0}});
 }
 
-void python_calls(const char *id)
+static void race_selections(const char *id, const char *ours, const char *ipc)
 {
-    if (!have_python(id))
-        return;
-    race_single_calls(id, big_file(&our_store), big_file(find_store(IPC)));
-    const char *name = stem_of(source_table());
-    const char *parquet = single_file(find_store(PARQUET));
-    race(id, text("%s: pyarrow.table", name),
-         (script[]){{"tcbmap", "tcb_to_arrow", .path = single_file(&our_store)},
-                    {"pyarrow on Parquet", "parquet_to_arrow", .path = parquet},
+    const char *columns = "";
+    for (role next = 0; next < ROLE_COUNT; next++)
+        columns = text("%s%s\n", columns, big()->fields[next].name);
+    race(id, text("%s: open, select 1,000 adjacent rows", big()->name),
+         (script[]){{"tcbmap", "tcb_slice", ours, .argument = columns},
+                    {"pyarrow on Arrow IPC", "ipc_slice", ipc, .argument = columns},
                     {0}});
+    race(id, text("%s: open, select 100,000 random rows", big()->name),
+         (script[]){{"tcbmap", "tcb_take", ours, .argument = columns},
+                    {"pyarrow on Arrow IPC", "ipc_take", ipc, .argument = columns},
+                    {0}});
+}
+
+static void race_write(const char *id, const char *name, const char *parquet)
+{
     const char *out = text("%s/python.written", settings.work);
     race(id, text("%s: write from pyarrow", name),
          (script[]){{"tcbmap", "tcb_write", parquet, .argument = out},
                     {"pyarrow to Parquet", "parquet_write", parquet, .argument = out},
                     {0}});
     remove_files(out);
+}
+
+void python_calls(const char *id)
+{
+    if (!have_python(id))
+        return;
+    race_single_calls(id, big_file(&our_store), big_file(find_store(IPC)));
+    race_selections(id, big_file(&our_store), big_file(find_store(IPC)));
+    const char *name = stem_of(source_table());
+    const char *parquet = single_file(find_store(PARQUET));
+    race(id, text("%s: pyarrow.table", name),
+         (script[]){{"tcbmap", "tcb_to_arrow", .path = single_file(&our_store)},
+                    {"pyarrow on Parquet", "parquet_to_arrow", .path = parquet},
+                    {0}});
+    race_write(id, name, parquet);
+    race_write(id, big()->name, big_file(find_store(PARQUET)));
 }

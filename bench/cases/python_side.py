@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 CALLS = 50_000
 OPENS = 500
+SLICE_ROWS = 1_000
+TAKEN_ROWS = 100_000
 TASKS: dict[str, Callable[..., Result]] = {}
 
 
@@ -86,6 +88,22 @@ def time_rows(call: Callable[[int], dict[str, Any]], limit: int) -> Result:
 def time_opens(count_columns: Callable[[], int]) -> Result:
     seconds, columns = timed(lambda: sum(count_columns() for _ in range(OPENS)))
     return seconds / OPENS, columns
+
+
+def time_slices(select: Callable[[list[str], float], Any], columns: str) -> Result:
+    """`select` opens its file, and starts at the given share of the rows."""
+    names = distinct_lines(columns)
+    seconds, tables = timed(lambda: [select(names, call / OPENS) for call in range(OPENS)])
+    return seconds / OPENS, digest_frame(pyarrow.concat_tables(tables))
+
+
+def time_take(take: Callable[[list[str], list[int]], Any], columns: str, limit: int) -> Result:
+    names, rows = distinct_lines(columns), random.Random(1).choices(range(limit), k=TAKEN_ROWS)
+    return time_frame(lambda: take(names, rows))
+
+
+def distinct_lines(text: str) -> list[str]:
+    return list(dict.fromkeys(text.splitlines()))
 
 
 def open_tcb(path: str) -> tcbmap.Table:
@@ -220,6 +238,41 @@ def sqlite_lookup(path: str, name: str) -> Result:
 
 
 @task
+def tcb_slice(path: str, columns: str) -> Result:
+    def select(names: list[str], share: float) -> Any:
+        table = open_tcb(path)
+        first = int(share * len(table))
+        return pyarrow.table(table.select(names, slice(first, first + SLICE_ROWS)))
+
+    return time_slices(select, columns)
+
+
+@task
+def ipc_slice(path: str, columns: str) -> Result:
+    def select(names: list[str], share: float) -> Any:
+        table = read_ipc(path)
+        return table.select(names).slice(int(share * len(table)), SLICE_ROWS)
+
+    return time_slices(select, columns)
+
+
+@task
+def tcb_take(path: str, columns: str) -> Result:
+    def take(names: list[str], rows: list[int]) -> Any:
+        return pyarrow.table(open_tcb(path).select(names, rows))
+
+    return time_take(take, columns, len(open_tcb(path)))
+
+
+@task
+def ipc_take(path: str, columns: str) -> Result:
+    def take(names: list[str], rows: list[int]) -> Any:
+        return read_ipc(path).select(names).take(pyarrow.array(rows, pyarrow.uint32()))
+
+    return time_take(take, columns, len(read_ipc(path)))
+
+
+@task
 def tcb_write(path: str, output: str) -> Result:
     table = read_parquet(path)
     return timed(lambda: tcbmap.write(output, table))[0], digest_frame(open_tcb(output))
@@ -241,7 +294,7 @@ def warm_peers() -> None:
     pyarrow.parquet.ParquetFile(parquet).read(use_threads=False)
     pyarrow.csv.read_csv(io.BytesIO(csv.getvalue()))
     polars.read_parquet(parquet.getvalue())
-    polars.DataFrame(table)
+    polars.DataFrame(table.take([1]))
 
 
 def main() -> None:
