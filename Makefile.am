@@ -13,7 +13,8 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 pkgconfig_DATA = tcbmap.pc
 TESTS =
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs ruff.toml run scripts \
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs \
+	compile_flags.txt ruff.toml run scripts \
 	python/LICENSE python/MANIFEST.in python/native python/pyproject.toml python/setup.py \
 	python/src python/tests
 CLEANFILES =

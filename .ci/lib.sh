@@ -36,6 +36,18 @@ need_peers() {
             libarrow-compute libparquet pyarrow polars python-duckdb pandas dask-core distributed
 }
 
+# Sets lint_flags, with which any one C file compiles and gives the build's warnings.
+need_lint_flags() {
+    local python_headers
+    need_main_build
+    need_packages libsqlite3-dev
+    need_peers
+    python_headers=$("$TCB_PEERS/bin/python" -c 'import sysconfig as s; print(s.get_path("include"))')
+    read -ra lint_flags < <(sed -n 's/^WARNING_CFLAGS = //p' build/Makefile)
+    mapfile -t -O "${#lint_flags[@]}" lint_flags <compile_flags.txt
+    lint_flags+=(-isystem "$python_headers")
+}
+
 # check_with_sanitizer NAME[,NAME]: with clang, whose warnings differ from gcc's. A report exits
 # with a status that no test expects of the tool.
 check_with_sanitizer() {

@@ -29,7 +29,7 @@ typedef struct shape {
 } shape;
 
 /* Declares column `index` and appends its rows. */
-void append_shape(tcb_writer *writer, size_t index, const shape *shape, size_t rows);
+void append_shape(tcb_writer *writer, size_t index, const shape *form, size_t rows);
 
 /* Stand-ins for the shared data: bare files with a schema beside each. */
 void write_seeded_table(const char *path);

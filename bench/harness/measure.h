@@ -34,14 +34,14 @@ typedef struct contest {
 /* Whether the command line's --match admits a case. */
 bool wanted(const char *name);
 
-void enter(contest *contest, side side);
+void enter(contest *match, side entrant);
 
 /* Alternates the sides and gives the median figure of each. Ends the program if their answers
  * differ. False if the case is not wanted. */
 bool measure(const contest *contest, double figures[MAX_SIDES]);
 
 /* Measures, and reports a line for each peer. */
-void compete(const contest *contest);
+void compete(const contest *match);
 
 /* Reports work that has no peer. */
 void time_alone(const char *id, const char *name, uint64_t (*run)(const void *, trial *),

@@ -53,6 +53,7 @@ static TCB_NOINLINE size_t distribute_entries(tcb_sort_entry *entries, tcb_sort_
 
 /* A stable radix sort from the top. Each level takes its digit from the range that is left, so
  * skewed words cost no empty passes. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level uses up some of the 64 bits. */
 static void sort_by_word(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_t count)
 {
     if (count <= INSERTION_SORT_MOST) {

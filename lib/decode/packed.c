@@ -43,7 +43,7 @@ tcb_status tcb_packed_summarize(tcb_packed *packed, size_t first, size_t count, 
 {
     /* Small enough that the kernel's prefetching keeps ahead of the checksums. */
     for (size_t done = 0, step; done < count; done += step) {
-        step = TCB_MIN(count - done, 2 * TCB_TILE);
+        step = TCB_MIN(count - done, 2 * (size_t)TCB_TILE);
         size_t at = (first + done) / 8 * packed->width;
         const uint8_t *bytes;
         TCB_TRY(tcb_bytes_get(&packed->bytes, at, tcb_bitmap_size(step * packed->width), NULL,

@@ -109,7 +109,7 @@ START_TEST(the_head_ends_root_and_the_block_precedes_the_data)
     const tcb_slot *root = &table->slots[0];
     const uint8_t *head =
         table->source.data + root->offset + root->descriptor.size - TCB_CHECKSUM_SIZE - 44;
-    ck_assert_uint_eq(head[-1], 2 * 44);
+    ck_assert_uint_eq(head[-1], 2 * UINTMAX_C(44));
     ck_assert_mem_eq(head, first_index_block(table)->data, 44);
     ck_assert_int_eq(table->slots[2].descriptor.tag, 0x7FFF7000);
     ck_assert_int_eq(table->slots[3].descriptor.tag, 1);

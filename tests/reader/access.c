@@ -57,7 +57,7 @@ END_TEST
         assert_ok(tcb_read_##suffix(column, 0, 1, &got[1], NULL, NULL));                           \
         assert_ok(tcb_gather_##suffix(column, &(uint32_t){0}, 1, &got[2], NULL, NULL));            \
         for (size_t i = 0; i < 3; i++)                                                             \
-            require(got[i] holds);                                                                 \
+            require(got[i] holds); /* NOLINT(bugprone-macro-parentheses) */                        \
     } while (0)
 
 START_TEST(each_typed_name_reads_its_type)

@@ -87,7 +87,7 @@ static spelling extended_table(const char *root_words, const char *seek_words)
     spell(&block, "7*130");
     spell(&out, HEADER_106 "130 4");
     spell_extension(&out, TCB_TAG_ROOT, root.size + TCB_CHECKSUM_SIZE);
-    spell_extension(&out, TCB_TAG_SUMS, 2 * TCB_CHECKSUM_SIZE);
+    spell_extension(&out, TCB_TAG_SUMS, 2 * (size_t)TCB_CHECKSUM_SIZE);
     spell_extension(&out, TCB_TAG_SEEK, seek.size);
     spell(&out, "1 x02 VARINT 1 i130");
     spell_bytes(&out, root.data, root.size);

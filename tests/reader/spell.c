@@ -29,7 +29,7 @@ static void spell_u32(spelling *out, uint32_t value)
 
 static void spell_name(spelling *out, const char *word, size_t size)
 {
-    for (uint8_t encoding = 0; encoding < TCB_ENCODING_COUNT; encoding++) {
+    for (uint8_t encoding = 0; encoding < (uint8_t)TCB_ENCODING_COUNT; encoding++) {
         const char *name = tcb_encoding_name(encoding);
         if (strlen(name) == size && !memcmp(name, word, size)) {
             spell_bytes(out, &encoding, 1);

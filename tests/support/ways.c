@@ -210,6 +210,10 @@ static tcb_status by_view(test_reading *reading, test_random *random, tcb_error 
             "the view's typed pointer does not follow its alignment");
     promise(reading, !view.presence == !tcb_column_type(reading->column).nullable,
             "the view's bitmap does not follow the type");
+    if (length && !view.values && (reading->arrays || view.ctype == TCB_AS_STRING)) {
+        promise(reading, false, "a view of offsets or strings has no typed pointer");
+        return TCB_OK;
+    }
     for (size_t row = 0; row < length; row++) {
         if (reading->arrays) {
             put_offsets(reading, row, (const int32_t *)view.values + row,

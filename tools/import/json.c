@@ -101,6 +101,7 @@ static bool pad_member(draft *table, draft_column *member, size_t length, size_t
     return column_skip_elements(table, member, member->elements_left - left);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the parser has limited the depth of the tree. */
 static bool take_array(json_reader *json, draft_column *column, const json_node *array)
 {
     draft *table = json->table;
@@ -184,6 +185,7 @@ static bool take_object(json_reader *json, const json_node *object, const place 
     }
     return true;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void advance(json_reader *json, size_t count)
 {

@@ -170,6 +170,7 @@ static inline bool is_opening(char c)
 }
 
 /* Fills the newest node with an array or an object. */
+/* NOLINTNEXTLINE(misc-no-recursion): it stops at DEEPEST_NESTING. */
 static const char *parse_container(json_tree *tree, const char *start, int depth)
 {
     if (depth == DEEPEST_NESTING)
