@@ -96,6 +96,17 @@ void tcb_split_by_word(tcb_sort_entry *group, tcb_sort_entry *scratch, size_t co
         group[i].leads = !i || group[i].word != group[i - 1].word;
 }
 
+/* A short rest is loaded with the bytes before it, which spares a loop of unknown length. */
+TCB_INLINE uint64_t ordinal_from(tcb_string string, size_t depth)
+{
+    if (depth == string.size)
+        return 0;
+    if (string.size < sizeof(uint64_t))
+        return tcb_bytes_ordinal(string.data + depth, string.size - depth);
+    size_t start = TCB_MIN(depth, string.size - sizeof(uint64_t));
+    return tcb_bytes_ordinal(string.data + start, sizeof(uint64_t)) << 8 * (depth - start);
+}
+
 /* Splits a group of strings that agree in their first `depth` bytes, and leaves in each word the
  * depth to go on from. */
 static void split_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_sort_entry *scratch,
@@ -105,7 +116,7 @@ static void split_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_
         tcb_prefetch_strings(strings, group + i, count - i);
         tcb_string string = strings[group[i].row];
         size_t left = string.size - depth;
-        uint64_t bytes = left ? tcb_bytes_ordinal(string.data + depth, left) : 0;
+        uint64_t bytes = ordinal_from(string, depth);
         group[i].word = (bytes & ~UINT64_C(0xFF)) | TCB_MIN(left, STRING_WORD_BYTES + 1);
     }
     tcb_split_by_word(group, scratch, count);
@@ -140,33 +151,33 @@ static size_t drop_string_aliases(const tcb_string *strings, tcb_sort_entry *ent
     return kept;
 }
 
+void tcb_sort_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_sort_entry *scratch,
+                      size_t count)
+{
+    for (size_t at = 0, fetched = 0; at < count;) {
+        size_t length = tcb_group_length(group + at, count - at);
+        if (length == 1 || group[at].word == STRING_SORTED) {
+            at += length;
+            continue;
+        }
+        /* A short group is split before its own loop gets far enough to ask for anything. */
+        for (fetched = TCB_MAX(fetched, at); length <= TCB_ENTRY_LOOKAHEAD && fetched < at + length;
+             fetched++)
+            tcb_prefetch_strings(strings, group + fetched, count - fetched);
+        split_strings(strings, group + at, scratch, length, (size_t)group[at].word);
+    }
+}
+
 void tcb_rank_strings_in(const tcb_string *strings, uint32_t count, uint32_t *ranks,
                          tcb_sort_entry *entries, tcb_sort_entry *scratch)
 {
     size_t kept = drop_string_aliases(strings, entries, scratch, count, ranks);
-    uint32_t rank = 0;
-    for (size_t at = 0; at < kept;) {
-        size_t length = tcb_group_length(entries + at, kept - at);
-        if (length > 1 && entries[at].word != STRING_SORTED) {
-            split_strings(strings, entries + at, scratch, length, (size_t)entries[at].word);
-            continue;
-        }
-        for (; length; length--)
-            ranks[entries[at++].row] = rank;
-        rank++;
+    tcb_sort_strings(strings, entries, scratch, kept);
+    for (uint32_t at = 0, groups = 0; at < kept; at++) {
+        groups += entries[at].leads;
+        ranks[entries[at].row] = groups - 1;
     }
     for (size_t i = 0; i < count; i++)
         if (ranks[i] & STRING_ALIAS)
             ranks[i] = ranks[ranks[i] & ~STRING_ALIAS];
-}
-
-tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count, uint32_t *ranks,
-                            tcb_heap *heap, tcb_error *error)
-{
-    tcb_sort_entry *entries;
-    uint64_t size = tcb_size_mul(count, 2 * sizeof *entries);
-    TCB_TRY(tcb_allocate(heap, size, &entries, error));
-    tcb_rank_strings_in(strings, count, ranks, entries, entries + count);
-    tcb_release(heap, entries, (size_t)size);
-    return TCB_OK;
 }

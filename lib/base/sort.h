@@ -49,11 +49,13 @@ static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
     return ordinal;
 }
 
-/* Gives each of fewer than 2^31 strings its place among the distinct ones, by bytes and length. */
-TCB_MUST_CHECK tcb_status tcb_rank_strings(const tcb_string *strings, uint32_t count,
-                                           uint32_t *ranks, tcb_heap *heap, tcb_error *error);
+/* Sorts a group whose words are 0 by its rows' strings, by bytes and then length, and makes each
+ * string a group of its own. */
+void tcb_sort_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_sort_entry *scratch,
+                      size_t count);
 
-/* The same, working in two arrays of `count` entries. */
+/* Gives each of fewer than 2^31 strings its place among the distinct ones, working in two arrays
+ * of `count` entries. Many strings at one address are read once. */
 void tcb_rank_strings_in(const tcb_string *strings, uint32_t count, uint32_t *ranks,
                          tcb_sort_entry *entries, tcb_sort_entry *scratch);
 

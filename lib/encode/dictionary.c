@@ -1,13 +1,12 @@
 #include "encode/dictionary.h"
 
-#include "base/hash.h"
 #include "encode/bits.h"
 #include "kernels/kernels.h"
 
 enum {
     /* A dictionary this large leaves the cache, so it pays to ask whether it can win at all. */
     LARGE_DICTIONARY = 1 << 15,
-    SKETCH_BITS_PER_VALUE = 2
+    SKETCH_BITS_PER_VALUE = 4
 };
 
 static const tcb_pool *entries_of(const tcb_dictionaries *made)
@@ -31,12 +30,22 @@ static uint64_t least_number_dictionary_size(const tcb_items *items, uint64_t di
     return distinct * items->width + tcb_least_index_bytes(counters, distinct);
 }
 
+/* For a number of 4, 8 or 16 bytes. Its top bits are well enough mixed for a bound. */
+TCB_INLINE uint64_t mix_number(const uint8_t *number, size_t width)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t word = width == 4 ? tcb_load_u32(number) : tcb_load_u64(number);
+    word = word * odd + (width == 16 ? tcb_load_u64(number + 8) : 0);
+    return (word ^ word >> 32) * odd;
+}
+
 /* Equal numbers set the same bit, so there are at least as many distinct ones as bits set. */
 static tcb_status sketch_number_dictionary(const tcb_items *items, tcb_heap *heap,
                                            uint64_t *least_size, tcb_error *error)
 {
     uint64_t wanted = TCB_MIN((uint64_t)items->count * SKETCH_BITS_PER_VALUE, TCB_MAX_ROWS);
-    size_t bits = (size_t)1 << tcb_bit_width(wanted);
+    unsigned place_bits = tcb_bit_width(wanted);
+    size_t bits = (size_t)1 << place_bits;
     uint8_t *sketch;
     TCB_TRY(tcb_allocate(heap, bits / 8, &sketch, error));
     memset(sketch, 0, bits / 8);
@@ -47,8 +56,8 @@ static tcb_status sketch_number_dictionary(const tcb_items *items, tcb_heap *hea
         size_t count = TCB_MIN(items->count - first, TCB_ENCODE_BATCH);
         tcb_items_read(items, first, count, numbers);
         for (size_t i = 0; i < count; i++)
-            places[i] =
-                (uint32_t)(tcb_hash(numbers + i * items->width, items->width, 0) & (bits - 1));
+            places[i] = (uint32_t)(mix_number(numbers + i * items->width, items->width) >>
+                                   (64 - place_bits));
         for (size_t i = 0; i < count; i++) {
             sketch[places[i] / 8] |= (uint8_t)(1U << places[i] % 8);
             runs += i && places[i] != places[i - 1];

@@ -1,12 +1,15 @@
 #include "encode/front.h"
 
 #include "base/sort.h"
+#include "os/map.h"
 
 enum {
     /* Sorted order is random in memory, so strings are fetched this far ahead. */
     FRONT_LOOKAHEAD = 16,
     /* Two counters, and a byte that the string before it lacks. */
-    SMALLEST_FRONT_ENTRY = 3
+    SMALLEST_FRONT_ENTRY = 3,
+    /* Enough work to outweigh a look at whether to give up. */
+    ENTRIES_PER_BOUND = 512
 };
 
 static size_t shared_prefix_size(tcb_string a, tcb_string b)
@@ -32,16 +35,31 @@ static tcb_string front_coded_rest(const tcb_front_list *list, size_t rank, size
     return (tcb_string){string.data + *shared, string.size - *shared};
 }
 
+static tcb_status order_front_list(tcb_front_list *list, tcb_heap *heap, tcb_error *error)
+{
+    tcb_sort_entry *entries;
+    uint64_t size = tcb_size_mul(list->count, 2 * sizeof *entries);
+    TCB_TRY(tcb_allocate(heap, size, &entries, error));
+    tcb_os_prefer_huge_pages(heap, entries, (size_t)size);
+    for (uint32_t i = 0; i < list->count; i++)
+        entries[i] = (tcb_sort_entry){.row = i, .leads = !i};
+    tcb_sort_strings(list->strings, entries, entries + list->count, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        list->order[i] = entries[i].row;
+    tcb_release(heap, entries, (size_t)size);
+    return TCB_OK;
+}
+
 tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_pool *pool, tcb_arena *arena,
                                 tcb_error *error)
 {
     *list = (tcb_front_list){.strings = tcb_pool_entries(pool), .count = pool->count};
     uint64_t array_size = (uint64_t)list->count * sizeof(uint32_t);
-    TCB_TRY(tcb_arena_allocate(arena, array_size, &list->ranks, error));
-    TCB_TRY(tcb_rank_strings(list->strings, list->count, list->ranks, arena->heap, error));
     TCB_TRY(tcb_arena_allocate(arena, array_size, &list->order, error));
-    for (uint32_t i = 0; i < list->count; i++)
-        list->order[list->ranks[i]] = i;
+    TCB_TRY(order_front_list(list, arena->heap, error));
+    TCB_TRY(tcb_arena_allocate(arena, array_size, &list->ranks, error));
+    for (uint32_t rank = 0; rank < list->count; rank++)
+        list->ranks[list->order[rank]] = rank;
 
     list->size = tcb_counter_size(list->count);
     for (size_t rank = 0, shared; rank < list->count; rank++) {
@@ -98,46 +116,73 @@ static tcb_status flush_pieces(tcb_segments *segments, piece_batch *batch, tcb_e
     return TCB_OK;
 }
 
-/* A piece is noted at every byte and kept only at a boundary, which spares a branch that random
- * text would mispredict. */
+/* Lists where pieces end, from `first` to `last`. Every place is noted, and kept only if it is a
+ * boundary, which spares a branch that random text would mispredict. */
+static size_t find_piece_ends(tcb_string entry, uint32_t first, uint32_t last, uint32_t *ends)
+{
+    const uint8_t *bytes = (const uint8_t *)entry.data;
+    bool is_end = last == entry.size;
+    size_t count = 0;
+    for (uint32_t at = first; at <= last - is_end; at++) {
+        ends[count] = at;
+        count += is_segment_boundary(bytes[at - 1], bytes[at]);
+    }
+    ends[count] = last;
+    return count + is_end;
+}
+
 static tcb_status cut_entry(tcb_segments *segments, tcb_string entry, piece_batch *batch,
                             tcb_error *error)
 {
-    const uint8_t *bytes = (const uint8_t *)entry.data;
-    size_t earlier = segments->pieces.count + batch->count;
-    size_t count = batch->count;
-    for (size_t start = 0, end = 1; end <= entry.size; end++) {
-        size_t cut = end == entry.size || is_segment_boundary(bytes[end - 1], bytes[end]);
-        batch->pieces[count] = (tcb_string){entry.data + start, end - start};
-        start += (end - start) & (0 - cut);
-        count += cut;
-        if (count == TCB_ENCODE_BATCH) {
-            batch->count = count;
+    enum { STRETCH = TCB_ENCODE_BATCH / 4 };
+    uint32_t ends[STRETCH + 1], start = 0;
+    int32_t pieces = 0;
+    for (uint32_t done = 0; done < entry.size; done += STRETCH) {
+        if (batch->count > TCB_ENCODE_BATCH - STRETCH)
             TCB_TRY(flush_pieces(segments, batch, error));
-            count = 0;
-        }
+        size_t count =
+            find_piece_ends(entry, done + 1, TCB_MIN(done + STRETCH, (uint32_t)entry.size), ends);
+        tcb_string *out = batch->pieces + batch->count;
+        for (size_t i = 0; i < count; start = ends[i++])
+            out[i] = (tcb_string){entry.data + start, ends[i] - start};
+        batch->count += count;
+        pieces += (int32_t)count;
     }
-    batch->count = count;
-    int32_t pieces = (int32_t)(segments->pieces.count + count - earlier);
     return tcb_items_append(&segments->piece_counts, &pieces, 1, error);
 }
 
-static uint64_t count_pieces(const tcb_pool *entries)
+/* Pieces by their first byte. */
+typedef struct piece_census {
+    uint64_t uses[UINT8_MAX + 1];
+    uint32_t distinct[UINT8_MAX + 1]; /* among the pool's first `counted` */
+    uint32_t counted;
+} piece_census;
+
+static void count_piece_uses(piece_census *census, const tcb_pool *entries)
 {
-    uint64_t pieces = 0;
     for (size_t i = 0; i < entries->count; i++) {
         tcb_string entry = tcb_pool_entries(entries)[i];
         const uint8_t *bytes = (const uint8_t *)entry.data;
-        pieces += entry.size != 0;
+        if (entry.size)
+            census->uses[bytes[0]]++;
         for (size_t at = 1; at < entry.size; at++)
-            pieces += is_segment_boundary(bytes[at - 1], bytes[at]);
+            census->uses[bytes[at]] += is_segment_boundary(bytes[at - 1], bytes[at]);
     }
-    return pieces;
 }
 
-static uint64_t least_segments_size(uint64_t entries, uint64_t pieces, uint64_t distinct)
+/* A piece's index is its rank, so it is at least the number of pieces with a lower first byte. */
+static uint64_t least_segments_size(piece_census *census, const tcb_pool *pieces)
 {
-    return distinct * SMALLEST_FRONT_ENTRY + entries + tcb_least_index_bytes(pieces, distinct);
+    for (; census->counted < pieces->count; census->counted++)
+        census->distinct[(uint8_t)tcb_pool_entries(pieces)[census->counted].data[0]]++;
+    uint64_t uses = 0, index_bytes = 0;
+    uint32_t lower = 0;
+    for (size_t byte = 0; byte <= UINT8_MAX; lower += census->distinct[byte++]) {
+        uses += census->uses[byte];
+        index_bytes += census->uses[byte] * tcb_counter_size(lower);
+    }
+    return (uint64_t)pieces->count * SMALLEST_FRONT_ENTRY +
+           TCB_MAX(index_bytes, tcb_least_index_bytes(uses, pieces->count));
 }
 
 static uint64_t counters_size(const tcb_items *items, const uint32_t *map)
@@ -153,9 +198,11 @@ tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, u
     batch.count = 0;
     limit = TCB_MIN(limit, TCB_MAX_ROWS);
     /* Counting the pieces is much quicker than numbering them, and often settles the matter. */
-    uint64_t pieces = count_pieces(entries);
+    piece_census census = {0};
+    count_piece_uses(&census, entries);
     for (size_t i = 0; i < entries->count; i++) {
-        if (least_segments_size(entries->count, pieces, segments->pool.count) > limit)
+        if (i % ENTRIES_PER_BOUND == 0 &&
+            entries->count + least_segments_size(&census, &segments->pool) > limit)
             return TCB_ABSENT;
         TCB_TRY(cut_entry(segments, tcb_pool_entries(entries)[i], &batch, error));
     }
@@ -168,18 +215,33 @@ tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, u
     return TCB_OK;
 }
 
+/* Hands out a list's integers one by one. */
+typedef struct int_feed {
+    tcb_ints ints;
+    size_t next;
+    int32_t batch[TCB_ENCODE_BATCH];
+} int_feed;
+
+TCB_INLINE int32_t next_fed_int(int_feed *feed)
+{
+    size_t at = feed->next++;
+    if (at % TCB_ENCODE_BATCH == 0)
+        feed->ints.read(&feed->ints, at, (size_t)TCB_MIN(feed->ints.count - at, TCB_ENCODE_BATCH),
+                        feed->batch);
+    return feed->batch[at % TCB_ENCODE_BATCH];
+}
+
 uint8_t *tcb_put_segments(uint8_t *out, const tcb_segments *segments)
 {
-    tcb_ints pieces = tcb_ints_of(&segments->pieces, segments->list.ranks);
+    int_feed counts = {.ints = tcb_ints_of(&segments->piece_counts, NULL)};
+    int_feed pieces = {.ints = tcb_ints_of(&segments->pieces, segments->list.ranks)};
     out = tcb_put_front_list(out, &segments->list);
-    out += tcb_counter_put(out, (int64_t)segments->piece_counts.count);
-    uint64_t first = 0;
-    for (size_t i = 0; i < segments->piece_counts.count; i++) {
-        uint32_t count;
-        tcb_items_read(&segments->piece_counts, i, 1, &count);
-        out += tcb_counter_put(out, count);
-        out = tcb_put_counters(out, &pieces, first, count, 0);
-        first += count;
+    out += tcb_counter_put(out, (int64_t)counts.ints.count);
+    while (counts.next < counts.ints.count) {
+        int32_t count = next_fed_int(&counts);
+        out = tcb_put_shortest_counter(out, count);
+        while (count--)
+            out = tcb_put_shortest_counter(out, next_fed_int(&pieces));
     }
     return out;
 }

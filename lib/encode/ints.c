@@ -27,25 +27,6 @@ static void read_differences(const tcb_ints *ints, uint64_t first, size_t count,
     }
 }
 
-/* Without a branch, because lengths are hard to predict. `size` is at least the shortest. */
-TCB_INLINE uint8_t *put_counter_of_size(uint8_t *out, int32_t value, size_t size)
-{
-    static const uint32_t continuations[] = {0, 0, 0x80, 0x8080, 0x808080, 0x80808080};
-    /* Adding the bits from a place upward to the word moves them up by one. */
-    uint64_t word = tcb_fold(value);
-    word += word & UINT64_MAX << 7;
-    word += word & UINT64_MAX << 15;
-    word += word & UINT64_MAX << 23;
-    word += word & UINT64_MAX << 31;
-    tcb_store_u64(out, word | continuations[size]);
-    return out + size;
-}
-
-TCB_INLINE uint8_t *put_shortest_counter(uint8_t *out, int32_t value)
-{
-    return put_counter_of_size(out, value, tcb_counter_size(value));
-}
-
 uint8_t *tcb_put_counters(uint8_t *out, const tcb_ints *ints, uint64_t first, uint64_t count,
                           unsigned counter_size)
 {
@@ -55,17 +36,17 @@ uint8_t *tcb_put_counters(uint8_t *out, const tcb_ints *ints, uint64_t first, ui
         ints->read(ints, first + done, step, values);
         if (counter_size)
             for (size_t i = 0; i < step; i++)
-                out = put_counter_of_size(out, values[i], counter_size);
+                out = tcb_put_counter_of_size(out, values[i], counter_size);
         else
             for (size_t i = 0; i < step; i++)
-                out = put_shortest_counter(out, values[i]);
+                out = tcb_put_shortest_counter(out, values[i]);
     }
     return out;
 }
 
 static uint8_t *put_run(uint8_t *out, uint64_t length, int32_t value)
 {
-    return put_shortest_counter(put_shortest_counter(out, (int32_t)length), value);
+    return tcb_put_shortest_counter(tcb_put_shortest_counter(out, (int32_t)length), value);
 }
 
 /* Where runs start is listed first, without a branch, because that too is hard to predict. */

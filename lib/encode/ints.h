@@ -21,6 +21,25 @@ static inline size_t tcb_counter_size(int64_t value)
     return (size_t)(70 - __builtin_clzll(tcb_fold(value) | 1)) / 7;
 }
 
+/* Without a branch, because lengths are hard to predict. `size` is at least the shortest. */
+TCB_INLINE uint8_t *tcb_put_counter_of_size(uint8_t *out, int32_t value, size_t size)
+{
+    static const uint32_t continuations[] = {0, 0, 0x80, 0x8080, 0x808080, 0x80808080};
+    /* Adding the bits from a place upward to the word moves them up by one. */
+    uint64_t word = tcb_fold(value);
+    word += word & UINT64_MAX << 7;
+    word += word & UINT64_MAX << 15;
+    word += word & UINT64_MAX << 23;
+    word += word & UINT64_MAX << 31;
+    tcb_store_u64(out, word | continuations[size]);
+    return out + size;
+}
+
+TCB_INLINE uint8_t *tcb_put_shortest_counter(uint8_t *out, int32_t value)
+{
+    return tcb_put_counter_of_size(out, value, tcb_counter_size(value));
+}
+
 /* A string's RAW form. */
 static inline uint64_t tcb_string_raw_size(tcb_string string)
 {

@@ -52,7 +52,7 @@ void make_room(output *out, size_t size)
     out->capacity = half * 2;
 }
 
-void put_bytes(output *out, const void *bytes, size_t size)
+void put_many_bytes(output *out, const void *bytes, size_t size)
 {
     for (size_t done = 0, step; done < size; done += step) {
         step = smaller(size - done, FLUSH_SIZE / 4);

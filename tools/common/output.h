@@ -45,7 +45,18 @@ static inline tcb_string output_text(const output *out)
     return (tcb_string){out->data ? out->data : "", out->size};
 }
 
-void put_bytes(output *out, const void *bytes, size_t size);
+void put_many_bytes(output *out, const void *bytes, size_t size);
+
+static inline void put_bytes(output *out, const void *bytes, size_t size)
+{
+    if (out->capacity - out->size <= size) {
+        put_many_bytes(out, bytes, size);
+        return;
+    }
+    memcpy(out->data + out->size, bytes, size);
+    out->size += size;
+}
+
 void put_text(output *out, const char *terminated);
 PRINTF_LIKE(2, 3) void put_formatted(output *out, const char *format, ...);
 

@@ -22,9 +22,21 @@ static grid_cell cell_at(const grid *table, size_t index)
     return cell;
 }
 
+/* How many bytes at the start are their own glyphs, and sure not to be cut. */
+static size_t plain_front(tcb_string text)
+{
+    size_t size = 0, most = smaller(text.size, GRID_CELL_WIDTH - 1);
+    while (size < most && text.data[size] >= ' ' && text.data[size] <= '~')
+        size++;
+    return size;
+}
+
 static void hold_cell(grid *table, tcb_string text)
 {
-    grid_cell cell = {table->text.size, 0, 0};
+    size_t plain = plain_front(text);
+    grid_cell cell = {table->text.size, plain, plain};
+    put_bytes(&table->text, text.data, plain);
+    text = (tcb_string){text.data + plain, text.size - plain};
     while (text.size) {
         glyph shown = take_glyph(&text);
         bool room_for_ellipsis = text.size > 0;
@@ -37,7 +49,9 @@ static void hold_cell(grid *table, tcb_string text)
         cell.size += shown.size;
         cell.width += shown.width;
     }
-    size_t *width = &table->widths[cells_held(table) % table->columns];
+    size_t *width = &table->widths[table->next_column];
+    if (++table->next_column == table->columns)
+        table->next_column = 0;
     if (cell.width > *width) {
         *width = cell.width;
         table->needs_headings = true;
@@ -104,7 +118,7 @@ void grid_start(grid *table, const heading *headings, size_t columns)
 void grid_add(grid *table, tcb_string text)
 {
     hold_cell(table, text);
-    if (cells_held(table) >= PAGE_CELLS && cells_held(table) % table->columns == 0)
+    if (cells_held(table) >= PAGE_CELLS && table->next_column == 0)
         print_page(table);
 }
 

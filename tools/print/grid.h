@@ -18,6 +18,7 @@ typedef struct heading {
 typedef struct grid {
     const heading *headings;
     size_t columns;
+    size_t next_column;
     size_t *widths;
     bool needs_headings;
     bool has_printed;

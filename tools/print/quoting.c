@@ -15,7 +15,7 @@ static inline uint64_t special_bytes(uint64_t word, bool csv)
            bytes_equal(word, ';') | bytes_equal(word, '|');
 }
 
-/* Up to eight bytes, followed by zeros. Loads may overlap, but never pass the end. */
+/* Fewer than eight bytes, followed by zeros. Loads may overlap, but never pass the end. */
 static inline uint64_t load_front(const char *bytes, size_t size)
 {
     if (size < 4) {
@@ -24,7 +24,7 @@ static inline uint64_t load_front(const char *bytes, size_t size)
                           (uint64_t)few[size - 1] << (size - 1) * 8
                     : 0;
     }
-    size_t second = smaller(size, 8) - 4;
+    size_t second = size - 4;
     uint32_t halves[2];
     memcpy(&halves[0], bytes, 4);
     memcpy(&halves[1], bytes + second, 4);
@@ -35,7 +35,9 @@ static inline uint64_t load_front(const char *bytes, size_t size)
 static inline size_t plain_size(tcb_string text, bool csv)
 {
     for (size_t size = 0;; size += 8) {
-        uint64_t found = special_bytes(load_front(text.data + size, text.size - size), csv);
+        const char *at = text.data + size;
+        uint64_t found = special_bytes(
+            text.size - size >= 8 ? load_word(at) : load_front(at, text.size - size), csv);
         if (found)
             return size + (size_t)__builtin_ctzll(found) / 8;
     }
@@ -122,17 +124,23 @@ static bool needs_csv_quotes(tcb_string text)
            (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0);
 }
 
-static bool starts_with_letter(tcb_string text)
+/* As no formula does. */
+static bool starts_plainly(tcb_string text)
 {
-    return text.size && text.data[0] >= 'A' && text.data[0] <= 'z';
+    return text.size &&
+           (text.data[0] >= 'A' ? text.data[0] <= 'z' : text.data[0] >= '0' && text.data[0] <= '9');
 }
 
 void put_csv_string(output *out, tcb_string text, quoting style)
 {
     bool quoted = needs_csv_quotes(text);
+    if (!quoted && !style.terminal && starts_plainly(text)) {
+        put_bytes(out, text.data, text.size);
+        return;
+    }
     if (quoted)
         put_char(out, '"');
-    if (!starts_with_letter(text) && !style.exact && looks_like_formula(text))
+    if (!starts_plainly(text) && !style.exact && looks_like_formula(text))
         put_char(out, '\'');
     while (text.size) {
         const char *quote = quoted ? memchr(text.data, '"', text.size) : NULL;
