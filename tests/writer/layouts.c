@@ -27,6 +27,58 @@ START_TEST(fast_stays_within_a_quarter_of_the_exporter)
 }
 END_TEST
 
+enum { CONSTANT, COUNTING, SORTED_WORDS, LONG_RUNS, MOSTLY_ABSENT, SHORT_ARRAYS, SHAPES };
+
+static void append_shape(tcb_writer *writer, size_t column, int shape, int32_t rows)
+{
+    char name[32], text[32];
+    (void)sprintf(name, "column%zu", column);
+    declare(writer, name,
+            (tcb_type){.element = shape == SORTED_WORDS ? TCB_STRING : TCB_INT,
+                       .nullable = shape == MOSTLY_ABSENT,
+                       .array = shape == SHORT_ARRAYS});
+    test_random random = test_random_start(604 + column);
+    for (int32_t row = 0, value = 7; row < rows; row++) {
+        uint8_t present = shape != MOSTLY_ABSENT || test_random_below(&random, 100) == 0;
+        if (shape == COUNTING)
+            value = row;
+        else if (shape != CONSTANT && (shape != LONG_RUNS || row % 40 == 0))
+            value = (int32_t)test_random_below(&random, 100000);
+        if (shape == SORTED_WORDS) {
+            tcb_string word = {text, (size_t)sprintf(text, "item/%07d", (int)row)};
+            assert_ok(tcb_append(writer, column, TCB_AS_STRING, &word, 1, NULL, &test_error));
+        } else if (shape == SHORT_ARRAYS) {
+            const int32_t offsets[] = {0, value % 9 == 0};
+            assert_ok(tcb_append_arrays(writer, column, TCB_AS_I32, offsets, 1, NULL, &value, NULL,
+                                        &test_error));
+        } else {
+            assert_ok(tcb_append(writer, column, TCB_AS_I32, &value, 1, &present, &test_error));
+        }
+    }
+}
+
+START_TEST(awkward_shapes_stay_within_a_quarter)
+{
+    static const struct {
+        int shape;
+        int32_t rows;
+        size_t columns;
+    } tables[] = {
+        {CONSTANT, 100000, 3},       {COUNTING, 100000, 3},       {SORTED_WORDS, 50000, 1},
+        {SORTED_WORDS, 100, 1000},   {LONG_RUNS, 700000, 1},      {LONG_RUNS, 1000, 1000},
+        {MOSTLY_ABSENT, 1500000, 1}, {MOSTLY_ABSENT, 1000, 1000}, {SHORT_ARRAYS, 120000, 1}};
+    size_t sizes[2];
+    for (int fast = 0; fast <= 1; fast++) {
+        tcb_writer *writer = open_writer(fast ? (tcb_writer_options){0} : exporter);
+        for (size_t i = 0; i < tables[_i].columns; i++)
+            append_shape(writer, i, tables[_i].shape, tables[_i].rows);
+        sizes[fast] = finish(writer).size;
+        tcb_writer_close(writer);
+    }
+    ck_assert_uint_le(sizes[1], TCB_MAX(sizes[0] + sizes[0] / 4, 64000));
+}
+END_TEST
+
 /* The names take all but a little of the quarter, so the seek points have to go. */
 START_TEST(size_wins_over_seek_points)
 {
@@ -162,6 +214,7 @@ TCase *layouts_case(void)
 {
     TCase *tests = tcase_create("layouts");
     tcase_add_test(tests, fast_stays_within_a_quarter_of_the_exporter);
+    tcase_add_loop_test(tests, awkward_shapes_stay_within_a_quarter, 0, 9);
     tcase_add_test(tests, size_wins_over_seek_points);
     tcase_add_test(tests, fast_is_addressed_by_row_and_keeps_long_runs);
     tcase_add_test(tests, raw_views_are_aligned_pointers_into_the_file);
