@@ -77,6 +77,7 @@ static void time_table_commands(const char *id, const char *folder, size_t rows)
                     {"cat as a table", {.arguments = {"cat", table, "--format", "table"}}},
                     {"cat as CSV", csv_export(table, csv)},
                     {"cat as JSON Lines", {{"cat", table, "--format", "jsonl"}, jsonl, jsonl}},
+                    {"cat as JSON", {.arguments = {"cat", table, "--format", "json"}}},
                     {"stats", {.arguments = {"stats", table}}},
                     {"verify", {.arguments = {"verify", table}}},
                     {"get", {.arguments = {"get", table, pair}}},

@@ -11,6 +11,8 @@ gives '{"a":-0,"b":9007199254740993,"c":"x\\u0000y","d":"2020-01-02","e":"true"}
     '{"a":-0.0,"b":9007199254740993,"c":"x\u0000y","d":"2020-01-02T00:00:00","e":"true"}'
 gives '{"a":1.50,"b":1.5}{"a":"x","b":"NaN"}' '{"a":"1.50","b":1.5}{"a":"x","b":"NaN"}'
 typed 'string double'
+gives '{"a":NaN,"b":[-Infinity,1]}' '{"a":"NaN","b":["-Infinity",1.0]}'
+typed 'double double[]'
 gives '{"a":[1,null]}{"a":[]}{}' '{"a":[1,null]}{"a":[]}{"a":null}'
 typed 'int?[]?'
 gives '{"a":[[1, 2],[3]]}' '{"a":["[1, 2]","[3]"]}'

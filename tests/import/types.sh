@@ -8,6 +8,13 @@ for word in 0870 NA Y 1/4 ' 45' +49 5. 18446744073709551616 0.123456789012345678
     gives "a\n$word\n" "{\"a\":\"$word\"}"
 done
 gives 'a\nNA\n"NA"\n' '{"a":null}{"a":"NA"}' --null NA
+gives 'a\n"1"\n""\n' '{"a":"1"}{"a":""}'
+said "--null ''"
+gives 'a\n"1"\n""\n' '{"a":1}{"a":null}' --null ''
+gives 'a\n""\nx\n' '{"a":""}{"a":"x"}'
+same "$(<said)" ''
+import "a\n$(seq -f x%g 100)\n7\n'=1\n5\n\n" --null 7
+prints '{"a":null}{"a":"=1"}{"a":"5"}{"a":null}' tr -d '\n' < <(tcb cat out.tcb --rows 100:)
 gives 'a\n1\n-999\nn/a\n' '{"a":1}{"a":null}{"a":null}' --null -999 --null n/a
 gives 'a,b\n9007199254740993,2147483647\n1,-2147483648\n' \
     '{"a":9007199254740993,"b":2147483647}{"a":1,"b":-2147483648}'

@@ -55,6 +55,8 @@ manifest Worked.tcb '"88"' "$hash"
 fails 1 'item 1 needs' tcb verify data
 manifest Worked.tcb , "$hash"
 fails 1 'manifest-binary.json: line 1' tcb pack data new.tcb
+printf '{\0}\0' >data/manifest-binary.json
+fails 1 'save the file as UTF-8' tcb verify data
 manifest Worked.tcb 88 "${hash^^}"
 if has_openssl; then
     fails 0 'Item.tcb is not listed' tcb verify data

@@ -22,3 +22,8 @@ for words in cat 'cat --format csv' 'cat --format json' info 'info --json' 'info
 done
 fails 2 "the table has $escaped" tcb cat hostile.tcb --columns x
 fails 1 '\x1b\xff: cannot open' tcb cat $'\e\xff'
+
+# Progress appears once an import has taken a moment.
+mkfifo slow.csv
+{ echo n && seq 100000 && sleep 0.2 && seq 100000; } >slow.csv &
+mentions 'reading: ' on_terminal import slow.csv slow.tcb

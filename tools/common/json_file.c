@@ -35,7 +35,11 @@ json_t *parse_json_file(const char *path, tcb_string text)
     text = without_mark(text);
     json_error_t error;
     json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
-    if (!root)
+    if (root)
+        return root;
+    if (json_error_code(&error) == json_error_invalid_utf8 || memchr(text.data, 0, text.size))
+        report(path, "line %d: the text is not UTF-8; save the file as UTF-8", error.line);
+    else
         report(path, "line %d: %s", error.line, error.text);
-    return root;
+    return NULL;
 }

@@ -9,7 +9,7 @@ typedef enum cell_kind {
     CELL_QUOTED,  /* what was between the quotes */
     CELL_ESCAPED, /* the same, with its own quotes still doubled */
     CELL_JSON_NULL,
-    CELL_JSON_WORD,   /* a number, true or false, as spelt */
+    CELL_JSON_WORD,   /* a number, true, false or NaN, as spelt */
     CELL_JSON_STRING, /* decoded */
     CELL_JSON_TREE    /* an array or an object, as spelt */
 } cell_kind;

@@ -87,7 +87,8 @@ static bool store(draft *table, draft_column *column, survey *values, const cell
         return false;
     if (column->origin == COLUMN_DECLARED)
         return store_declared(table, column, values, value);
-    return REFUSE_CELL(table, column, "the schema has no such column, so %s would be lost",
+    return REFUSE_CELL(table, column,
+                       "the schema has no such column, so %s would be lost; add it to the schema",
                        excerpt_of(value->text).text);
 }
 

@@ -205,14 +205,20 @@ static bool compare_with_schema(csv_reader *csv)
     return true;
 }
 
+/* Quotes keep a --null word as text, except the empty one, which has no other use. */
+static bool is_absent(const draft *table, const cell *field)
+{
+    bool is_bare = field->kind == CELL_BARE, is_empty = field->text.size == 0;
+    return (is_bare && is_empty) ||
+           ((is_bare || is_empty) && draft_is_null_word(table, field->text));
+}
+
 static bool add_field(csv_reader *csv, draft_column *column, cell *field)
 {
     draft *table = csv->table;
     if (field->kind == CELL_ESCAPED)
         field->text = undouble_quotes(field->text, csv->in->at + (field->text.data - csv->in->at));
-    else if (field->kind == CELL_BARE &&
-             (field->text.size == 0 ||
-              (table->options->null_word_count && draft_is_null_word(table, field->text))))
+    else if (is_absent(table, field))
         return true;
     if (field->text.data[0] == '\'' && !table->options->exact)
         field->text = unguard_formula(field->text);

@@ -60,7 +60,8 @@ static void explain_strings(const draft *table, const draft_column *column, cons
     size_t present = table->rows - column->absent_rows;
     bool is_mostly_typed =
         column->has_arrays ? values->seen != SEEN_TEXT : 2 * values->texts <= present;
-    if (values->odd_line && (is_mostly_typed || (values->advice && values->seen == SEEN_TEXT)))
+    if (values->odd_line && (is_mostly_typed || (values->advice && values->seen == SEEN_TEXT &&
+                                                 strcmp(values->odd.text, "\"\"") != 0)))
         draft_say(table, "note: column %s holds strings because of %s on line %zu%s%s",
                   excerpt_of(string_of(column->name)).text, values->odd.text, values->odd_line,
                   values->advice ? "; " : "", values->advice ? values->advice : "");

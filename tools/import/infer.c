@@ -121,7 +121,7 @@ void classify(const cell *value, bool decimal_comma, reading *result)
         if (number.mark != ',' || decimal_comma)
             classify_number(&number, result);
     } else if (!(may_be_word && classify_bool(text, result)) && scan_non_finite(text, &special)) {
-        result->seen = SEEN_NON_FINITE;
+        result->seen = value->kind == CELL_JSON_WORD ? SEEN_REAL : SEEN_NON_FINITE;
     }
 }
 
@@ -212,6 +212,8 @@ const char *advice_for(tcb_string text)
 {
     moment when;
     numeral number;
+    if (text.size == 0)
+        return "--null '' makes that absent";
     text = trim_spaces(text);
     if (scan_moment(text, &when))
         return when.zone == ZONE_OFFSET ? "declare it as datetime_utc with --schema to drop offsets"

@@ -119,11 +119,17 @@ static inline const char *parse_number(json_tree *tree, const char *at)
     return parse_digits(tree, at + 1 + (sign == '+' || sign == '-'));
 }
 
-static inline const char *parse_word(json_tree *tree, const char *at, const char *word)
+/* Python's json module writes the last three, and they can mean only one thing. */
+static inline const char *parse_word(json_tree *tree, const char *at)
 {
-    size_t size = strlen(word);
-    bool matches = (size_t)(tree->end - at) >= size && memcmp(at, word, size) == 0;
-    return matches ? at + size : fail_at(tree, at, "a value");
+    static const char *const words[] = {"null", "true", "false", "NaN", "Infinity", "-Infinity"};
+#pragma GCC unroll 6
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        size_t size = strlen(words[i]);
+        if ((size_t)(tree->end - at) >= size && memcmp(at, words[i], size) == 0)
+            return at + size;
+    }
+    return fail_at(tree, at, "a value");
 }
 
 static inline const char *parse_scalar(json_tree *tree, const char *at, cell *value)
@@ -133,10 +139,8 @@ static inline const char *parse_scalar(json_tree *tree, const char *at, cell *va
         value->kind = CELL_JSON_STRING;
         return parse_string(tree, at, &value->text);
     }
-    const char *end = is_digit(first) || first == '-' ? parse_number(tree, at)
-                      : first == 'n'                  ? parse_word(tree, at, "null")
-                      : first == 't'                  ? parse_word(tree, at, "true")
-                                                      : parse_word(tree, at, "false");
+    const char *end =
+        is_digit(peek(tree, at + (first == '-'))) ? parse_number(tree, at) : parse_word(tree, at);
     value->kind = first == 'n' ? CELL_JSON_NULL : CELL_JSON_WORD;
     value->text = text_between(at, end ? end : at);
     return end;

@@ -26,7 +26,8 @@ typedef struct json_tree {
 } json_tree;
 
 /* Parses the array or object that starts the text, of under 4 GiB, and returns its end or NULL. It
- * follows RFC 8259, but leaves it to the caller to check UTF-8 and to refuse repeated names. */
+ * takes RFC 8259 with NaN and Infinity, and leaves UTF-8 and repeated names for the caller to
+ * check. */
 const char *parse_json(json_tree *tree, tcb_string text);
 
 /* Whether all of the text, spaces aside, is an array. */

@@ -58,7 +58,7 @@ static const char *parse_number(tcb_string text, tcb_element element, tcb_value 
     if (element != TCB_FLOAT && element != TCB_DOUBLE)
         return "is not an integer";
     if (!scan_non_finite(text, &special))
-        return "is not a number";
+        return "is not a plain number such as -1234.5";
     if (element == TCB_FLOAT)
         value->f32 = (float)special;
     else
