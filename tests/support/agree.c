@@ -5,11 +5,15 @@
 #include "base/arith.h"
 #include "support/plain.h"
 
+/* A view goes last, because other reads are then served from what it decoded. */
+typedef enum phase { COLD, WARM, VIEWED } phase;
+
 /* The trial of one column and its elements. */
 typedef struct column_trial {
     size_t most;
     test_random *random;
     agree_verdict *verdict;
+    phase phase;
     tcb_error error;
     tcb_status verified;
     bool comparable; /* wrong seek points, which only verifying finds, can change answers */
@@ -85,9 +89,12 @@ static void compare_readings(column_trial *trial, const test_reading *a, const t
 static void read_in_every_way(column_trial *trial, const tcb_column *column, tcb_ctype as,
                               tcb_range rows, test_reading *agreed)
 {
-    size_t first = test_random_below(trial->random, WAY_COUNT);
+    size_t first = trial->phase == VIEWED ? BY_VIEW : test_random_below(trial->random, WAY_COUNT);
     for (size_t i = 0; i < WAY_COUNT; i++) {
         test_way way = (test_way)((first + i) % WAY_COUNT);
+        if (trial->phase == VIEWED ? way != BY_VIEW && way != BY_CELL && way != BY_GATHER
+                                   : way == BY_VIEW)
+            continue;
         test_reading reading = test_reading_start(column, as, rows);
         bool filled = judge(trial, &reading, test_way_name(way),
                             test_read(&reading, way, trial->random, &trial->error));
@@ -129,6 +136,8 @@ static void try_rows(column_trial *trial, const tcb_column *column, tcb_range ro
     if (!agreed->column)
         return;
     check_promotions(trial, agreed);
+    if (trial->phase == VIEWED)
+        return;
     judge(trial, agreed, "values", plain_check_values(agreed, &trial->error));
     judge(trial, agreed, "presence", plain_check_presence(agreed, trial->random, &trial->error));
 }
@@ -150,7 +159,7 @@ static void try_handle(column_trial *trial, const tcb_column *column, item_sampl
 static void check_stats(column_trial *trial, item_sample *rows, item_sample *elements)
 {
     test_reading *all_rows = &rows->ends[1], *all_elements = &elements->ends[1];
-    if (!rows->whole)
+    if (!rows->whole || trial->phase == VIEWED)
         return;
     judge(trial, all_rows, "statistics", plain_check_stats(all_rows, NULL, &trial->error));
     if (elements->whole)
@@ -169,8 +178,10 @@ static void try_column(const tcb_column *column, size_t most, test_random *rando
     trial.read_all = true;
 
     item_sample rows = {0}, elements = {0};
-    for (int warm = 0; warm <= 1; warm++) {
-        if (warm)
+    bool view_first = !test_random_below(random, WAY_COUNT);
+    for (int step = 0; step <= VIEWED; step++) {
+        trial.phase = (phase)((step + (view_first ? VIEWED : COLD)) % (VIEWED + 1));
+        if (trial.phase == WARM)
             answered(&trial, column, "warming", tcb_column_warm(column, &trial.error));
         /* Elements go first, since reading the last row would add all their seek points. */
         if (tcb_column_elements(column))

@@ -10,7 +10,7 @@ typedef struct agree_verdict {
 } agree_verdict;
 
 /* Reads each column, and each array's elements, in every way and every C type that it reads as,
- * before and after warming. `random` picks the way that goes first, and so finds the column cold.
+ * cold, warm and once viewed. `random` picks the way that goes first, and so finds the column cold.
  * Of a column with more than `most` items, only that many are read from each end.
  *
  * The answers must equal each other, and presence and statistics must equal plain loops over them.

@@ -5,6 +5,10 @@
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "support/agree.h"
+
+/* The reader's own tests go through whole columns. */
+enum { AGREED_ITEMS = 150 };
 
 tcb_writer *open_writer(tcb_writer_options options)
 {
@@ -208,8 +212,8 @@ static void expect_stored(const model_column *column, size_t index, const void *
     expect_item(column, index, value, present && !filling);
 }
 
-static void compare_in_bulk(const model_column *column, const tcb_column *items,
-                            const size_t *indexes, size_t count, test_random *random)
+static void compare_range(const model_column *column, const tcb_column *items,
+                          const size_t *indexes, size_t count, test_random *random)
 {
     tcb_ctype as = ctype_of(column);
     size_t size = tcb_ctype_size(as), first = test_random_below(random, count + 1);
@@ -218,20 +222,6 @@ static void compare_in_bulk(const model_column *column, const tcb_column *items,
     assert_ok(tcb_read(items, as, first, count - first, values, bits, &test_error));
     for (size_t i = 0; i < count - first; i++)
         expect_stored(column, indexes[first + i], values + i * size, tcb_bit(bits, i));
-
-    uint32_t picks[64];
-    size_t picked = TCB_MIN(count, TCB_COUNT_OF(picks));
-    for (size_t i = 0; i < picked; i++)
-        picks[i] = (uint32_t)test_random_below(random, count);
-    assert_ok(tcb_gather(items, as, picks, picked, values, bits, &test_error));
-    for (size_t i = 0; i < picked; i++)
-        expect_stored(column, indexes[picks[i]], values + i * size, tcb_bit(bits, i));
-
-    tcb_view view;
-    assert_ok(tcb_column_view(items, as, &view, &test_error));
-    require(view.count == count);
-    for (size_t i = 0; i < count; i++)
-        expect_stored(column, indexes[i], view.bytes + i * size, tcb_bit(view.presence, i));
     free(values);
     free(bits);
 }
@@ -239,7 +229,9 @@ static void compare_in_bulk(const model_column *column, const tcb_column *items,
 void model_check(const model_table *table, tcb_bytes bytes, test_random *random)
 {
     tcb_table *read = open_bytes(bytes);
+    agree_verdict verdict;
     assert_ok(model_compare_cells(table, read));
+    ck_assert_msg(agree_on_table(read, AGREED_ITEMS, random, &verdict), "%s", verdict.fault);
     assert_ok(tcb_verify(read, &test_error));
     for (size_t i = 0; i < table->count; i++) {
         const model_column *column = &table->columns[i];
@@ -248,8 +240,8 @@ void model_check(const model_table *table, tcb_bytes bytes, test_random *random)
         size_t *indexes = calloc(most + 1, sizeof *indexes);
         require(indexes);
         size_t count = list_items(column, tcb_column_type(stored).fixed_length, indexes);
-        compare_in_bulk(column, column->offsets ? tcb_column_elements(stored) : stored, indexes,
-                        count, random);
+        compare_range(column, column->offsets ? tcb_column_elements(stored) : stored, indexes,
+                      count, random);
         free(indexes);
     }
     tcb_close(read);

@@ -39,7 +39,7 @@ tcb_bytes model_bytes(const model_table *table, const tcb_writer_options *option
 /* Fails the test if a cell differs, and otherwise gives the first error of any read. */
 tcb_status model_compare_cells(const model_table *table, const tcb_table *read);
 
-/* Verifies the bytes, and reads them by cell, range, gather and view. */
+/* Verifies the bytes, and reads them in every way. */
 void model_check(const model_table *table, tcb_bytes bytes, test_random *random);
 
 /* For tests that need no model. Each fails the test if it cannot do its job. */
