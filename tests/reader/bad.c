@@ -107,6 +107,7 @@ typedef struct bad_column {
 #define NOT_UTF8 "a string is not UTF-8"
 #define BAD_ENTRY "a string is not UTF-8, among the entries that start"
 #define BAD_CODE "an index is outside the dictionary, among the values that start"
+#define NO_SEGMENT "an index is outside the list of segments"
 #define BAD_BYTE "an encoded byte is outside 0-255, among the values that start"
 #define TOO_MANY "the arrays are over the format's limit of 2^31 - 1 elements"
 #define BAD_LENGTH                                                                                 \
@@ -159,9 +160,11 @@ static const bad_column malformed[] = {
      "a shared prefix is longer than the entry before it"},
     {106, 1, "string DICT_FRONT: 2 ^ 0 'é'  1 ''  1", BAD_ENTRY},
     {106, 1, "string DICT_FRONT: 2 ^ 0 1 xc3  0 1 xa9  0", BAD_ENTRY},
-    {106, 1, "string DICT_SEG: 1 0 'a'  1 1 ^ 1  0", "an index is outside the list of segments"},
-    {106, 1, "string DICT_SEG: 0  1 1 ^ 0  0", "an index is outside the list of segments"},
-    {106, 1, "string DICT_SEG: 1 0 'a'  1 ^ -1 0  0", NEGATIVE},
+    {106, 1, "string DICT_SEG: 1 0 'a'  1 1 1 ^ 0", NO_SEGMENT},
+    {106, 1, "string DICT_SEG: 1 0 'a'  1 ^ 1 2 0", NO_SEGMENT ", among those that start"},
+    {106, 1, "string DICT_SEG: 0  1 1 0 ^ 0", NO_SEGMENT},
+    {106, 1, "string DICT_SEG: 1 0 'a'  1 ^ -1 0  0",
+     "a count of segments is negative or too large, among those that start"},
     {106, 1, "string DICT_SEG: 1 0 'a'  1 3 0 0 ^", ENDS_EARLY},
     {106, 1, "string DICT_SEG_RLE: 1 0 1 xc3  1 ^ 1 0  1 0", BAD_ENTRY},
 

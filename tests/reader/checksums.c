@@ -1,4 +1,6 @@
-/* Files with our extensions: damage is found where it lies, and a wrong root is refused. */
+/* Files with our extensions: damage is found where it lies, and their contents are not trusted. */
+#include <stdio.h>
+
 #include "format/extension.h"
 #include "kernels/kernels.h"
 #include "reader/fixture.h"
@@ -78,18 +80,21 @@ static void spell_sum(spelling *out, uint64_t sum)
     spell_bytes(out, &sum, sizeof sum);
 }
 
-/* 130 varints of 7, with this ROOT and this SEEK, and the right checksums. */
-static spelling extended_table(const char *root_words, const char *seek_words)
+/* One column of 130 rows under the right checksums. `shape` is its wire, encoding and count. */
+static spelling extended_table(const char *root_words, const char *seek_words, const char *shape,
+                               const char *block_words)
 {
     spelling root = {0}, seek = {0}, block = {0}, out = {0};
     spell(&root, root_words);
     spell(&seek, seek_words);
-    spell(&block, "7*130");
+    spell(&block, block_words);
     spell(&out, HEADER_106 "130 4");
     spell_extension(&out, TCB_TAG_ROOT, root.size + TCB_CHECKSUM_SIZE);
     spell_extension(&out, TCB_TAG_SUMS, 2 * (size_t)TCB_CHECKSUM_SIZE);
     spell_extension(&out, TCB_TAG_SEEK, seek.size);
-    spell(&out, "1 x02 VARINT 1 i130");
+    spell(&out, "1");
+    spell(&out, shape);
+    spell_bytes(&out, &(uint32_t){(uint32_t)block.size}, sizeof(uint32_t));
     spell_bytes(&out, root.data, root.size);
     spell_sum(&out, tcb_root_checksum(out.data, out.size, 106));
     spell_sum(&out, tcb_kernels()->checksum(seek.data, seek.size));
@@ -102,51 +107,123 @@ static spelling extended_table(const char *root_words, const char *seek_words)
     return out;
 }
 
-#define STRIDE_OF_1 "1 0 0  0*6"
+#define INTS "x02 VARINT 1"
 
 static const struct {
     const char *root;
-    const char *seek;
-    tcb_status at_open, at_reading, at_verifying;
+    tcb_status status;
     const char *words;
 } roots[] = {
-    {"x01 x0c  x00 9 'id'", STRIDE_OF_1, TCB_OK, TCB_OK, TCB_OK, ""},
-    {"x01 x1e  x63 9 ''", STRIDE_OF_1, TCB_OK, TCB_OK, TCB_OK, ""},
-    {"x02 x0c  x00 9 'id'", STRIDE_OF_1, TCB_ERR_UNSUPPORTED,
-     .words = "extension version 2 is not supported (expected 1)"},
-    {"x01 x05  x00 9 'id'", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "chunk size is out of range"},
-    {"x01 x1f  x00 9 'id'", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "chunk size is out of range"},
-    {"x01 x06  x00 9 'id'", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "one checksum for each chunk"},
-    {"x01 x0c  x00 9 1 x00", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "name holds NUL"},
-    {"x01 x0c  x00 9 1 xff", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "name is not UTF-8"},
-    {"x01 x0c  x00 9 5 x61", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "data ends early"},
-    {"x01 x0c  x00 9 '' x00", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "goes on after the last"},
-    {"x01 x0c  x00 8 'id'", STRIDE_OF_1, TCB_ERR_CORRUPT, .words = "seek points differ in size"},
-    {"x01 x0c  x00 9 'id'", "6 0 0  0*6", TCB_OK, TCB_ERR_CORRUPT, TCB_ERR_CORRUPT,
-     "does not match its seek points"},
-    {"x01 x0c  x00 9 'id'", "2 0 0  0*6", TCB_OK, TCB_ERR_CORRUPT, TCB_ERR_CORRUPT,
-     "does not match its seek points"},
-    {"x01 x0c  x00 9 'id'", "0 0 0  0*5 4", TCB_OK, TCB_ERR_CORRUPT, TCB_ERR_CORRUPT,
-     "does not match its seek points"},
-    /* A point may lie anywhere, and reading from it stays within the block. */
-    {"x01 x0c  x00 13 'id'", "0 0 0  0*5 4  i-1", TCB_OK, TCB_ERR_CORRUPT, TCB_ERR_CORRUPT,
-     "does not match its seek points"},
+    {"x01 x0c  x00 9 'id'", TCB_OK, ""},
+    {"x01 x1e  x63 9 ''", TCB_OK, ""},
+    {"x02 x0c  x00 9 'id'", TCB_ERR_UNSUPPORTED, "extension version 2 is not supported"},
+    {"x01 x05  x00 9 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
+    {"x01 x1f  x00 9 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
+    {"x01 x06  x00 9 'id'", TCB_ERR_CORRUPT, "there is not one checksum for each chunk"},
+    {"x01 x0c  x00 9 1 x00", TCB_ERR_CORRUPT, "a column name holds NUL"},
+    {"x01 x0c  x00 9 1 xff", TCB_ERR_CORRUPT, "a column name is not UTF-8"},
+    {"x01 x0c  x00 9 5 x61", TCB_ERR_CORRUPT, "data ends early"},
+    {"x01 x0c  x00 9 '' x00", TCB_ERR_CORRUPT, "the root extension goes on"},
+    {"x01 x0c  x00 8 'id'", TCB_ERR_CORRUPT, "the seek points differ in size"},
 };
 
-START_TEST(extensions_are_checked_beyond_their_checksums)
+START_TEST(the_root_is_checked_beyond_its_checksum)
 {
-    spelling bytes = extended_table(roots[_i].root, roots[_i].seek);
+    spelling bytes = extended_table(roots[_i].root, "1 0 0  0*6", INTS, "7*130");
     tcb_table *table;
-    test_error.message[0] = '\0';
-    assert_status(tcb_open_memory(bytes.data, bytes.size, NULL, &table, &test_error),
-                  roots[_i].at_open);
-    if (table) {
-        int32_t last;
-        assert_status(tcb_get_i32(tcb_column_at(table, 0), 129, &last, NULL), roots[_i].at_reading);
-        assert_status(tcb_verify(table, &test_error), roots[_i].at_verifying);
-    }
-    ck_assert_msg(strstr(test_error.message, roots[_i].words), "%s", test_error.message);
+    tcb_status status = tcb_open_memory(bytes.data, bytes.size, NULL, &table, &test_error);
+    assert_fails(table ? tcb_verify(table, &test_error) : status, roots[_i].status,
+                 roots[_i].words);
+    require(status == roots[_i].status);
     tcb_close(table);
+    free(bytes.data);
+}
+END_TEST
+
+START_TEST(varints_of_one_length_are_addressed)
+{
+    static const char *const blocks[] = {"-64*65 63*65", "-8192*65 64*65", "-1048576*65 8192*65",
+                                         "-134217728*65 1048576*65", "-2147483648*65 MOST*65"};
+    char seek[32];
+    (void)snprintf(seek, sizeof seek, "%d 0 0  0*6", _i + 1);
+    spelling bytes = extended_table("x01 x0c  x00 9 ''", seek, INTS, blocks[_i]);
+    tcb_table *table = open_spelled(bytes, NULL);
+    require_agreement(tcb_column_at(table, 0), MOST_ITEMS, &(test_random){0});
+    tcb_close(table);
+    free(bytes.data);
+}
+END_TEST
+
+START_TEST(a_long_name_is_cut_between_characters_and_leaves_the_cause)
+{
+    spelling bytes =
+        extended_table(_i ? "x01 x0c  x00 9 901 x61 xeab280*300" : "x01 x0c  x00 9 900 xeab280*300",
+                       "1 0 0  0*6", INTS, "7*130");
+    tcb_table *table = open_spelled(bytes, NULL);
+    assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
+                 "\xea\xb2\x80): row 130 is out of range; there are 130");
+    tcb_close(table);
+    free(bytes.data);
+}
+END_TEST
+
+/* Two groups of entries, the second at offset 97, and 130 codes of the last entry. */
+#define TWO_GROUPS(last) "x06 DICT_FRONT_RLE 1", "33  0 'a' x020261*31 " last " 130 32"
+
+/* Each reads row 100, and of arrays element 500. SEEK starts with a stride, two sizes of text
+ * and the sizes of the six lists of points. */
+static const struct {
+    const char *seek;
+    const char *shape;
+    const char *block;
+    const char *words;
+} misled[] = {
+    {"6 0 0  0*6", INTS, "7*130", "an impossible varint length"},
+    {"2 0 0  0*6", INTS, "7*130", "too few bytes for the varints"},
+    {"0 0 0  0*5 4", INTS, "7*130", "data ends early"},
+    {"1 0 0  0*6", INTS, "7*100 xff*6 7*24", "a varint is unfinished"},
+    {"2 0 0  0*6", INTS, "64*100 xff*6 64*27", "a varint is unfinished"},
+    {"3 0 0  0*6", INTS, "8192*100 xff*6 8192*28", "a varint is unfinished"},
+    {"1 0 0  0*6", "x06 DICT 1", "1 'a'  0*100 1 0*29", "outside the dictionary"},
+    {"2 0 0  0*6", "x03 DICT 1", "1 l7  x8000*100 x8100 x8000*29", "outside the dictionary"},
+    {"0 0 0  0*5 16  i-1 i0 l50", "x02 RLE 1", "130 7", "data ends early"},
+    {"0 0 0  0*6", "x06 DICT_RLE 1", "33 ''*33  130 0", "the seek points do not fit"},
+    {"0 0 1  0*4 16 0  i97 i0 l0", TWO_GROUPS("1 'a'"), "larger than it was found to be"},
+    {"0 0 99  0*4 16 0  i97 i5 l0", TWO_GROUPS("1 'a'"), "has no entry to come from"},
+    {"0 0 99  0*4 16 0  i97 i0 l0", TWO_GROUPS("9 'a'"), "longer than the entry before it"},
+    {"0 0 0  0*6", "x22 ARRAY 0", "RLE RAW 1*100 -1 1*29  128 7", "lengths do not fit"},
+    {"0 0 0  0*5 20  i260 i130 l999 i0", "x20 RAW 0", "x020e*130", "too few elements"},
+};
+
+static tcb_status read_misled(const tcb_column *column, bool by_gather)
+{
+    tcb_value value;
+    if (tcb_column_elements(column)) {
+        TCB_TRY(tcb_get_array(column, 100, &(tcb_range){0}, &test_error));
+        return tcb_get_i32(tcb_column_elements(column), 500, &value.i32, &test_error);
+    }
+    tcb_ctype as = test_own_ctype(column);
+    return by_gather ? tcb_gather(column, as, &(uint32_t){100}, 1, &value, NULL, &test_error)
+                     : tcb_get(column, as, 100, &value, &test_error);
+}
+
+START_TEST(wrong_seek_points_lead_to_errors_within_the_block)
+{
+    spelling seek = {0};
+    char root[32];
+    spell(&seek, misled[_i].seek);
+    (void)snprintf(root, sizeof root, "x01 x0c  x00 %zu ''", seek.size);
+    spelling bytes = extended_table(root, misled[_i].seek, misled[_i].shape, misled[_i].block);
+    tcb_table *table = open_spelled(bytes, NULL);
+    const tcb_column *column = tcb_column_at(table, 0);
+    for (int pass = 0; pass < 3; pass++)
+        assert_fails(read_misled(column, pass == 1), TCB_ERR_CORRUPT, misled[_i].words);
+    assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
+    agree_verdict verdict;
+    ck_assert_msg(agree_on_table(table, MOST_ITEMS, &(test_random){0}, &verdict), "%s",
+                  verdict.fault);
+    tcb_close(table);
+    free(seek.data);
     free(bytes.data);
 }
 END_TEST
@@ -156,7 +233,10 @@ TCase *checksums_case(void)
     TCase *tests = tcase_create("checksums");
     tcase_add_loop_test(tests, damage_in_one_column_leaves_the_rest, 0, 32);
     tcase_add_loop_test(tests, only_the_damaged_chunk_is_lost_unless_checksums_are_skipped, 0, 2);
-    tcase_add_loop_test(tests, extensions_are_checked_beyond_their_checksums, 0,
-                        TCB_COUNT_OF(roots));
+    tcase_add_loop_test(tests, the_root_is_checked_beyond_its_checksum, 0, TCB_COUNT_OF(roots));
+    tcase_add_loop_test(tests, varints_of_one_length_are_addressed, 0, TCB_COUNTER32_MAX_SIZE);
+    tcase_add_loop_test(tests, a_long_name_is_cut_between_characters_and_leaves_the_cause, 0, 2);
+    tcase_add_loop_test(tests, wrong_seek_points_lead_to_errors_within_the_block, 0,
+                        TCB_COUNT_OF(misled));
     return tests;
 }
