@@ -90,8 +90,11 @@ TCB_INLINE bool pool_strings_equal(tcb_string a, tcb_string b)
     size_t size = a.size;
     if (size != b.size)
         return false;
-    if (size > 8)
+    if (size > 16)
         return memcmp(a.data, b.data, size) == 0;
+    if (size > 8)
+        return tcb_load_u64(a.data) == tcb_load_u64(b.data) &&
+               tcb_load_u64(a.data + size - 8) == tcb_load_u64(b.data + size - 8);
     if (size >= 4)
         return tcb_load_u32(a.data) == tcb_load_u32(b.data) &&
                tcb_load_u32(a.data + size - 4) == tcb_load_u32(b.data + size - 4);

@@ -38,7 +38,7 @@ static inline tcb_string text_after(tcb_string text, size_t count)
 
 static inline bool texts_equal(tcb_string a, tcb_string b)
 {
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
 /* Whether the text is `word`, which is in lower case, in any case. */
