@@ -146,16 +146,20 @@ uint8_t *tcb_put_raw(uint8_t *out, const tcb_value_list *values, size_t first, s
         tcb_ints ints = tcb_ints_of(&values->items, NULL);
         return tcb_put_counters(out, &ints, first, count, 0);
     }
-    if (values->element != TCB_STRING) {
-        tcb_value_list_read(values, first, count, out);
-        return out + count * tcb_raw_width(values->element);
-    }
-    tcb_string strings[TCB_ENCODE_BATCH];
+    /* Values are read through this because `out` is not aligned for their type. */
+    union {
+        tcb_string strings[TCB_ENCODE_BATCH];
+        tcb_value fixed[TCB_ENCODE_BATCH];
+    } batch;
+    size_t width = tcb_raw_width(values->element);
     for (size_t done = 0; done < count; done += TCB_ENCODE_BATCH) {
         size_t step = TCB_MIN(count - done, TCB_ENCODE_BATCH);
-        tcb_value_list_read(values, first + done, step, strings);
-        for (size_t i = 0; i < step; i++)
-            out = tcb_put_string(out, strings[i]);
+        tcb_value_list_read(values, first + done, step, &batch);
+        if (values->element == TCB_STRING)
+            for (size_t i = 0; i < step; i++)
+                out = tcb_put_string(out, batch.strings[i]);
+        else
+            out = (uint8_t *)memcpy(out, batch.fixed, step * width) + step * width;
     }
     return out;
 }

@@ -210,6 +210,24 @@ START_TEST(held_memory_is_below_the_typed_column)
 }
 END_TEST
 
+/* The writer holds these packed, and a bare file gives their block no alignment. */
+START_TEST(many_floats_go_into_an_unaligned_block)
+{
+    enum { ROWS = 40000 };
+    static float values[ROWS], read[ROWS];
+    for (int i = 0; i < ROWS; i++)
+        values[i] = (float)i + 0.5F;
+    tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_RAW, .bare = true});
+    declare(writer, "x", (tcb_type){.element = TCB_FLOAT});
+    assert_ok(tcb_append(writer, 0, TCB_AS_F32, values, ROWS, NULL, &test_error));
+    tcb_table *table = open_bytes(finish(writer));
+    assert_ok(tcb_read_f32(tcb_column_at(table, 0), 0, ROWS, read, NULL, &test_error));
+    ck_assert_mem_eq(read, values, sizeof values);
+    tcb_close(table);
+    tcb_writer_close(writer);
+}
+END_TEST
+
 TCase *layouts_case(void)
 {
     TCase *tests = tcase_create("layouts");
@@ -218,6 +236,7 @@ TCase *layouts_case(void)
     tcase_add_test(tests, size_wins_over_seek_points);
     tcase_add_test(tests, fast_is_addressed_by_row_and_keeps_long_runs);
     tcase_add_test(tests, raw_views_are_aligned_pointers_into_the_file);
+    tcase_add_test(tests, many_floats_go_into_an_unaligned_block);
     tcase_add_test(tests, a_short_table_is_not_bloated);
     tcase_add_test(tests, held_memory_is_below_the_typed_column);
     return tests;
