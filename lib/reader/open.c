@@ -98,7 +98,7 @@ static tcb_status adopt_bytes(tcb_table *table, const void *bytes, size_t size, 
                               tcb_error *error)
 {
     tcb_source *source = &table->source;
-    source->data = bytes;
+    source->data = size ? bytes : ""; /* even adding 0 to NULL is undefined */
     source->size = size;
     if (mode != TCB_MODE_COPY || !size)
         return TCB_OK;
