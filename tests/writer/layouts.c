@@ -210,7 +210,7 @@ START_TEST(held_memory_is_below_the_typed_column)
 }
 END_TEST
 
-/* The writer holds these packed, and a bare file gives their block no alignment. */
+/* The writer holds these packed, and in a bare file they follow the bitmap at an odd offset. */
 START_TEST(many_floats_go_into_an_unaligned_block)
 {
     enum { ROWS = 40000 };
@@ -218,7 +218,7 @@ START_TEST(many_floats_go_into_an_unaligned_block)
     for (int i = 0; i < ROWS; i++)
         values[i] = (float)i + 0.5F;
     tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_RAW, .bare = true});
-    declare(writer, "x", (tcb_type){.element = TCB_FLOAT});
+    declare(writer, "x", (tcb_type){.element = TCB_FLOAT, .nullable = true});
     assert_ok(tcb_append(writer, 0, TCB_AS_F32, values, ROWS, NULL, &test_error));
     tcb_table *table = open_bytes(finish(writer));
     assert_ok(tcb_read_f32(tcb_column_at(table, 0), 0, ROWS, read, NULL, &test_error));
