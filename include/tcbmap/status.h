@@ -2,6 +2,10 @@
 #ifndef TCBMAP_STATUS_H
 #define TCBMAP_STATUS_H
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "tcbmap hands out little-endian values in place, so it needs a little-endian target"
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -2,10 +2,6 @@
 #ifndef TCB_BASE_COMPILER_H
 #define TCB_BASE_COMPILER_H
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "tcbmap hands out little-endian values in place, so it needs a little-endian target"
-#endif
-
 #define TCB_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TCB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TCB_INLINE static inline __attribute__((always_inline))

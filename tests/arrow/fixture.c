@@ -48,7 +48,7 @@ static void random_value(test_random *random, tcb_type type, size_t variety, voi
     if (type.element == TCB_BOOL)
         value.boolean = bits[0] & 1;
     else if (type.element == TCB_STRING)
-        value.string = (tcb_string){text + bits[0] % 32, bits[1] % 30};
+        value.string = (tcb_string){text + bits[0] % 32, (size_t)(bits[1] % 30)};
     else if (type.logical == TCB_TIMESPAN)
         value.i64 -= value.i64 % 10;
     else if (type.logical != TCB_PLAIN)
