@@ -42,7 +42,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_open(const char *path, const tcb_options *
 #define TCB_TO_END UINT64_MAX
 
 /* Opens `length` bytes (or TCB_TO_END) at any `offset` of `fd`, which stays the caller's. A file's
- * position is left alone; a pipe is consumed from where it stands. */
+ * position is left alone; a pipe is consumed from where it stands, up to the memory limit. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_open_fd(int fd, uint64_t offset, uint64_t length,
                                               const tcb_options *options, tcb_table **table,
                                               tcb_error *error);

@@ -79,7 +79,8 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_index(tcb_writer *writer, const
                                                        size_t count, tcb_error *error);
 
 /* Writes a temporary file beside `path`, syncs it and renames it over `path`. A failure or a kill
- * leaves the old file whole, and open readers keep their data. All columns must be equally long. */
+ * leaves the old file whole, and open readers keep their data. All columns must be equally long.
+ * On Windows, replacing a file that is open may take two steps; see docs/embedding.md. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish(tcb_writer *writer, const char *path,
                                                     tcb_error *error);
 
