@@ -72,7 +72,7 @@ static tcb_status read_handle(HANDLE file, OVERLAPPED *at, void *bytes, size_t s
     /* A write of no bytes to a pipe arrives as a read of none. Its end is an error instead. */
     do
         done = ReadFile(file, bytes, (DWORD)TCB_MIN(size, TCB_LARGEST_TRANSFER), &count, at);
-    while (done && !count && GetFileType(file) == FILE_TYPE_PIPE);
+    while (done && !count && GetNamedPipeInfo(file, NULL, NULL, NULL, NULL));
     *got = count;
     DWORD cause = GetLastError();
     if (done || cause == ERROR_HANDLE_EOF || cause == ERROR_BROKEN_PIPE || cause == ERROR_MORE_DATA)
