@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What the stages for other platforms share.
+: "${work:?}" "${source_dir:?}"
 
 # configure_port FOLDER [CONFIGURE_ARGUMENT...]: the core library alone. A cross compiler is shown
 # xxhash.h and nothing else of this system's.
@@ -24,18 +25,18 @@ run_api_tests() {
 same_bytes_as_here() {
     need_main_build
     make_in build tests/ports/api
-    run_api_tests "$work/native-run" kernels "$source_dir/build/tests/ports/api" >/dev/null
-    diff -r "$work/native-run/layouts" "$1/layouts"
+    run_api_tests "$1-native" kernels "$source_dir/build/tests/ports/api" >/dev/null
+    diff -r "$1-native/layouts" "$1/layouts"
 }
 
-# compile_dropped_in BUILD_FOLDER COMPILER [FLAG...]: compiles the amalgamation where there is
-# nothing else but xxhash.h.
+# compile_dropped_in BUILD_FOLDER COMPILER [FLAG...]: compiles the amalgamation in
+# BUILD_FOLDER/dropped, where there is nothing else but xxhash.h.
 compile_dropped_in() {
     make_in "$1" amalgamation
-    rm -rf "$work/dropped"
-    mkdir "$work/dropped"
-    cp "$1"/amalgamation/tcbmap.[ch] /usr/include/xxhash.h "$work/dropped"
-    (cd "$work/dropped" && "${@:2}" -Wall -Wextra -Werror -c tcbmap.c)
+    rm -rf "$1/dropped"
+    mkdir "$1/dropped"
+    cp "$1"/amalgamation/tcbmap.[ch] /usr/include/xxhash.h "$1/dropped"
+    (cd "$1/dropped" && "${@:2}" -Wall -Wextra -Werror -c tcbmap.c)
 }
 
 best_x86_kernels() {

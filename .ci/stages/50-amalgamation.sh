@@ -8,8 +8,8 @@ need_packages clang g++
 compile_dropped_in build gcc -std=c11 -DTCB_NO_MMAP
 compile_dropped_in build clang
 compile_dropped_in build gcc
-gcc -I"$work/dropped" examples/game.c "$work/dropped/tcbmap.o" -o "$work/dropped/game"
-g++ -Wall -Wextra -Werror -fsyntax-only -x c++ "$work/dropped/tcbmap.h"
+gcc -Ibuild/dropped examples/game.c build/dropped/tcbmap.o -o build/dropped/game
+g++ -Wall -Wextra -Werror -fsyntax-only -x c++ build/dropped/tcbmap.h
 
 make_in build tests/ports/api_amalgamated
 run_api_tests "$work/amalgamated-run" "kernels $(best_x86_kernels)" \

@@ -33,7 +33,8 @@ START_TEST(members_are_their_files_byte_for_byte)
         ck_assert_ptr_null(tcb_catalog_file(pack, i));
         ck_assert_uint_eq(member->source.size, file->source.size);
         ck_assert_mem_eq(member->source.data, file->source.data, file->source.size);
-        ck_assert_uint_eq((uintptr_t)member->source.data % TCB_MAX_ALIGNMENT, 0);
+        ck_assert_int_eq((member->source.data - member->parent->source.data) % TCB_MAX_ALIGNMENT,
+                         0);
         ck_assert(!tcb_is_pack(member));
     }
     assert_ok(tcb_catalog_verify(pack, &test_error));

@@ -95,7 +95,7 @@ START_TEST(zeros_are_one_key_and_so_are_nans)
     tcb_matches matches;
     assert_rows(tcb_index_find(index, KEY(real, -0.0), 1, &matches, &test_error), 1, 3);
     assert_rows(tcb_index_find(index, KEY(real, NAN), 1, &matches, &test_error), 0, 4);
-    assert_rows(tcb_index_find(index, KEY(real, 0.1F), 1, &matches, &test_error), 5);
+    assert_rows(tcb_index_find(index, KEY(real, values[5]), 1, &matches, &test_error), 5);
     assert_no_rows(tcb_index_find(index, KEY(real, 0.1), 1, &matches, &test_error));
     assert_rows(tcb_index_range(index, NULL, 0, NULL, 0, &matches, &test_error), 6, 1, 3, 5, 2, 0,
                 4);

@@ -7,7 +7,7 @@
 counting_file >counting.tcb
 prints '{"c1":2147483646}' within 8192 5 cat counting.tcb --rows -1:
 
-! grep -q TCB_NO_MMAP "$TCB_BUILD/Makefile" || skip "this build maps no files"
+maps_files || skip "this build maps no files"
 [[ $(getconf LONG_BIT) == 64 ]] || skip "the address space is too small"
 # Three RAW columns of 500 million ints, which are 6 GB of holes and a last byte of 1.
 table_106 8094ebdc03 06  02 02 00 02 00943577  04 02 00 02 00943577  06 02 00 02 00943577 >sparse.tcb

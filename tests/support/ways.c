@@ -1,5 +1,7 @@
 #include "support/ways.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
@@ -67,6 +69,16 @@ static void put_offsets(test_reading *reading, size_t row, const int32_t *offset
 /* Item `index` of a view, as a caller who uses the accessors gets it. */
 static tcb_value viewed_value(const tcb_view *view, size_t index)
 {
+#if FLT_EVAL_METHOD == 2
+    /* The x87 quiets a signalling NaN that is returned by value, so a NaN is taken from memory. */
+    if ((view->ctype == TCB_AS_F32 && isnan(tcb_view_f32(view, index))) ||
+        (view->ctype == TCB_AS_F64 && isnan(tcb_view_f64(view, index)))) {
+        tcb_value stored = {0};
+        size_t size = tcb_ctype_size(view->ctype);
+        memcpy(&stored, view->bytes + index * size, size);
+        return stored;
+    }
+#endif
     switch (view->ctype) {
     case TCB_AS_BOOL: return (tcb_value){.boolean = tcb_view_bool(view, index)};
     case TCB_AS_I32: return (tcb_value){.i32 = tcb_view_i32(view, index)};

@@ -89,4 +89,8 @@ cat_while_truncating() {
     tcb cat shrinking.tcb | { read -r && : >shrinking.tcb && cat >/dev/null; }
 }
 tcb convert long.tcb shrinking.tcb --layout raw
-fails 1 'shrinking.tcb: the file was truncated' cat_while_truncating
+if maps_files; then
+    fails 1 'shrinking.tcb: the file was truncated' cat_while_truncating
+else
+    cat_while_truncating
+fi

@@ -92,6 +92,10 @@ items_file() {
         tcb import - "$@" --format csv
 }
 
+maps_files() {
+    ! grep -qs TCB_NO_MMAP "$(dirname "$TCB")/Makefile"
+}
+
 has_openssl() {
     tcb keygen "$scratch/probe.key" 2>/dev/null && rm "$scratch/probe.key"
 }
