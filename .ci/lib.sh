@@ -28,12 +28,14 @@ need_main_build() {
 }
 
 # Sets TCB_PEERS to a conda prefix with Python, its linters and the libraries that we work with.
+# The linters are pinned, because each release has rules of its own.
 need_peers() {
     [[ -z ${TCB_PEERS:-} ]] || return 0
     export TCB_PEERS=$work/peers
     [[ -e $TCB_PEERS/bin/python ]] ||
-        make_conda_prefix "$TCB_PEERS" python=3.12 pip setuptools pytest ruff mypy libarrow \
-            libarrow-compute libparquet pyarrow polars python-duckdb pandas dask-core distributed
+        make_conda_prefix "$TCB_PEERS" python=3.12 pip setuptools pytest ruff=0.16 mypy=1.20 \
+            libarrow libarrow-compute libparquet pyarrow polars python-duckdb pandas dask-core \
+            distributed
 }
 
 # Sets lint_flags, with which any one C file compiles and gives the build's warnings.

@@ -154,7 +154,7 @@ static void insert_in_bucket(uint8_t *buckets, uint32_t count, uint64_t word, ui
         /* A lookup would stop at this other key, see that it differs, and search. */
         if (tcb_bucket_target(bucket, label))
             return;
-        uint32_t used = 0;
+        size_t used = 0;
         for (size_t slot = 0; slot < TCB_BUCKET_SLOTS; slot++)
             used += tcb_bucket_target_at(bucket, slot) != 0;
         if (used < TCB_BUCKET_SLOTS) {

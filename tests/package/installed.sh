@@ -23,8 +23,7 @@ headers_compile_alone() {
 
 # declarations HEADER...: every function that is not inline, whether or not it is marked for export.
 declarations() {
-    sed -nE '/^(static|typedef) /d; s/^[A-Za-z][^(]*\b(tcb_[a-z0-9_]+)\(.*/\1/p; s/^(tcb_[a-z0-9_]+)\(.*/\1/p' \
-        "$@" | sort
+    sed -nE '/^(static|typedef) /d; s/^([A-Za-z][^(]*[ *])?(tcb_[a-z0-9_]+)\(.*/\2/p' "$@"
 }
 
 # exports_match LIBRARY HEADER...
