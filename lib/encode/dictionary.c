@@ -30,12 +30,11 @@ static uint64_t least_number_dictionary_size(const tcb_items *items, uint64_t di
     return distinct * items->width + tcb_least_index_bytes(counters, distinct);
 }
 
-/* For a number of 4, 8 or 16 bytes. Its top bits are well enough mixed for a bound. */
+/* For a number of 4 or 8 bytes. Its top bits are well enough mixed for a bound. */
 TCB_INLINE uint64_t mix_number(const uint8_t *number, size_t width)
 {
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t word = width == 4 ? tcb_load_u32(number) : tcb_load_u64(number);
-    word = word * odd + (width == 16 ? tcb_load_u64(number + 8) : 0);
+    uint64_t word = (width == 4 ? tcb_load_u32(number) : tcb_load_u64(number)) * odd;
     return (word ^ word >> 32) * odd;
 }
 
@@ -49,7 +48,7 @@ static tcb_status sketch_number_dictionary(const tcb_items *items, tcb_heap *hea
     uint8_t *sketch;
     TCB_TRY(tcb_allocate(heap, bits / 8, &sketch, error));
     memset(sketch, 0, bits / 8);
-    uint8_t numbers[TCB_ENCODE_BATCH * sizeof(uint64_t)];
+    _Alignas(uint64_t) uint8_t numbers[TCB_ENCODE_BATCH * sizeof(uint64_t)];
     uint32_t places[TCB_ENCODE_BATCH];
     uint64_t runs = 0;
     for (size_t first = 0; first < items->count; first += TCB_ENCODE_BATCH) {
@@ -73,7 +72,7 @@ static tcb_status index_number_batch(tcb_dictionaries *made, size_t first, tcb_e
 {
     const tcb_items *items = &made->values->items;
     size_t count = TCB_MIN(items->count - first, TCB_ENCODE_BATCH);
-    char numbers[TCB_ENCODE_BATCH * sizeof(uint64_t)];
+    _Alignas(uint64_t) char numbers[TCB_ENCODE_BATCH * sizeof(uint64_t)];
     tcb_string keys[TCB_ENCODE_BATCH];
     int32_t indexes[TCB_ENCODE_BATCH];
     tcb_items_read(items, first, count, numbers);
