@@ -145,16 +145,34 @@ static const struct {
                        {{"", 1}, "out of order"},     {{"b\0a", 4}, "out of order"},
                        {{"a\0a", 4}, "out of order"}, {{"a", 2}, "a: the pack lists it but lacks"}};
 
-START_TEST(a_malformed_directory_is_refused)
+static void write_pack_of_names(tcb_string names)
 {
-    tcb_string names = bad_directories[_i].names;
     tcb_file_part part =
         tcb_extension_part(TCB_TAG_PACK_DIRECTORY, (const uint8_t *)names.data, names.size, 0);
     tcb_heap heap;
     tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
     tcb_assembly assembly = {&(tcb_writer_options){0}, 0, &part, 1};
     assert_ok(tcb_assemble_file(&assembly, "pack", &heap, &test_error));
+}
 
+START_TEST(the_limit_of_tables_is_exact)
+{
+    static char names[TCB_MAX_PACKED_TABLES + 1][8];
+    for (unsigned i = 0; i <= TCB_MAX_PACKED_TABLES; i++)
+        (void)snprintf(names[i], sizeof names[i], "%07u", i);
+    tcb_catalog *catalog;
+    write_pack_of_names((tcb_string){(const char *)names, sizeof names - sizeof *names});
+    assert_ok(tcb_catalog_open("pack", NULL, &catalog, &test_error));
+    tcb_catalog_close(catalog);
+    write_pack_of_names((tcb_string){(const char *)names, sizeof names});
+    assert_fails(tcb_catalog_open("pack", NULL, &catalog, &test_error), TCB_ERR_LIMIT,
+                 "limit of 16384 tables");
+}
+END_TEST
+
+START_TEST(a_malformed_directory_is_refused)
+{
+    write_pack_of_names(bad_directories[_i].names);
     tcb_catalog *catalog;
     tcb_status status = tcb_catalog_open("pack", NULL, &catalog, &test_error);
     if (status == TCB_OK)
@@ -184,6 +202,7 @@ TCase *pack_tests(void)
     tcase_add_test(tests, a_pack_in_its_own_folder_is_left_out);
     tcase_add_test(tests, a_refusal_to_pack_loses_nothing);
     tcase_add_test(tests, no_damaged_byte_gives_a_wrong_answer);
+    tcase_add_test(tests, the_limit_of_tables_is_exact);
     tcase_add_loop_test(tests, a_malformed_directory_is_refused, 0, TCB_COUNT_OF(bad_directories));
     tcase_add_test(tests, packing_survives_any_failed_allocation);
     return tests;
