@@ -73,3 +73,8 @@ same "$(for part in part-*; do tcb cat "$part"; done | tr -d '\n')" \
     '{"a":"1"}{"a":"2"}{"a":"3"}{"a":null}{"a":"x"}'
 tcb import parts.csv part.tcb --split-rows 3 2>said && fail 'an old part was left among the new'
 said part-0003.tcb
+
+# A value that holds the schema's names between other separators is not the header.
+schema 'a string' 'b string'
+gives 'a,b\nx,"\ta\ta\ta\t"\n' '{"a":"x","b":"\ta\ta\ta\t"}' --schema schema
+gives 'a,b\nx,"\na;b\na;b\na;b\n"\n' '{"a":"x","b":"\na;b\na;b\na;b\n"}' --schema schema

@@ -47,7 +47,8 @@ static outline outline_of(const draft *table, const splitter *split)
         bool typed = !(class_of(&(cell){text, CELL_BARE}, true) & (SEEN_TEXT | SEEN_NON_FINITE));
         record.filled += text.size > 0;
         record.typed += typed;
-        record.declared += table->declared_count && is_declared(table, field);
+        /* Data that repeats the names must not outdo a header that has them all. */
+        record.declared += record.declared < table->declared_count && is_declared(table, field);
         if (i == 0) {
             record.starts_filled = text.size > 0;
             record.starts_typed = typed;
@@ -150,6 +151,8 @@ static bool is_better(const candidate *next, const candidate *best, char usual)
 {
     if (next->declared != best->declared)
         return next->declared > best->declared;
+    if (next->declared && next->dialect.records_above != best->dialect.records_above)
+        return next->dialect.records_above < best->dialect.records_above;
     if (next->agreeing != best->agreeing)
         return next->agreeing > best->agreeing;
     if (next->width != best->width)
