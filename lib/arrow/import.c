@@ -25,8 +25,11 @@ typedef struct arrow_importer {
 static tcb_status refuse_stream(struct ArrowArrayStream *stream, int code, tcb_error *error)
 {
     const char *message = stream->get_last_error(stream);
-    return TCB_FAIL(error, TCB_ERR_IO, "the Arrow source failed with code %d: %s", code,
-                    message ? message : "no reason given");
+    tcb_error_set(error, TCB_ERR_IO, TCB_NO_OFFSET, "the Arrow source failed with code %d: %s",
+                  code, message ? message : "no reason given");
+    if (error)
+        error->system_error = code;
+    return TCB_ERR_IO;
 }
 
 static int compare_import_tags(const void *left, const void *right)
