@@ -140,6 +140,7 @@ static bool read_table(parser *in, parsed_table *table)
         return false;
     for (size_t i = 0; i < count; i++)
         read_descriptor(in, table, &descriptors[i]);
+    table->has_extensions = table->column_count < count;
     if (!descriptors_agree(in, descriptors, count) || !allocate_rows(in, table))
         return false;
 

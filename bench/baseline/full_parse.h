@@ -38,6 +38,7 @@ typedef struct parsed_table {
     size_t row_count;
     size_t column_count;
     parsed_column *columns;
+    bool has_extensions;
     struct parse_arena *arena;
 } parsed_table;
 

@@ -1,0 +1,154 @@
+/* Files that are cut short, or in which one byte has changed. */
+#include "faults/cases.h"
+#include "faults/samples.h"
+#include "format/format.h"
+#include "support/opinion.h"
+#include "writer/model.h"
+
+enum { FEW_ROWS = 2, ROWS_WITH_SEEK_POINTS = 130, LARGEST_DAMAGED = 1200 };
+
+static void cut_at_every_length(tcb_bytes whole)
+{
+    for (size_t size = 0; size < whole.size; size++) {
+        fenced_bytes cut = fence_in((tcb_bytes){whole.data, size}, true);
+        tcb_table *table;
+        assert_status(tcb_open_memory(cut.data, size, NULL, &table, &test_error),
+                      size < TCB_VERSION_AT ? TCB_ERR_NOT_TCB : TCB_ERR_CORRUPT);
+        require(!table);
+    }
+}
+
+START_TEST(every_truncation_is_refused)
+{
+    visit_each_encoding(FEW_ROWS, _i, cut_at_every_length);
+}
+END_TEST
+
+/* The samples of a version share their header, so only the first needs it changed. */
+static size_t first_unseen_byte(tcb_bytes bytes)
+{
+    static bool seen[2];
+    bool is_signed = bytes.data[0] == 'T', was_seen = seen[is_signed];
+    seen[is_signed] = true;
+    return !was_seen ? 0 : is_signed ? TCB_SIGNED_HEADER_SIZE : TCB_VERSION_AT + 1;
+}
+
+static void require_second_opinion(test_errand *errand, fenced_bytes file, size_t at)
+{
+    const tcb_options options = {.accept_102 = true, .skip_checksums = true};
+    test_get_second_opinion(errand, file.data, file.size, &options, 1);
+    if (errand->breach)
+        ck_abort_msg("byte %zu of %zu as 0x%02x: %s (%s)", at, file.size, file.data[at],
+                     errand->breach, errand->error.message);
+}
+
+static void try_every_value_of_every_byte(tcb_bytes whole)
+{
+    test_errand errand = start_errand(whole.size);
+    errand.most = 100;
+    fenced_bytes file = fence_in(whole, true);
+    for (size_t at = first_unseen_byte(whole); at < whole.size; at++) {
+        /* The last turn puts the byte back. */
+        for (unsigned turn = 0; turn < 256; turn++) {
+            file.writable[at]++;
+            require_second_opinion(&errand, file, at);
+        }
+    }
+}
+
+START_TEST(a_changed_bare_file_reads_as_verifying_and_the_parser_say)
+{
+    visit_each_encoding(FEW_ROWS, true, try_every_value_of_every_byte);
+}
+END_TEST
+
+static void require_error_or_truth(const tcb_table *table, const uint64_t truth[ROUTE_COUNT],
+                                   test_errand *errand)
+{
+    unsigned route = (unsigned)test_random_below(&errand->random, ROUTE_COUNT);
+    tcb_status status = test_take_route(errand, tcb_column_at(table, 0), route);
+    require(!errand->breach);
+    if (status == TCB_OK ? errand->digest != truth[route] : status != TCB_ERR_CORRUPT)
+        ck_abort_msg("route %u: %s", route, status ? errand->error.message : "a wrong answer");
+    assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
+}
+
+/* Changes each byte in `changes` ways, of the 255 that there are. */
+static void change_checksummed_bytes(tcb_bytes whole, unsigned changes)
+{
+    uint64_t truth[ROUTE_COUNT];
+    tcb_table *table = open_bytes(whole);
+    bool is_signed = tcb_table_describe(table).version >= TCB_SINCE_SIGNED_HEADER;
+    for (unsigned route = 0; route < ROUTE_COUNT; route++)
+        truth[route] = digest_of(tcb_column_at(table, 0), route);
+    tcb_close(table);
+
+    test_errand errand = start_errand(whole.size);
+    errand.sound = true;
+    fenced_bytes file = fence_in(whole, true);
+    for (size_t at = 0; at < whole.size; at++) {
+        if (is_signed && at >= TCB_MAC_AT && at < TCB_KEY_CHECK_AT)
+            continue; /* a reader without the key ignores the MAC */
+        size_t first = test_random_below(&errand.random, 255);
+        for (size_t i = 0; i < changes; i++) {
+            file.writable[at] = (uint8_t)(whole.data[at] + 1 + (first + i) % 255);
+            if (tcb_open_memory(file.data, file.size, NULL, &table, NULL) == TCB_OK)
+                require_error_or_truth(table, truth, &errand);
+            tcb_close(table);
+        }
+        file.writable[at] = whole.data[at];
+    }
+}
+
+static void change_in_every_way(tcb_bytes whole)
+{
+    static unsigned turn;
+    change_checksummed_bytes(whole, turn++ % 16 ? 1 : 255);
+}
+
+static void change_once(tcb_bytes whole)
+{
+    if (whole.size <= LARGEST_DAMAGED)
+        change_checksummed_bytes(whole, 1);
+}
+
+START_TEST(a_changed_file_with_checksums_gives_an_error_or_the_truth)
+{
+    visit_each_index(FEW_ROWS, change_in_every_way);
+    visit_each_encoding(FEW_ROWS, false, change_in_every_way);
+    visit_each_encoding(ROWS_WITH_SEEK_POINTS, false, change_once);
+}
+END_TEST
+
+/* The extensions lie between the descriptors and the data. */
+static void change_unguarded_extensions(tcb_bytes whole)
+{
+    test_errand errand = start_errand(whole.size);
+    tcb_table *table = open_bytes(whole);
+    size_t end = tcb_column_extent(tcb_column_at(table, 0)).first;
+    size_t first = end - (size_t)tcb_table_describe(table).extension_bytes;
+    tcb_close(table);
+    fenced_bytes file = fence_in(whole, true);
+    for (size_t at = first; at < end; at++) {
+        file.writable[at] ^= (uint8_t)(1U << test_random_below(&errand.random, 8));
+        require_second_opinion(&errand, file, at);
+        file.writable[at] = whole.data[at];
+    }
+}
+
+START_TEST(with_checksums_skipped_changed_extensions_keep_reads_in_bounds)
+{
+    visit_each_index(20, change_unguarded_extensions);
+    visit_each_encoding(ROWS_WITH_SEEK_POINTS, false, change_unguarded_extensions);
+}
+END_TEST
+
+TCase *damage_case(void)
+{
+    TCase *tests = tcase_create("damage");
+    tcase_add_loop_test(tests, every_truncation_is_refused, 0, 2);
+    tcase_add_test(tests, a_changed_bare_file_reads_as_verifying_and_the_parser_say);
+    tcase_add_test(tests, a_changed_file_with_checksums_gives_an_error_or_the_truth);
+    tcase_add_test(tests, with_checksums_skipped_changed_extensions_keep_reads_in_bounds);
+    return tests;
+}

@@ -1,0 +1,137 @@
+/* Bytes that change under an open table, as when a mapped file is overwritten. Answers may then be
+ * wrong, but each call must end, stay within bounds and hand out nothing that lies beyond them. */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/arith.h"
+#include "faults/cases.h"
+#include "faults/samples.h"
+#include "writer/model.h"
+
+enum { ROWS = 300, INDEXED_ROWS = 60 };
+
+/* How much the table has learnt and checked before its bytes change. */
+typedef enum warmth { COLD, PLANNED, READ_ONCE, SETTLED, WARMTH_COUNT } warmth;
+
+static void warm_column(const tcb_column *column, warmth level, test_errand *errand)
+{
+    if (level == PLANNED)
+        assert_ok(test_read_all(column, BY_RANGE, 1, &errand->random, &test_error));
+    if (level == READ_ONCE)
+        digest_of(column, (unsigned)test_random_below(&errand->random, ROUTE_COUNT));
+    if (level == SETTLED) {
+        digest_of(column, BY_WARMING);
+        digest_of(column, BY_KEYS);
+    }
+}
+
+static tcb_table *open_warmed(fenced_bytes file, warmth level, test_errand *errand)
+{
+    tcb_table *table;
+    tcb_options options = {.skip_checksums = test_random_below(&errand->random, 2)};
+    assert_ok(tcb_open_memory(file.data, file.size, &options, &table, &test_error));
+    for (size_t i = 0; i < tcb_column_count(table); i++)
+        warm_column(tcb_column_at(table, i), level, errand);
+    return table;
+}
+
+/* A byte or a stretch becomes noise, or what a varint takes for its end, its middle or a limit. */
+static tcb_range scribble(fenced_bytes file, test_random *random)
+{
+    static const uint8_t fillings[] = {0x00, 0x01, 0x7E, 0x7F, 0x80, 0xFE, 0xFF};
+    size_t first = test_random_below(random, file.size);
+    size_t reach = test_random_below(random, 3) ? 4 : file.size;
+    size_t count = 1 + test_random_below(random, TCB_MIN(reach, file.size - first));
+    size_t filling = test_random_below(random, 2 * sizeof fillings);
+    for (size_t at = first; at < first + count; at++)
+        file.writable[at] =
+            filling < sizeof fillings ? fillings[filling] : (uint8_t)test_random_next(random);
+    return (tcb_range){first, count};
+}
+
+static void take_every_route(const tcb_table *table, test_errand *errand)
+{
+    size_t first = test_random_below(&errand->random, ROUTE_COUNT);
+    for (size_t i = 0; i < ROUTE_COUNT * tcb_column_count(table); i++) {
+        unsigned route = (unsigned)((first + i) % ROUTE_COUNT);
+        (void)test_take_route(errand, tcb_column_at(table, i / ROUTE_COUNT), route);
+        if (errand->breach)
+            ck_abort_msg("route %u: %s", route, errand->breach);
+    }
+}
+
+static void change_between_calls(tcb_bytes whole)
+{
+    test_errand errand = start_errand(whole.size);
+    for (unsigned round = 0; round < 2 * WARMTH_COUNT; round++) {
+        fenced_bytes file = fence_in(whole, round < WARMTH_COUNT);
+        tcb_table *table = open_warmed(file, (warmth)(round % WARMTH_COUNT), &errand);
+        for (unsigned change = 0; change < 3; change++)
+            scribble(file, &errand.random);
+        take_every_route(table, &errand);
+        tcb_close(table);
+    }
+}
+
+typedef struct vandal {
+    fenced_bytes file;
+    const uint8_t *original;
+    test_random random;
+    atomic_bool stop;
+} vandal;
+
+/* Undoing each change lets a check pass and the use after it meet other bytes. */
+static void *scribble_and_restore(void *context)
+{
+    vandal *self = context;
+    while (!atomic_load(&self->stop)) {
+        tcb_range changed = scribble(self->file, &self->random);
+        atomic_thread_fence(memory_order_seq_cst);
+        memcpy(self->file.writable + changed.first, self->original + changed.first, changed.count);
+    }
+    return NULL;
+}
+
+static void change_during_calls(tcb_bytes whole)
+{
+    test_errand errand = start_errand(whole.size);
+    vandal other = {fence_in(whole, true), whole.data, test_random_start(1), false};
+    tcb_table *tables[WARMTH_COUNT];
+    for (warmth level = COLD; level < WARMTH_COUNT; level++)
+        tables[level] = open_warmed(other.file, level, &errand);
+    pthread_t thread;
+    require(pthread_create(&thread, NULL, scribble_and_restore, &other) == 0);
+    for (warmth level = COLD; level < WARMTH_COUNT; level++) {
+        take_every_route(tables[level], &errand);
+        tcb_close(tables[level]);
+    }
+    atomic_store(&other.stop, true);
+    require(pthread_join(thread, NULL) == 0);
+}
+
+static void visit_live_samples(sample_visitor *visit)
+{
+    visit_each_encoding(ROWS, true, visit);
+    visit_each_encoding(ROWS, false, visit);
+    visit_each_index(INDEXED_ROWS, visit);
+}
+
+START_TEST(bytes_change_between_calls)
+{
+    visit_live_samples(change_between_calls);
+}
+END_TEST
+
+START_TEST(bytes_change_during_calls)
+{
+    visit_live_samples(change_during_calls);
+}
+END_TEST
+
+TCase *live_case(void)
+{
+    TCase *tests = tcase_create("live");
+    tcase_add_test(tests, bytes_change_between_calls);
+    tcase_add_test(tests, bytes_change_during_calls);
+    return tests;
+}

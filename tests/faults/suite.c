@@ -1,0 +1,56 @@
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "faults/cases.h"
+
+enum { MOST_ITEMS = 10000, FENCED_ROOM = 1 << 18 };
+
+test_errand start_errand(uint64_t stream)
+{
+    return (test_errand){.most = MOST_ITEMS, .random = test_random_start(stream)};
+}
+
+uint64_t digest_of(const tcb_column *column, unsigned route)
+{
+    test_errand errand = start_errand(route);
+    errand.sound = true;
+    if (test_take_route(&errand, column, route) != TCB_OK || errand.breach)
+        ck_abort_msg("route %u: %s", route, errand.breach ? errand.breach : errand.error.message);
+    return errand.digest;
+}
+
+/* The fences are as wide as the room, which is a multiple of any page size. */
+static fenced_bytes map_room(void)
+{
+    FILE *file = tmpfile();
+    require(file && ftruncate(fileno(file), FENCED_ROOM) == 0);
+    uint8_t *all = mmap(NULL, 3 * (size_t)FENCED_ROOM, PROT_NONE, MAP_SHARED, fileno(file), 0);
+    require(all != MAP_FAILED);
+    void *data =
+        mmap(all + FENCED_ROOM, FENCED_ROOM, PROT_READ, MAP_SHARED | MAP_FIXED, fileno(file), 0);
+    void *writable = mmap(NULL, FENCED_ROOM, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(file), 0);
+    require(data != MAP_FAILED && writable != MAP_FAILED && fclose(file) == 0);
+    return (fenced_bytes){data, writable, FENCED_ROOM};
+}
+
+fenced_bytes fence_in(tcb_bytes bytes, bool at_end)
+{
+    static fenced_bytes room;
+    if (!room.size)
+        room = map_room();
+    require(bytes.size <= room.size);
+    size_t at = at_end ? room.size - bytes.size : 0;
+    memcpy(room.writable + at, bytes.data, bytes.size);
+    return (fenced_bytes){room.data + at, room.writable + at, bytes.size};
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("faults");
+    suite_add_tcase(suite, damage_case());
+    suite_add_tcase(suite, live_case());
+    suite_add_tcase(suite, memory_case());
+    suite_add_tcase(suite, calls_case());
+    return suite;
+}

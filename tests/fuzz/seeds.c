@@ -1,0 +1,67 @@
+/* Writes the fuzzers' first tables into the folders bare, extended and mixed. It is a Check program
+ * because the generator is written for one. */
+#include <stdio.h>
+
+#include "base/arith.h"
+#include "faults/samples.h"
+#include "support/scratch.h"
+#include "writer/model.h"
+
+enum { LARGEST_SEED = 4096, MIXED_TABLES = 10 };
+
+static const char *folder;
+
+static void save_seed(tcb_bytes bytes)
+{
+    static unsigned serial;
+    char path[32];
+    (void)snprintf(path, sizeof path, "%s/%u.tcb", folder, serial++);
+    if (bytes.size <= LARGEST_SEED)
+        test_put_file(path, bytes.data, bytes.size);
+}
+
+static void save_mixed_table(test_random *random, bool bare, size_t columns)
+{
+    model_table model = {.rows = 1 + test_random_below(random, 6)};
+    while (model.count < columns)
+        model_add_column(&model, random, model_random_type(random, 106));
+    tcb_writer *writer;
+    save_seed(model_bytes(&model, &(tcb_writer_options){.bare = bare}, random, &writer));
+    tcb_writer_close(writer);
+    model_free(&model);
+}
+
+START_TEST(write_seeds)
+{
+    /* Below and above the seek intervals, and past a tile. */
+    static const size_t bare_rows[] = {3, 40, 140, 2100}, extended_rows[] = {140, 300};
+    test_random random = test_random_start(0);
+    folder = "bare";
+    for (size_t i = 0; i < TCB_COUNT_OF(bare_rows); i++)
+        visit_each_encoding(bare_rows[i], true, save_seed);
+    save_mixed_table(&random, true, MODEL_MOST_COLUMNS);
+
+    folder = "extended";
+    for (size_t i = 0; i < TCB_COUNT_OF(extended_rows); i++)
+        visit_each_encoding(extended_rows[i], false, save_seed);
+    visit_each_index(6, save_seed);
+    visit_each_index(40, save_seed);
+    save_mixed_table(&random, false, MODEL_MOST_COLUMNS);
+
+    folder = "mixed";
+    for (size_t i = 0; i < MIXED_TABLES; i++) {
+        save_mixed_table(&random, i == 0, 1 + i / 2);
+        if (i == 2)
+            assert_ok(tcb_pack_folder(folder, "extended/pack", NULL, &test_error));
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    TCase *tests = tcase_create("seeds");
+    tcase_add_test(tests, write_seeds);
+    Suite *suite = suite_create("seeds");
+    suite_add_tcase(suite, tests);
+    return suite;
+}
