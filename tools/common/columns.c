@@ -64,8 +64,9 @@ column_list chosen_columns(const table_source *source, const arguments *args)
     for (size_t i = 0; i < lists.count; i++) {
         for (const char *rest = lists.words[i]; rest;) {
             char *name = take_listed_name(&rest, table_has_column, source->table);
-            choose_column(&chosen, require_column(source, name));
+            const tcb_column *column = require_column(source, name);
             free(name);
+            choose_column(&chosen, column);
         }
     }
     return chosen;
