@@ -24,7 +24,7 @@ tidy() {
 
 # Lines of arguments for tidy.
 jobs_to_do() {
-    project_files '*.c'
+    project_files '*.c' | sed '/^python/s/$/ -Wno-pedantic/'
     project_files 'lib/kernels/simd/*.c' 'lib/kernels/arm/*.c' lib/kernels/choose.c |
         sed 's/$/ --target=aarch64-linux-gnu/'
     project_files 'lib/os/windows/*.c' 'tests/*windows.c' | sed 's/$/ --target=x86_64-w64-mingw32/'

@@ -12,6 +12,7 @@ static TCB_NOINLINE tcb_status get_through_range(const tcb_column *column, tcb_c
     return present ? TCB_OK : TCB_ABSENT;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a promotion comes back once, for the column's own type. */
 static TCB_NOINLINE tcb_status get_promoted(const tcb_column *column, tcb_ctype as, size_t row,
                                             void *value, tcb_error *error)
 {
@@ -120,3 +121,4 @@ tcb_status tcb_get(const tcb_column *column, tcb_ctype as, size_t row, void *val
     }
     return get_through_range(column, as, row, value, error);
 }
+/* NOLINTEND(misc-no-recursion) */

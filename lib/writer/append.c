@@ -94,10 +94,12 @@ static tcb_status add_arrays(tcb_draft *draft, const tcb_batch *batch, tcb_error
         size_t start = row;
         while (row < batch->count && tcb_bit(batch->presence, row))
             row++;
-        if (row > start)
-            TCB_TRY(add_elements(draft, batch->values, batch->element_presence,
-                                 (size_t)batch->offsets[start],
-                                 (size_t)(batch->offsets[row] - batch->offsets[start]), error));
+        if (row > start) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): arrays come with offsets. */
+            size_t first = (size_t)batch->offsets[start];
+            TCB_TRY(add_elements(draft, batch->values, batch->element_presence, first,
+                                 (size_t)batch->offsets[row] - first, error));
+        }
         if (row < batch->count)
             TCB_TRY(add_absent_elements(draft, draft->rows.type.fixed_length, error));
     }

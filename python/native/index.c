@@ -80,12 +80,12 @@ static key_outcome make_key(const tcb_column *column, PyObject *given, tcb_key *
 static bool look_up(const tcb_index *index, PyObject *const *given, size_t parts,
                     tcb_matches *matches)
 {
+    *matches = (tcb_matches){0};
     tcb_index_info info = tcb_index_describe(index);
     if (parts < 1 || parts > info.column_count)
         return PyErr_Format(PyExc_TypeError, "the index has %zu column(s), and got %zu value(s)",
                             info.column_count, parts);
     tcb_key key[TCB_MAX_KEY_COLUMNS];
-    *matches = (tcb_matches){0};
     for (size_t i = 0; i < parts; i++) {
         key_outcome outcome = make_key(info.columns[i], given[i], &key[i]);
         if (outcome != KEY_READY)

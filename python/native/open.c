@@ -87,23 +87,23 @@ static tcb_status open_requested(const open_request *request, tcb_table **table,
     return status;
 }
 
-static bool open_into(table_object *self, open_request *request, PyObject *encryption_key,
+static bool open_into(table_object *self, open_request request, PyObject *encryption_key,
                       PyObject *mac_key)
 {
     seal_keys keys;
     if (!parse_keys(encryption_key, mac_key, &keys))
         return false;
-    request->options.crypto = keys.crypto;
-    request->options.encryption_key = keys.encryption_key;
-    request->options.mac_key = keys.mac_key;
+    request.options.crypto = keys.crypto;
+    request.options.encryption_key = keys.encryption_key;
+    request.options.mac_key = keys.mac_key;
 
     tcb_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    tcb_status status = open_requested(request, &self->table, &error);
+    tcb_status status = open_requested(&request, &self->table, &error);
     PyEval_RestoreThread(thread);
     wipe_keys(&keys);
     if (status < 0)
-        return raise_file_error(&error, request->path);
+        return raise_file_error(&error, request.path);
     if (!tcb_is_pack(self->table))
         return true;
     PyErr_SetString(PyExc_ValueError,
@@ -141,7 +141,7 @@ PyObject *open_table(PyTypeObject *type, PyObject *args, PyObject *kwargs)
         return NULL;
     self->times = (tcb_arrow_times)times;
     self->memory_limit = request.options.memory_limit;
-    if (!open_into(self, &request, encryption_key, mac_key))
+    if (!open_into(self, request, encryption_key, mac_key))
         Py_CLEAR(self);
     return (PyObject *)self;
 }

@@ -133,7 +133,8 @@ START_TEST(a_borrowed_child_outlives_everything)
     struct ArrowArray array = first_array(table, (tcb_arrow_options){.allocator = &allocator});
     tcb_close(table);
     ck_assert_ptr_eq(array.buffers[1], stored);
-    ck_assert_mem_eq(array.buffers[1], values, sizeof values);
+    for (size_t i = 0; i < 3; i++)
+        ck_assert(((const double *)array.buffers[1])[i] == values[i]);
     array.release(&array);
     ck_assert_uint_eq(ledger.held, 0);
 }

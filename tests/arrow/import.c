@@ -169,7 +169,7 @@ START_TEST(the_offsets_of_batch_and_column_add_up)
     uint8_t presence;
     ck_assert_uint_eq(tcb_row_count(table), 3);
     assert_ok(tcb_read_i32(tcb_column_at(table, 0), 0, 3, values, &presence, &test_error));
-    ck_assert_mem_eq(values, ((int32_t[]){-4, 0, 6}), sizeof values);
+    ck_assert(values[0] == -4 && values[1] == 0 && values[2] == 6);
     ck_assert_uint_eq(presence, 5);
     tcb_close(table);
 
