@@ -22,6 +22,7 @@ static bool is_same_scalar(cell value, const json_t *right)
     return same;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): both parsers limit the depth. */
 static bool is_same_tree(const json_node *node, json_t *right)
 {
     bool is_object = json_is_object(right);

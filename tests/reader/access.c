@@ -255,7 +255,7 @@ START_TEST(statistics_have_known_answers)
     s = stats_of(TCB_MAX_ROWS, "int DELTA_RLE: 1 2147483646 1");
     require(s.max.i32 == INT32_MAX && s.sum == (int64_t)INT32_MAX << 30 && !s.sum_overflows);
     s = stats_of(800, "int? DELTA_RLE: RLE 100 85  0 799 1");
-    require(s.present == 400 && s.max.i32 == 798 && s.sum == 399 * 400);
+    require(s.present == 400 && s.max.i32 == 798 && s.sum == 399 * INT64_C(400));
     s = stats_of(3, "enum[]? RAW: RAW x05  1 1  2 50 60  1 2");
     require(s.present == 2 && s.absent == 0 && s.max.i32 == 2 && s.sum == 3);
     s = stats_of(1 << 30, "int[1]? ARRAY: RLE 1 1 134217727 0  RLE 1073741824 7");
