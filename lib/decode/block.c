@@ -7,8 +7,10 @@ tcb_status tcb_block_guard(tcb_block *block, const uint8_t *sums, unsigned chunk
                            tcb_arena *arena, tcb_error *error)
 {
     uint32_t chunks = tcb_chunk_count(block->size, chunk_shift);
-    TCB_TRY(tcb_arena_allocate_zeroed(arena, tcb_divide_up(chunks, 32) * sizeof *block->checked,
-                                      &block->checked, error));
+    block->checked = &block->few_checked;
+    if (chunks > 32)
+        TCB_TRY(tcb_arena_allocate_zeroed(arena, tcb_divide_up(chunks, 32) * sizeof *block->checked,
+                                          &block->checked, error));
     block->sums = sums;
     block->chunk_shift = chunk_shift;
     atomic_init(&block->unchecked, chunks);

@@ -11,11 +11,13 @@ typedef struct tcb_block {
     _Atomic uint32_t unchecked; /* chunks; 0 from the start in a file without checksums */
     uint64_t origin;            /* where it lies in the table */
     const uint8_t *sums;
-    _Atomic uint32_t *checked; /* a bit per chunk */
+    _Atomic uint32_t *checked;    /* a bit per chunk */
+    _Atomic uint32_t few_checked; /* the room for those, if it is enough */
     unsigned chunk_shift;
 } tcb_block;
 
-/* Arms the checks of a block whose `data`, `size` and `origin` are set. */
+/* Arms the checks of a block whose `data`, `size` and `origin` are set. It may not move afterwards.
+ */
 TCB_MUST_CHECK tcb_status tcb_block_guard(tcb_block *block, const uint8_t *sums,
                                           unsigned chunk_shift, tcb_arena *arena, tcb_error *error);
 

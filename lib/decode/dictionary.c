@@ -101,7 +101,7 @@ static tcb_status measure_list(tcb_dictionary *dictionary, tcb_parser *parser, t
                 tcb_arena_allocate_zeroed(parser->arena, sizes_size, &dictionary->sizes, error));
         TCB_TRY(dictionary->format->survey(dictionary, &parser->in, error));
     }
-    return tcb_parser_check_since(parser, from, error);
+    return tcb_block_check(parser->block, from, parser->in.at, error);
 }
 
 static tcb_status open_list(tcb_dictionary **opened, tcb_parser *parser, tcb_part part,

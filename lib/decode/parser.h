@@ -2,6 +2,7 @@
 #ifndef TCB_DECODE_PARSER_H
 #define TCB_DECODE_PARSER_H
 
+#include "base/buffer.h"
 #include "decode/block.h"
 #include "format/format.h"
 
@@ -22,40 +23,29 @@ typedef enum tcb_part {
     TCB_PART_COUNT
 } tcb_part;
 
-/* Where a column's seek points lie in the SEEK extension. */
-typedef struct tcb_stored_points {
-    tcb_block *home;       /* NULL if the column has none */
+/* What the extensions hold to spare a reader walks and page faults in one block. */
+typedef struct tcb_shortcuts {
+    tcb_input outline;     /* its copy in ROOT, if any */
+    tcb_block *home;       /* the SEEK extension, or NULL if the column has no part of it */
     uint32_t stride;       /* the length that all varints of the values share, or 0 */
     uint64_t segment_text; /* what the segments, and the entries, take when spelled out */
     uint64_t entry_text;
     uint32_t bounds[TCB_PART_COUNT + 1];
-} tcb_stored_points;
+} tcb_shortcuts;
 
 typedef struct tcb_parser {
     tcb_block *block;
     tcb_input in;
     uint32_t version;
-    tcb_stored_points stored;
+    tcb_shortcuts stored;
     tcb_arena *arena;
+    tcb_buffer *outline; /* if not NULL, the fields are added to it */
 } tcb_parser;
 
-static inline tcb_status tcb_parser_check_since(tcb_parser *parser, size_t start, tcb_error *error)
-{
-    return tcb_block_check(parser->block, start, parser->in.at, error);
-}
-
-static inline tcb_status tcb_parse_u8(tcb_parser *parser, uint8_t *value, tcb_error *error)
-{
-    TCB_TRY(tcb_input_u8(&parser->in, value, error));
-    return tcb_parser_check_since(parser, parser->in.at - 1, error);
-}
-
-static inline tcb_status tcb_parse_count(tcb_parser *parser, uint32_t *count, tcb_error *error)
-{
-    size_t start = parser->in.at;
-    TCB_TRY(tcb_input_count(&parser->in, count, error));
-    return tcb_parser_check_since(parser, start, error);
-}
+/* The fields that say how a block is laid out. Together they are its outline. */
+TCB_MUST_CHECK tcb_status tcb_parse_u8(tcb_parser *parser, uint8_t *value, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_parse_count(tcb_parser *parser, uint32_t *count, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_parse_counter64(tcb_parser *parser, int64_t *value, tcb_error *error);
 
 /* Reports the encoding byte that was just parsed. */
 static inline tcb_status tcb_parser_refuse_encoding(const tcb_parser *parser, unsigned encoding,

@@ -13,7 +13,7 @@ tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_part part,
                        .interval = interval,
                        .point_size = (uint8_t)point_size,
                        .bookmark.item = UINT64_MAX};
-    const tcb_stored_points *stored = &parser->stored;
+    const tcb_shortcuts *stored = &parser->stored;
     if (stored->home) {
         seek->home = stored->home;
         seek->points = stored->home->data + stored->bounds[part];

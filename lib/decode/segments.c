@@ -29,14 +29,14 @@ typedef struct survey {
     uint32_t entries_begun;
 } survey;
 
-/* Hops from one entry's count to the next, up to the end of the tile or of entry `last`, and
- * returns where it stopped. Each count becomes `blank`, so that what was passed holds only indexes.
- */
+/* Hops from one entry's count to the next, and returns where it stopped: at the end of the tile or
+ * of entry `last`, or at a negative count. Each count becomes `blank`, so that what was passed
+ * holds only indexes. */
 static size_t blank_counts(survey *walk, uint32_t last, int32_t blank)
 {
     uint64_t at = (uint64_t)walk->next + walk->pieces_left;
     uint32_t begun = walk->entries_begun;
-    for (; at < walk->count && begun < last; begun++) {
+    for (; at < walk->count && begun < last && walk->tile[at] >= 0; begun++) {
         uint32_t pieces = (uint32_t)walk->tile[at];
         walk->tile[at] = blank;
         at += (uint64_t)pieces + 1;
@@ -47,6 +47,17 @@ static size_t blank_counts(survey *walk, uint32_t last, int32_t blank)
     return end;
 }
 
+/* `in` is at the first of `indexes`, one of which is above `most`. */
+static TCB_COLD tcb_status refuse_index(tcb_input *in, const int32_t *indexes, uint32_t most,
+                                        tcb_error *error)
+{
+    size_t valid = 0;
+    while ((uint32_t)indexes[valid] <= most)
+        valid++;
+    TCB_TRY(tcb_raw_skip(in, TCB_ENUM, valid, error));
+    return TCB_MALFORMED(in, error, "%s", piece_fault);
+}
+
 static tcb_status survey_stretch(survey *walk, tcb_dictionary *dictionary, uint32_t last,
                                  tcb_error *error)
 {
@@ -55,12 +66,10 @@ static tcb_status survey_stretch(survey *walk, tcb_dictionary *dictionary, uint3
     const int32_t *indexes = walk->tile + walk->next;
     /* The spare size after the last is 0. Building refuses a stored index that names it. */
     size_t count = blank_counts(walk, last, (int32_t)segments->count) - walk->next;
-    if (walk->pieces_left > tcb_input_left(&walk->in))
-        return TCB_MALFORMED(
-            &walk->in, error,
-            "a count of segments is negative or too large, among those that start");
+    if (!count)
+        return TCB_MALFORMED(&walk->in, error, "a count or length is negative");
     if (!kernels->all_below(indexes, count, segments->count + 1))
-        return TCB_MALFORMED(&walk->in, error, "%s, among those that start", piece_fault);
+        return refuse_index(&walk->in, indexes, segments->count, error);
 
     TCB_LINE_ALIGNED int32_t sizes[TCB_TILE];
     tcb_summary32 summary = {INT32_MAX, INT32_MIN, 0};
@@ -109,9 +118,10 @@ static tcb_status build_joined(tcb_dictionary *dictionary, tcb_input *in, uint32
     for (; pieces; pieces--) {
         uint32_t index;
         char *text;
+        tcb_input at_index = local;
         TCB_TRY(tcb_input_count(&local, &index, error));
         if (TCB_UNLIKELY(index >= segments->count))
-            return TCB_MALFORMED(&local, error, "%s", piece_fault);
+            return TCB_MALFORMED(&at_index, error, "%s", piece_fault);
         if (!all_built)
             TCB_TRY(tcb_dictionary_build_entry(segments, index, error));
         tcb_string piece = segments->strings[index];

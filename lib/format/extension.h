@@ -12,8 +12,9 @@ enum {
     TCB_FIRST_EXTENSION_TAG = 0x7FFF0000,
 
     /* u8 TCB_EXTENSION_VERSION, u8 chunk shift; for each data column a u8 tcb_logical, the
-     * counter32 size of its part of SEEK, and its name as a string (empty for none); for each key
-     * index, the counter32 size of its head and that head; last, the u64 of tcb_root_checksum(). */
+     * counter32 size of its part of SEEK, and its outline and its name as strings (empty for none);
+     * for each key index, the counter32 size of its head and that head; last, the u64 of
+     * tcb_root_checksum(). */
     TCB_TAG_ROOT = 0x7FFF1001,
     /* For each later descriptor, a u64 XXH3 of each chunk of its block. */
     TCB_TAG_SUMS = 0x7FFF1002,

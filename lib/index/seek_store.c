@@ -34,10 +34,11 @@ tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error
     size_t stride = common_stride(&plan->values);
     const tcb_dictionary *entries = plan->values.dictionary;
     const tcb_dictionary *segments = entries ? entries->segments : NULL;
+    tcb_array_plan *array = plan->array;
     const tcb_seek *parts[TCB_PART_COUNT] = {
         [TCB_PART_ROW_BITMAP] = tcb_bytes_points(&plan->row_bitmap.bytes),
-        [TCB_PART_ELEMENT_BITMAP] = tcb_bytes_points(&plan->element_bitmap.bytes),
-        [TCB_PART_LENGTHS] = plan->arrays.has_lengths ? &plan->arrays.offsets.seek : NULL,
+        [TCB_PART_ELEMENT_BITMAP] = array ? tcb_bytes_points(&array->element_bitmap.bytes) : NULL,
+        [TCB_PART_LENGTHS] = array && array->rows.has_lengths ? &array->rows.offsets.seek : NULL,
         [TCB_PART_SEGMENTS] = segments ? &segments->seek : NULL,
         [TCB_PART_ENTRIES] = entries ? &entries->seek : NULL,
         [TCB_PART_VALUES] = stride ? NULL : tcb_values_points(&plan->values)};
@@ -59,21 +60,19 @@ tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error
 }
 
 tcb_status tcb_seek_store(const tcb_header *header, const tcb_descriptor *descriptor,
-                          const uint8_t *bytes, tcb_buffer *out, tcb_error *error)
+                          const uint8_t *bytes, tcb_buffer *points, tcb_buffer *outline,
+                          tcb_error *error)
 {
-    tcb_arena arena = {.heap = out->heap};
+    tcb_arena arena = {.heap = points->heap};
     tcb_plan plan = {.block = {.data = bytes, .size = descriptor->size}};
-    tcb_status status = tcb_plan_bitmaps(&plan, header, descriptor, NULL, &arena, error);
+    tcb_status status = tcb_plan_afresh(&plan, header, descriptor, &arena, outline, error);
     if (status == TCB_OK)
-        status = tcb_plan_values(&plan, error);
-    if (status == TCB_OK)
-        status = tcb_seek_store_plan(&plan, out, error);
+        status = tcb_seek_store_plan(&plan, points, error);
     tcb_arena_release(&arena);
     return status;
 }
 
-tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_stored_points *stored,
-                         tcb_error *error)
+tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_shortcuts *stored, tcb_error *error)
 {
     tcb_input in = {home->data, part.first + part.count, part.first, home->origin};
     int64_t segment_text;

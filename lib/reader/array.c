@@ -19,7 +19,7 @@ static tcb_status read_offsets(const tcb_column *column, size_t first, size_t co
     TCB_TRY(tcb_check_range(column, first, count, plan->rows, error));
     if (presence)
         TCB_TRY(tcb_bitmap_read(&plan->row_bitmap, first, count, presence, error));
-    TCB_TRY(tcb_arrays_offsets(&plan->arrays, first, count, offsets, error));
+    TCB_TRY(tcb_arrays_offsets(&plan->array->rows, first, count, offsets, error));
     /* If the last rows have no elements, no read of elements would come to the block's end. */
     return first + count == plan->rows ? tcb_plan_reach_end(plan, error) : TCB_OK;
 }

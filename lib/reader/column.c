@@ -4,31 +4,31 @@
 #include "tcbmap/array.h"
 #include "tcbmap/column.h"
 
-static tcb_status load_stored_points(const tcb_column *column, tcb_stored_points *stored,
-                                     tcb_error *error)
+static tcb_status start_parser(tcb_column *column, tcb_parser *parser, tcb_error *error)
 {
-    *stored = (tcb_stored_points){0};
+    parser->version = column->table->header.version;
+    parser->arena = &column->plan_arena;
+    parser->outline = NULL;
+    parser->stored = (tcb_shortcuts){.outline = tcb_column_outline(column)};
     if (!column->points_size)
         return TCB_OK;
     /* Opening checked that the extension is there and holds this part. */
     tcb_block *home;
     TCB_TRY(tcb_table_extension(column->table, TCB_TAG_SEEK, &home, error));
-    return tcb_seek_load(home, (tcb_range){column->points_at, column->points_size}, stored, error);
+    return tcb_seek_load(home, (tcb_range){column->points_at, column->points_size}, &parser->stored,
+                         error);
 }
 
-static tcb_status locate_bitmaps(tcb_column *column, tcb_error *error)
+static tcb_status locate_bitmaps(tcb_column *column, tcb_parser *parser, tcb_error *error)
 {
-    tcb_arena *arena = &column->plan_arena;
+    const tcb_table *table = column->table;
     tcb_plan *plan;
-    tcb_stored_points stored;
-    TCB_TRY(tcb_arena_allocate_zeroed(arena, sizeof *plan, &plan, error));
-    TCB_TRY(tcb_table_block(column->table, column->slot, arena, &plan->block, error));
-    TCB_TRY(load_stored_points(column, &stored, error));
-    TCB_TRY(tcb_plan_bitmaps(plan, &column->table->header, &column->slot->descriptor, &stored,
-                             arena, error));
+    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *plan, &plan, error));
+    TCB_TRY(tcb_table_block(table, column->slot, parser->arena, &plan->block, error));
+    TCB_TRY(tcb_plan_bitmaps(plan, &column->slot->descriptor, table->header.rows, parser, error));
     column->plan = plan;
     if (column->elements)
-        atomic_store_explicit(&column->elements->presence, &plan->element_bitmap,
+        atomic_store_explicit(&column->elements->presence, &plan->array->element_bitmap,
                               memory_order_release);
     atomic_store_explicit(&column->presence, &plan->row_bitmap, memory_order_release);
     return TCB_OK;
@@ -39,10 +39,10 @@ static tcb_column *holder_of_values(tcb_column *owner)
     return owner->elements ? owner->elements : owner;
 }
 
-static tcb_status locate_values(tcb_column *column, tcb_error *error)
+static tcb_status locate_values(tcb_column *column, tcb_parser *parser, tcb_error *error)
 {
     tcb_values *values = &column->plan->values;
-    TCB_TRY(tcb_plan_values(column->plan, error));
+    TCB_TRY(tcb_plan_values(column->plan, parser, error));
     if (values->dictionary)
         atomic_fetch_add(&column->table->decoded_bytes,
                          tcb_dictionary_decoded_size(values->dictionary));
@@ -55,11 +55,13 @@ static tcb_status locate_values(tcb_column *column, tcb_error *error)
     return TCB_OK;
 }
 
-static tcb_status take_step(tcb_column *column, tcb_status (*step)(tcb_column *, tcb_error *),
+typedef tcb_status plan_step(tcb_column *column, tcb_parser *parser, tcb_error *error);
+
+static tcb_status take_step(plan_step *step, tcb_column *column, tcb_parser *parser,
                             tcb_error *error)
 {
     tcb_arena before = column->plan_arena;
-    tcb_status status = step(column, error);
+    tcb_status status = step(column, parser, error);
     if (status < 0)
         tcb_arena_rewind(&column->plan_arena, before);
     return status;
@@ -72,12 +74,14 @@ static bool has_values(tcb_column *owner)
 
 static tcb_status make_plan(tcb_column *owner, bool whole, tcb_error *error)
 {
+    tcb_parser parser;
+    TCB_TRY(start_parser(owner, &parser, error));
     tcb_status status = TCB_OK;
     tcb_lock_acquire(&owner->plan_lock);
     if (!owner->plan)
-        status = take_step(owner, locate_bitmaps, error);
+        status = take_step(locate_bitmaps, owner, &parser, error);
     if (status == TCB_OK && whole && !has_values(owner))
-        status = take_step(owner, locate_values, error);
+        status = take_step(locate_values, owner, &parser, error);
     tcb_lock_release(&owner->plan_lock);
     return status;
 }
@@ -199,9 +203,11 @@ tcb_status tcb_column_encodings(const tcb_column *column, tcb_encodings *encodin
         encodings->inner = tcb_encoding_name(values->inner);
     if (values->encoding == TCB_BITPACK)
         encodings->inner = tcb_encoding_name(values->packed.bytes.encoding);
-    if (plan->arrays.has_lengths)
-        encodings->lengths = tcb_encoding_name(plan->arrays.offsets.runs ? TCB_RLE : TCB_RAW);
     encodings->row_bitmap = bitmap_encoding(&plan->row_bitmap);
-    encodings->element_bitmap = bitmap_encoding(&plan->element_bitmap);
+    const tcb_array_plan *array = plan->array;
+    if (array)
+        encodings->element_bitmap = bitmap_encoding(&array->element_bitmap);
+    if (array && array->rows.has_lengths)
+        encodings->lengths = tcb_encoding_name(array->rows.offsets.runs ? TCB_RLE : TCB_RAW);
     return TCB_OK;
 }

@@ -38,6 +38,8 @@ struct tcb_column {
     char default_name[sizeof "c2147483647"];
     uint32_t points_at; /* its part of the SEEK extension */
     uint32_t points_size;
+    uint32_t outline_at; /* its part of ROOT */
+    uint32_t outline_size;
 
     tcb_plan *plan;
     tcb_arena plan_arena;
@@ -51,6 +53,12 @@ struct tcb_column {
 static inline tcb_column *tcb_column_mutable(const tcb_column *column)
 {
     return (tcb_column *)column;
+}
+
+static inline tcb_input tcb_column_outline(const tcb_column *column)
+{
+    return (tcb_input){column->table->root.data, column->outline_at + column->outline_size,
+                       column->outline_at, 0};
 }
 
 /* Passes a status on, with the column named in its message. */

@@ -15,7 +15,7 @@ typedef struct stored_index {
 
 static stored_index before_stored_indexes(const tcb_table *table)
 {
-    return (stored_index){.rest = table->key_heads, .tag = TCB_TAG_FIRST_KEY_INDEX - 1};
+    return (stored_index){.rest = table->root, .tag = TCB_TAG_FIRST_KEY_INDEX - 1};
 }
 
 static tcb_status read_stored_index(const tcb_table *table, stored_index *stored, tcb_error *error)

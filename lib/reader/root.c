@@ -59,6 +59,9 @@ static tcb_status read_root_entry(tcb_column *column, tcb_input *in, char **name
     const uint8_t *name;
     TCB_TRY(tcb_input_u8(in, &logical, error));
     TCB_TRY(tcb_input_count(in, &column->points_size, error));
+    TCB_TRY(tcb_input_count(in, &column->outline_size, error));
+    column->outline_at = (uint32_t)in->at;
+    TCB_TRY(tcb_input_skip(in, column->outline_size, error));
     TCB_TRY(tcb_input_count(in, &size, error));
     TCB_TRY(tcb_input_take(in, size, &name, error));
     /* A logical type from a later release reads as the plain one. */
@@ -91,7 +94,7 @@ static tcb_status read_root_entries(tcb_table *table, tcb_input *in, tcb_error *
         return TCB_MALFORMED(in, error, "a column name is not UTF-8, among those that end");
     if (tcb_input_left(in) && !tcb_slot_by_tag(table, TCB_TAG_FIRST_KEY_INDEX))
         return TCB_MALFORMED(in, error, "the root extension goes on after the last column");
-    table->key_heads = *in;
+    table->root = *in;
 
     const tcb_slot *seek = tcb_slot_by_tag(table, TCB_TAG_SEEK);
     if (points != (seek && tcb_is_extension(&seek->descriptor) ? seek->descriptor.size : 0))

@@ -163,7 +163,7 @@ static tcb_status walk_elements(stats_walk *walk, tcb_plan *plan, tcb_error *err
     for (size_t row = 0; row < plan->rows; row += span.count) {
         TCB_TRY(tcb_bitmap_span(&plan->row_bitmap, row, plan->rows, TCB_TILE, &span, error));
         if (span.bits || !span.present)
-            TCB_TRY(leave_out_absent_rows(walk, &plan->arrays, row, &span, &from, error));
+            TCB_TRY(leave_out_absent_rows(walk, &plan->array->rows, row, &span, &from, error));
     }
     return walk_range(walk, from, walk->values->count, error);
 }

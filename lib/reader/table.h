@@ -41,7 +41,7 @@ struct tcb_table {
     uint8_t key[TCB_KEY_SIZE];
     uint8_t nonce[TCB_NONCE_SIZE];
 
-    tcb_input key_heads;                   /* the end of ROOT */
+    tcb_input root; /* the table up to the checksum of ROOT, at the heads of the key indexes */
     struct tcb_index *_Atomic key_indexes; /* the newest */
     tcb_lock key_lock;
 

@@ -31,8 +31,19 @@ static tcb_status compare_points(const tcb_column *column, tcb_plan *plan, tcb_b
     return TCB_OK;
 }
 
+static tcb_status compare_outline(const tcb_column *column, const tcb_buffer *outline,
+                                  tcb_error *error)
+{
+    tcb_input stored = tcb_column_outline(column);
+    size_t size = tcb_input_left(&stored);
+    if (size &&
+        (size != outline->size || memcmp(outline->data, tcb_input_next(&stored), size) != 0))
+        return TCB_MALFORMED(&stored, error, "the block does not match its outline");
+    return TCB_OK;
+}
+
 static tcb_status verify_block(const tcb_column *column, bool unknown_passes, tcb_arena *arena,
-                               tcb_buffer *points, tcb_error *error)
+                               tcb_buffer *scratch, tcb_error *error)
 {
     const tcb_table *table = column->table;
     const tcb_descriptor *descriptor = &column->slot->descriptor;
@@ -42,18 +53,19 @@ static tcb_status verify_block(const tcb_column *column, bool unknown_passes, tc
         (column->type.element == TCB_UNKNOWN ||
          !tcb_block_allows(column->type, descriptor->encoding, table->header.version)))
         return TCB_OK;
-    TCB_TRY(tcb_plan_bitmaps(&plan, &table->header, descriptor, NULL, arena, error));
-    TCB_TRY(tcb_plan_values(&plan, error));
+    TCB_TRY(tcb_plan_afresh(&plan, &table->header, descriptor, arena, scratch, error));
     TCB_TRY(tcb_plan_verify(&plan, error));
-    return column->points_size ? compare_points(column, &plan, points, error) : TCB_OK;
+    TCB_TRY(compare_outline(column, scratch, error));
+    scratch->size = 0;
+    return column->points_size ? compare_points(column, &plan, scratch, error) : TCB_OK;
 }
 
 static tcb_status verify_column(const tcb_column *column, bool unknown_passes, tcb_error *error)
 {
     tcb_arena arena = {.heap = &column->table->heap};
-    tcb_buffer points = {.heap = arena.heap};
-    tcb_status status = verify_block(column, unknown_passes, &arena, &points, error);
-    tcb_buffer_release(&points);
+    tcb_buffer scratch = {.heap = arena.heap};
+    tcb_status status = verify_block(column, unknown_passes, &arena, &scratch, error);
+    tcb_buffer_release(&scratch);
     tcb_arena_release(&arena);
     return tcb_blame(column, status, error);
 }

@@ -51,21 +51,20 @@ static tcb_status add_extension(file_plan *plan, int32_t tag, const uint8_t *dat
     return TCB_OK;
 }
 
+static tcb_status add_to_root(file_plan *plan, const void *bytes, size_t size, tcb_error *error)
+{
+    TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)size, error));
+    return tcb_buffer_append(&plan->root, bytes, size, error);
+}
+
 static tcb_status describe_in_root(file_plan *plan, const tcb_file_part *part, tcb_error *error)
 {
     uint8_t logical = (uint8_t)part->logical;
-    size_t name_size = part->name ? strlen(part->name) : 0;
     TCB_TRY(tcb_buffer_append(&plan->root, &logical, 1, error));
     TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)part->seek.size, error));
-    TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)name_size, error));
-    TCB_TRY(tcb_buffer_append(&plan->root, part->name, name_size, error));
+    TCB_TRY(add_to_root(plan, part->outline.data, part->outline.size, error));
+    TCB_TRY(add_to_root(plan, part->name, part->name ? strlen(part->name) : 0, error));
     return tcb_buffer_append(&plan->seek, part->seek.data, part->seek.size, error);
-}
-
-static tcb_status repeat_key_head(file_plan *plan, tcb_bytes head, tcb_error *error)
-{
-    TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)head.size, error));
-    return tcb_buffer_append(&plan->root, head.data, head.size, error);
 }
 
 /* ROOT's checksum and all of SUMS are filled in later. */
@@ -78,9 +77,11 @@ static tcb_status add_leading_extensions(file_plan *plan, const tcb_assembly *as
     for (size_t i = 0; i < assembly->count; i++)
         if (!tcb_is_extension(&assembly->parts[i].descriptor))
             TCB_TRY(describe_in_root(plan, &assembly->parts[i], error));
-    for (size_t i = 0; i < assembly->count; i++)
-        if (assembly->parts[i].key_head.size)
-            TCB_TRY(repeat_key_head(plan, assembly->parts[i].key_head, error));
+    for (size_t i = 0; i < assembly->count; i++) {
+        tcb_bytes head = assembly->parts[i].key_head;
+        if (head.size)
+            TCB_TRY(add_to_root(plan, head.data, head.size, error));
+    }
     TCB_TRY(tcb_buffer_append(&plan->root, blank_checksum, sizeof blank_checksum, error));
     TCB_TRY(add_extension(plan, TCB_TAG_ROOT, plan->root.data, plan->root.size, error));
     TCB_TRY(add_extension(plan, TCB_TAG_SUMS, NULL, 0, error));

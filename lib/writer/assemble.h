@@ -21,7 +21,8 @@ typedef struct tcb_file_part {
     /* For data only. */
     const char *name; /* or NULL */
     tcb_logical logical;
-    tcb_bytes seek; /* from tcb_seek_store() */
+    tcb_bytes seek; /* both from tcb_seek_store() */
+    tcb_bytes outline;
 } tcb_file_part;
 
 /* `size` is at most TCB_MAX_ROWS. */

@@ -14,6 +14,8 @@ enum {
      * allows it a few more bytes than a quarter. */
     SMALL_TABLE_SIZE = 64000,
     SMALL_TABLE_ALLOWANCE = 64,
+    /* In a smaller block, the fields of an outline share their pages with the values. */
+    SMALLEST_OUTLINED_SIZE = 16 << 10,
     /* Fewer bytes than this are not worth the padding to a cache line. */
     LARGE_ALIGNED_SIZE = 4096
 };
@@ -22,6 +24,7 @@ enum {
 typedef struct written_part {
     tcb_buffer block;
     tcb_buffer seek;
+    tcb_buffer outline;
     size_t choices[TCB_BLOCK_MENUS]; /* that `block` was written with */
 } written_part;
 
@@ -65,7 +68,8 @@ static tcb_status start_table_job(table_job *job, tcb_writer *writer, tcb_error 
     TCB_TRY(tcb_arena_allocate_zeroed(arena, parts * sizeof *job->parts, &job->parts, error));
     TCB_TRY(tcb_arena_allocate(arena, parts * sizeof *job->written, &job->written, error));
     for (size_t i = 0; i < parts; i++)
-        job->written[i] = (written_part){.block.heap = &writer->heap, .seek.heap = &writer->heap};
+        job->written[i] = (written_part){
+            .block.heap = &writer->heap, .seek.heap = &writer->heap, .outline.heap = &writer->heap};
     job->columns = columns;
     job->indexes = indexes;
     job->assembly = (tcb_assembly){&writer->options, rows, job->parts, columns};
@@ -79,6 +83,7 @@ static tcb_status end_table_job(table_job *job, tcb_status status)
     for (size_t i = 0; i < job->columns + job->indexes; i++) {
         tcb_buffer_release(&job->written[i].block);
         tcb_buffer_release(&job->written[i].seek);
+        tcb_buffer_release(&job->written[i].outline);
     }
     tcb_arena_release(&job->arena);
     return status;
@@ -128,6 +133,7 @@ static tcb_status write_column_block(table_job *job, size_t column, tcb_error *e
     written_part *written = &job->written[column];
     tcb_buffer_release(&written->block);
     tcb_buffer_release(&written->seek);
+    tcb_buffer_release(&written->outline);
     TCB_TRY(
         tcb_buffer_reserve(&written->block, (uint64_t)descriptor->size + TCB_ENCODE_SLACK, error));
     tcb_os_prefer_huge_pages(written->block.heap, written->block.data, descriptor->size);
@@ -135,7 +141,9 @@ static tcb_status write_column_block(table_job *job, size_t column, tcb_error *e
     if (job->writer->options.bare)
         return TCB_OK;
     tcb_header header = {.version = job->writer->options.version, .rows = job->assembly.rows};
-    return tcb_seek_store(&header, descriptor, written->block.data, &written->seek, error);
+    return tcb_seek_store(&header, descriptor, written->block.data, &written->seek,
+                          descriptor->size >= SMALLEST_OUTLINED_SIZE ? &written->outline : NULL,
+                          error);
 }
 
 /* Writes the block, unless it was already written with the same choices. */
@@ -152,6 +160,7 @@ static tcb_status write_column(table_job *job, size_t column, tcb_error *error)
         TCB_TRY(write_column_block(job, column, error));
     job->parts[column].data = written->block.data;
     job->parts[column].seek = (tcb_bytes){written->seek.data, written->seek.size};
+    job->parts[column].outline = (tcb_bytes){written->outline.data, written->outline.size};
     return TCB_OK;
 }
 

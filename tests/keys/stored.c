@@ -237,7 +237,7 @@ static index_extents find_index_extents(fixture_file file)
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
     const tcb_block *block = first_index_block(table);
-    index_extents extents = {{table->key_heads.at, tcb_input_left(&table->key_heads)},
+    index_extents extents = {{table->root.at, tcb_input_left(&table->root)},
                              {(size_t)block->origin, block->size}};
     tcb_close(table);
     return extents;

@@ -114,17 +114,17 @@ static const struct {
     tcb_status status;
     const char *words;
 } roots[] = {
-    {"x01 x0c  x00 9 'id'", TCB_OK, ""},
-    {"x01 x1e  x63 9 ''", TCB_OK, ""},
-    {"x02 x0c  x00 9 'id'", TCB_ERR_UNSUPPORTED, "extension version 2 is not supported"},
-    {"x01 x05  x00 9 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
-    {"x01 x1f  x00 9 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
-    {"x01 x06  x00 9 'id'", TCB_ERR_CORRUPT, "there is not one checksum for each chunk"},
-    {"x01 x0c  x00 9 1 x00", TCB_ERR_CORRUPT, "a column name holds NUL"},
-    {"x01 x0c  x00 9 1 xff", TCB_ERR_CORRUPT, "a column name is not UTF-8"},
-    {"x01 x0c  x00 9 5 x61", TCB_ERR_CORRUPT, "data ends early"},
-    {"x01 x0c  x00 9 '' x00", TCB_ERR_CORRUPT, "the root extension goes on"},
-    {"x01 x0c  x00 8 'id'", TCB_ERR_CORRUPT, "the seek points differ in size"},
+    {"x01 x0c  x00 9 0 'id'", TCB_OK, ""},
+    {"x01 x1e  x63 9 0 ''", TCB_OK, ""},
+    {"x02 x0c  x00 9 0 'id'", TCB_ERR_UNSUPPORTED, "extension version 2 is not supported"},
+    {"x01 x05  x00 9 0 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
+    {"x01 x1f  x00 9 0 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
+    {"x01 x06  x00 9 0 'id'", TCB_ERR_CORRUPT, "there is not one checksum for each chunk"},
+    {"x01 x0c  x00 9 0 1 x00", TCB_ERR_CORRUPT, "a column name holds NUL"},
+    {"x01 x0c  x00 9 0 1 xff", TCB_ERR_CORRUPT, "a column name is not UTF-8"},
+    {"x01 x0c  x00 9 0 5 x61", TCB_ERR_CORRUPT, "data ends early"},
+    {"x01 x0c  x00 9 0 '' x00", TCB_ERR_CORRUPT, "the root extension goes on"},
+    {"x01 x0c  x00 8 0 'id'", TCB_ERR_CORRUPT, "the seek points differ in size"},
 };
 
 START_TEST(the_root_is_checked_beyond_its_checksum)
@@ -140,13 +140,40 @@ START_TEST(the_root_is_checked_beyond_its_checksum)
 }
 END_TEST
 
+/* Fields come from an outline while it lasts. The block has one-bit values over 7. */
+static const struct {
+    const char *outline;
+    tcb_status at_reading;
+    const char *words; /* of verifying, which comes to the needless seek points last */
+} outlines[] = {
+    {"3 x01 7 RAW", TCB_OK, "does not match its seek points"},
+    {"1 x01", TCB_OK, "does not match its outline"},
+    {"3 x01 8 RAW", TCB_OK, "does not match its outline"},
+    {"3 x40 7 RAW", TCB_ERR_CORRUPT, "does not match its outline"},
+    {"2 x01 xff", TCB_ERR_CORRUPT, "does not match its outline"},
+};
+
+START_TEST(an_outline_is_bounded_and_verified)
+{
+    char root[48];
+    (void)snprintf(root, sizeof root, "x01 x0c  x00 9 %s ''", outlines[_i].outline);
+    spelling bytes = extended_table(root, "0 0 0  0*6", "x02 BITPACK 1", "x01 7 RAW x00*17");
+    tcb_table *table = open_spelled(bytes, NULL);
+    assert_status(tcb_get_i32(tcb_column_at(table, 0), 129, &(int32_t){0}, &test_error),
+                  outlines[_i].at_reading);
+    assert_fails(tcb_verify(table, &test_error), TCB_ERR_CORRUPT, outlines[_i].words);
+    tcb_close(table);
+    free(bytes.data);
+}
+END_TEST
+
 START_TEST(varints_of_one_length_are_addressed)
 {
     static const char *const blocks[] = {"-64*65 63*65", "-8192*65 64*65", "-1048576*65 8192*65",
                                          "-134217728*65 1048576*65", "-2147483648*65 MOST*65"};
     char seek[32];
     (void)snprintf(seek, sizeof seek, "%d 0 0  0*6", _i + 1);
-    spelling bytes = extended_table("x01 x0c  x00 9 ''", seek, INTS, blocks[_i]);
+    spelling bytes = extended_table("x01 x0c  x00 9 0 ''", seek, INTS, blocks[_i]);
     tcb_table *table = open_spelled(bytes, NULL);
     require_agreement(tcb_column_at(table, 0), MOST_ITEMS, &(test_random){0});
     tcb_close(table);
@@ -156,9 +183,9 @@ END_TEST
 
 START_TEST(a_long_name_is_cut_between_characters_and_leaves_the_cause)
 {
-    spelling bytes =
-        extended_table(_i ? "x01 x0c  x00 9 901 x61 xeab280*300" : "x01 x0c  x00 9 900 xeab280*300",
-                       "1 0 0  0*6", INTS, "7*130");
+    spelling bytes = extended_table(_i ? "x01 x0c  x00 9 0 901 x61 xeab280*300"
+                                       : "x01 x0c  x00 9 0 900 xeab280*300",
+                                    "1 0 0  0*6", INTS, "7*130");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
                  "\xea\xb2\x80): row 130 is out of range; there are 130");
@@ -212,7 +239,7 @@ START_TEST(wrong_seek_points_lead_to_errors_within_the_block)
     spelling seek = {0};
     char root[32];
     spell(&seek, misled[_i].seek);
-    (void)snprintf(root, sizeof root, "x01 x0c  x00 %zu ''", seek.size);
+    (void)snprintf(root, sizeof root, "x01 x0c  x00 %zu 0 ''", seek.size);
     spelling bytes = extended_table(root, misled[_i].seek, misled[_i].shape, misled[_i].block);
     tcb_table *table = open_spelled(bytes, NULL);
     const tcb_column *column = tcb_column_at(table, 0);
@@ -238,5 +265,6 @@ TCase *checksums_case(void)
     tcase_add_loop_test(tests, a_long_name_is_cut_between_characters_and_leaves_the_cause, 0, 2);
     tcase_add_loop_test(tests, wrong_seek_points_lead_to_errors_within_the_block, 0,
                         TCB_COUNT_OF(misled));
+    tcase_add_loop_test(tests, an_outline_is_bounded_and_verified, 0, TCB_COUNT_OF(outlines));
     return tests;
 }

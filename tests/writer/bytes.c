@@ -71,9 +71,9 @@ START_TEST(root_and_sums_are_pinned)
 {
     tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_SMALL});
     append_one_to_four(writer);
-    expect_hex(finish(writer), HEADER_106 "08 06  82c0f8ff0f 06 ff 02 0f000000"
+    expect_hex(finish(writer), HEADER_106 "08 06  82c0f8ff0f 06 ff 02 10000000"
                                           "84c0f8ff0f 06 ff 02 08000000  02 02 04 02 03000000"
-                                          "01 0c  00 00 046964  0f7cac1d4a62d6e4"
+                                          "01 0c  00 00 00 046964  2e088e7944453f82"
                                           "89bffd9e3bdd72d9  02 06 02");
     tcb_writer_close(writer);
 }
@@ -113,8 +113,8 @@ START_TEST(seek_points_padding_and_indexes_are_pinned)
         tcb_layout layout;
         size_t size;
         uint64_t hash;
-    } pins[] = {{TCB_LAYOUT_SMALL, 136236, 0x3a4b95a73814637f},
-                {TCB_LAYOUT_RAW, 294116, 0xe6decc94e18e1425}};
+    } pins[] = {{TCB_LAYOUT_SMALL, 136236, 0x31646b950c799512},
+                {TCB_LAYOUT_RAW, 294116, 0x46e361b4cb585c90}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},
                                        {"runs", 0, {.element = TCB_ENUM}},
