@@ -1,7 +1,6 @@
 #include "encode/front.h"
 
 #include "base/sort.h"
-#include "os/map.h"
 
 enum {
     /* Sorted order is random in memory, so strings are fetched this far ahead. */
@@ -40,7 +39,6 @@ static tcb_status order_front_list(tcb_front_list *list, tcb_heap *heap, tcb_err
     tcb_sort_entry *entries;
     uint64_t size = tcb_size_mul(list->count, 2 * sizeof *entries);
     TCB_TRY(tcb_allocate(heap, size, &entries, error));
-    tcb_os_prefer_huge_pages(heap, entries, (size_t)size);
     for (uint32_t i = 0; i < list->count; i++)
         entries[i] = (tcb_sort_entry){.row = i, .leads = !i};
     tcb_sort_strings(list->strings, entries, entries + list->count, list->count);

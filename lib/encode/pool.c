@@ -2,7 +2,6 @@
 
 #include "base/arith.h"
 #include "base/hash.h"
-#include "os/map.h"
 
 enum {
     /* Hashing this many strings before probing lets their cache misses overlap. */
@@ -40,7 +39,6 @@ static tcb_status reserve_slots(tcb_pool *pool, uint64_t entries, tcb_error *err
         return TCB_OK;
     uint64_t *slots;
     TCB_TRY(tcb_allocate(pool->entries.heap, count * sizeof *slots, &slots, error));
-    tcb_os_prefer_huge_pages(pool->entries.heap, slots, (size_t)count * sizeof *slots);
     memset(slots, 0, (size_t)count * sizeof *slots);
     size_t mask = (size_t)count - 1;
     for (size_t i = 0; i < pool->slot_count; i++) {

@@ -2,7 +2,6 @@
 
 #include "index/key_sort.h"
 #include "kernels/kernels.h"
-#include "os/map.h"
 
 /* At three quarters full, about one key in twenty lies past its home bucket. */
 enum { KEYS_PER_BUCKET = 6 };
@@ -15,7 +14,8 @@ static tcb_status load_key_rows(const tcb_key_source *source, tcb_key_rows *keys
         tcb_key_part *part = &keys->parts[i];
         part->ctype = tcb_element_ctype(source->elements[i]);
         part->width = tcb_ctype_size(part->ctype);
-        TCB_TRY(tcb_key_allocate(arena, keys->rows, part->width, &part->values, error));
+        TCB_TRY(
+            tcb_arena_allocate(arena, tcb_size_mul(keys->rows, part->width), &part->values, error));
     }
     size_t size = tcb_bitmap_size(keys->rows);
     TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(size, 2), &keys->presence, error));
@@ -211,7 +211,6 @@ static tcb_status build_key_index(const tcb_key_source *source, tcb_arena *arena
     tcb_key_head head = plan_key_index(source, &keys, entries);
     uint64_t size = tcb_key_sections_of(&head).end;
     TCB_TRY(tcb_buffer_reserve(out, size + alignment - 1, error));
-    tcb_os_prefer_huge_pages(out->heap, out->data + out->size, (size_t)size);
     *start = out->size + (0 - (uintptr_t)(out->data + out->size)) % alignment;
     write_key_index(&keys, &head, entries, out->data + *start);
     out->size = *start + (size_t)size;

@@ -1,17 +1,5 @@
 #include "index/key_sort.h"
 
-#include "os/map.h"
-
-tcb_status tcb_key_allocate(tcb_arena *arena, size_t count, size_t width, void *memory,
-                            tcb_error *error)
-{
-    void *address;
-    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(count, width), &address, error));
-    tcb_os_prefer_huge_pages(arena->heap, address, count * width);
-    memcpy(memory, &address, sizeof address);
-    return TCB_OK;
-}
-
 /* Rows are first dealt into piles by the leading bits of their ordinals. A pile is then sorted
  * within the cache, and needs scratch memory only of its own size. */
 enum { MOST_PILES = 2048, ROWS_PER_PILE = 1024 };
@@ -108,9 +96,9 @@ static tcb_status rank_key_part(const tcb_key_rows *keys, tcb_key_part *part,
             strings[row] = (tcb_string){"", 0};
     uint32_t *ranks;
     tcb_sort_entry *scratch;
-    TCB_TRY(tcb_key_allocate(arena, keys->rows, sizeof *ranks, &ranks, error));
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(keys->rows, sizeof *ranks), &ranks, error));
     tcb_arena ranked = *arena;
-    TCB_TRY(tcb_key_allocate(arena, keys->rows, sizeof *scratch, &scratch, error));
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(keys->rows, sizeof *scratch), &scratch, error));
     tcb_rank_strings_in(strings, keys->rows, ranks, entries, scratch);
     tcb_arena_rewind(arena, ranked);
     *part = (tcb_key_part){TCB_AS_I32, sizeof *ranks, ranks};
@@ -143,7 +131,7 @@ tcb_status tcb_key_sort(const tcb_key_rows *keys, tcb_arena *arena, tcb_sort_ent
     for (size_t i = 0; i < keys->part_count; i++)
         if (keys->parts[i].ctype == TCB_AS_STRING)
             room = keys->rows;
-    TCB_TRY(tcb_key_allocate(arena, room, sizeof **sorted, sorted, error));
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(room, sizeof **sorted), sorted, error));
     if (!keys->present)
         return TCB_OK;
 

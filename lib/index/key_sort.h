@@ -24,10 +24,6 @@ typedef struct tcb_key_rows {
     uint32_t present;
 } tcb_key_rows;
 
-/* As tcb_arena_allocate, for an array that a build writes in full. */
-TCB_MUST_CHECK tcb_status tcb_key_allocate(tcb_arena *arena, size_t count, size_t width,
-                                           void *memory, tcb_error *error);
-
 /* An entry for each present row, sorted by key and then by row, with a group for each key. For a
  * key of one number, the words are its ordinals. */
 TCB_MUST_CHECK tcb_status tcb_key_sort(const tcb_key_rows *keys, tcb_arena *arena,

@@ -23,8 +23,4 @@ typedef enum tcb_advice { TCB_ADVISE_PREFETCH, TCB_ADVISE_EVICT } tcb_advice;
 /* For bytes within a mapping. */
 void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice);
 
-/* For fresh memory that is about to be written in full, where page faults would cost more than the
- * writing. It may change the contents. Memory from a caller's own allocator is left as it is. */
-void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size);
-
 #endif

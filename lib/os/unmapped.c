@@ -26,11 +26,6 @@ void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice)
 /* Windows gives large pages only to privileged accounts. */
 #if defined(TCB_NO_MMAP) || defined(TCB_WINDOWS)
 
-void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size)
-{
-    (void)heap, (void)memory, (void)size;
-}
-
 const tcb_allocator *tcb_huge_page_allocator(void)
 {
     return &tcb_malloc_allocator;

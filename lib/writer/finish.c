@@ -5,7 +5,6 @@
 #include "index/key_build.h"
 #include "index/key_format.h"
 #include "index/seek_store.h"
-#include "os/map.h"
 #include "writer/assemble.h"
 #include "writer/writer.h"
 
@@ -136,7 +135,6 @@ static tcb_status write_column_block(table_job *job, size_t column, tcb_error *e
     tcb_buffer_release(&written->outline);
     TCB_TRY(
         tcb_buffer_reserve(&written->block, (uint64_t)descriptor->size + TCB_ENCODE_SLACK, error));
-    tcb_os_prefer_huge_pages(written->block.heap, written->block.data, descriptor->size);
     tcb_put_block(written->block.data, &job->plans[column]);
     if (job->writer->options.bare)
         return TCB_OK;

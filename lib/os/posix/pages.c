@@ -68,13 +68,6 @@ static void back_new_mapping(char *mapping, size_t size)
 }
 #endif
 
-void tcb_os_prefer_huge_pages(const tcb_heap *heap, void *memory, size_t size)
-{
-    size_t lead = (size_t)(-(uintptr_t)memory % HUGE_PAGE_SIZE);
-    if (heap->allocator.allocate == tcb_malloc_allocator.allocate && size >= lead + HUGE_PAGE_SIZE)
-        back_new_mapping((char *)memory + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE);
-}
-
 static void *allocate_huge_pages(void *context, size_t size)
 {
     (void)context;
