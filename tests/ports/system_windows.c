@@ -75,6 +75,7 @@ static unsigned __stdcall enter_thread(void *context)
 
 void system_start(system_thread *thread)
 {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the number is a handle. */
     thread->handle = (HANDLE)_beginthreadex(NULL, 0, enter_thread, thread, 0, NULL);
     insist(thread->handle);
 }

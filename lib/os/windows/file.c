@@ -38,7 +38,7 @@ void tcb_file_close(tcb_file file)
 tcb_file tcb_file_of_descriptor(int fd)
 {
     intptr_t handle = fd < 0 ? -1 : _get_osfhandle(fd);
-    return handle == -1 ? NULL : (HANDLE)handle;
+    return handle == -1 ? NULL : (HANDLE)handle; /* NOLINT(performance-no-int-to-ptr): a handle */
 }
 
 tcb_status tcb_file_identify(tcb_file file, tcb_path_kind *kind, tcb_file_identity *identity,
