@@ -65,10 +65,10 @@ tcb_status tcb_bitmap_span(tcb_bitmap *bitmap, size_t first, size_t end, size_t 
     if (!bitmap->stored)
         return TCB_OK;
 
-    uint64_t uniform_bytes;
-    TCB_TRY(tcb_bytes_uniform(&bitmap->bytes, first / 8, &uniform_bytes, &span->present, error));
-    if (uniform_bytes * 8 >= window) {
-        span->count = (size_t)TCB_MIN(span->count, uniform_bytes * 8 - first % 8);
+    TCB_TRY(tcb_bytes_run(&bitmap->bytes, first / 8, &span->run, error));
+    if (tcb_uniform_bits(span->run) >= window) {
+        span->count = (size_t)TCB_MIN(span->count, tcb_uniform_bits(span->run) - first % 8);
+        span->present = span->run.byte;
         return TCB_OK;
     }
     /* Ending on a byte spares the next span the shift. */
@@ -81,16 +81,25 @@ tcb_status tcb_bitmap_span(tcb_bitmap *bitmap, size_t first, size_t end, size_t 
                          &span->bits, error);
 }
 
+/* Counts the ones of a span that starts at `first`, or of its stored run if that goes further. */
+static size_t count_span(tcb_span *span, size_t first, size_t end)
+{
+    if (!span->bits)
+        return span->present ? span->count : 0;
+    size_t repeats = (size_t)TCB_MIN(span->run.count, (end - first) / 8);
+    if (first % 8 || repeats * 8 <= span->count)
+        return tcb_kernels()->count_bits(span->bits, span->count);
+    span->count = repeats * 8;
+    return repeats * tcb_kernels()->count_bits(&span->run.byte, 8);
+}
+
 tcb_status tcb_bitmap_count_ones(tcb_bitmap *bitmap, size_t first, size_t end, size_t *ones,
                                  tcb_error *error)
 {
     tcb_span span;
     for (*ones = 0; first < end; first += span.count) {
         TCB_TRY(tcb_bitmap_span(bitmap, first, end, TCB_SPAN_BITS, &span, error));
-        if (span.bits)
-            *ones += tcb_kernels()->count_bits(span.bits, span.count);
-        else if (span.present)
-            *ones += span.count;
+        *ones += count_span(&span, first, end);
     }
     return TCB_OK;
 }

@@ -49,6 +49,7 @@ typedef struct tcb_span {
     size_t count;
     const uint8_t *bits; /* from bit 0; NULL if all are equal to `present` */
     bool present;
+    tcb_byte_run run; /* with `bits`: the stored run, if any, that the first byte is in */
     uint8_t scratch[TCB_SPAN_BITS / 8];
 } tcb_span;
 

@@ -51,22 +51,19 @@ tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t coun
     return TCB_OK;
 }
 
-tcb_status tcb_bytes_uniform(tcb_byte_stream *stream, uint64_t first, uint64_t *count, bool *ones,
-                             tcb_error *error)
+tcb_status tcb_bytes_run(tcb_byte_stream *stream, uint64_t first, tcb_byte_run *run,
+                         tcb_error *error)
 {
-    *count = 0;
-    *ones = false;
+    *run = (tcb_byte_run){0};
     if (stream->encoding == TCB_RAW || !stream->integers.runs)
         return TCB_OK;
     tcb_position position;
-    tcb_integer_run run;
+    tcb_integer_run numbers;
     TCB_TRY(tcb_integers_seek(&stream->integers, first, &position, error));
-    TCB_TRY(
-        tcb_integers_next_run(&stream->integers, &position, stream->count - first, &run, error));
-    if (!run.step && (run.value == 0 || run.value == UINT8_MAX)) {
-        *count = run.count;
-        *ones = run.value;
-    }
+    TCB_TRY(tcb_integers_next_run(&stream->integers, &position, stream->count - first, &numbers,
+                                  error));
+    if (!numbers.step && (uint32_t)numbers.value <= UINT8_MAX)
+        *run = (tcb_byte_run){numbers.count, (uint8_t)numbers.value};
     return TCB_OK;
 }
 

@@ -41,9 +41,20 @@ TCB_INLINE tcb_status tcb_bytes_get(tcb_byte_stream *stream, uint64_t first, siz
     return tcb_block_check(stream->block, at, at + count, error);
 }
 
-/* How many bytes from `first` the stored runs show to be all 0 or all 1 bits; often none. */
-TCB_MUST_CHECK tcb_status tcb_bytes_uniform(tcb_byte_stream *stream, uint64_t first,
-                                            uint64_t *count, bool *ones, tcb_error *error);
+typedef struct tcb_byte_run {
+    uint64_t count;
+    uint8_t byte;
+} tcb_byte_run;
+
+/* The bytes from `first` that the stored runs show to be equal; often none. */
+TCB_MUST_CHECK tcb_status tcb_bytes_run(tcb_byte_stream *stream, uint64_t first, tcb_byte_run *run,
+                                        tcb_error *error);
+
+/* How many bits of a run are known to be equal. */
+static inline uint64_t tcb_uniform_bits(tcb_byte_run run)
+{
+    return run.byte == 0 || run.byte == UINT8_MAX ? run.count * 8 : 0;
+}
 
 TCB_MUST_CHECK tcb_status tcb_bytes_verify(const tcb_byte_stream *stream, tcb_error *error);
 

@@ -57,9 +57,9 @@ tcb_status tcb_packed_summarize(tcb_packed *packed, size_t first, size_t count, 
 tcb_status tcb_packed_uniform(tcb_packed *packed, size_t first, uint64_t *count, tcb_error *error)
 {
     uint64_t bit = (uint64_t)first * packed->width;
-    uint64_t bytes;
-    bool ones;
-    TCB_TRY(tcb_bytes_uniform(&packed->bytes, bit / 8, &bytes, &ones, error));
-    *count = bytes ? (bytes * 8 - bit % 8) / packed->width : 0;
+    tcb_byte_run run;
+    TCB_TRY(tcb_bytes_run(&packed->bytes, bit / 8, &run, error));
+    uint64_t bits = tcb_uniform_bits(run);
+    *count = bits ? (bits - bit % 8) / packed->width : 0;
     return TCB_OK;
 }

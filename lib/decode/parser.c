@@ -1,41 +1,42 @@
 #include "decode/parser.h"
 
 /* A field is read from what is left of the stored outline, or else from the block. */
-static tcb_input field_source(const tcb_parser *parser)
+static tcb_input *field_source(tcb_parser *parser)
 {
-    return tcb_input_left(&parser->stored.outline) ? parser->stored.outline : parser->in;
+    return tcb_input_left(&parser->stored.outline) ? &parser->stored.outline : &parser->in;
 }
 
-/* Passes the field that was read from field_source() to leave it at `end`. */
-static tcb_status pass_field(tcb_parser *parser, const tcb_input *end, tcb_error *error)
+/* For a field that was just read from `start` of `source`. */
+static tcb_status finish_field(tcb_parser *parser, const tcb_input *source, size_t start,
+                               tcb_error *error)
 {
-    size_t start = field_source(parser).at;
-    if (tcb_input_left(&parser->stored.outline))
-        parser->stored.outline.at = end->at;
-    else
-        TCB_TRY(tcb_block_check(parser->block, start, end->at, error));
+    size_t size = source->at - start;
     if (parser->outline)
-        TCB_TRY(tcb_buffer_append(parser->outline, end->data + start, end->at - start, error));
-    return tcb_input_skip(&parser->in, end->at - start, error);
+        TCB_TRY(tcb_buffer_append(parser->outline, source->data + start, size, error));
+    return source == &parser->in ? tcb_block_check(parser->block, start, source->at, error)
+                                 : tcb_input_skip(&parser->in, size, error);
 }
 
 tcb_status tcb_parse_u8(tcb_parser *parser, uint8_t *value, tcb_error *error)
 {
-    tcb_input in = field_source(parser);
-    TCB_TRY(tcb_input_u8(&in, value, error));
-    return pass_field(parser, &in, error);
+    tcb_input *source = field_source(parser);
+    size_t start = source->at;
+    TCB_TRY(tcb_input_u8(source, value, error));
+    return finish_field(parser, source, start, error);
 }
 
 tcb_status tcb_parse_count(tcb_parser *parser, uint32_t *count, tcb_error *error)
 {
-    tcb_input in = field_source(parser);
-    TCB_TRY(tcb_input_count(&in, count, error));
-    return pass_field(parser, &in, error);
+    tcb_input *source = field_source(parser);
+    size_t start = source->at;
+    TCB_TRY(tcb_input_count(source, count, error));
+    return finish_field(parser, source, start, error);
 }
 
 tcb_status tcb_parse_counter64(tcb_parser *parser, int64_t *value, tcb_error *error)
 {
-    tcb_input in = field_source(parser);
-    TCB_TRY(tcb_input_counter64(&in, value, error));
-    return pass_field(parser, &in, error);
+    tcb_input *source = field_source(parser);
+    size_t start = source->at;
+    TCB_TRY(tcb_input_counter64(source, value, error));
+    return finish_field(parser, source, start, error);
 }

@@ -34,6 +34,17 @@ START_TEST(the_most_rows_and_elements_need_next_to_no_memory)
 }
 END_TEST
 
+START_TEST(a_run_of_a_mixed_presence_byte_is_counted_whole)
+{
+    tcb_table *table = table_of(TCB_MAX_ROWS, "int? RLE: RLE 268435456 7  MOST 5");
+    size_t present;
+    assert_ok(
+        tcb_count_present(tcb_column_at(table, 0), 2, TCB_MAX_ROWS - 8, &present, &test_error));
+    ck_assert_uint_eq(present, 1 + 3 * (268435456 - 2) + 1);
+    tcb_close(table);
+}
+END_TEST
+
 START_TEST(one_row_may_hold_the_most_elements)
 {
     tcb_table *table = table_of(2, "int[] ARRAY: DELTA_RLE RAW MOST 0  0 2147483646 1");
@@ -236,6 +247,7 @@ TCase *limits_case(void)
     TCase *tests = test_case_with_scratch("limits");
     tcase_add_loop_test(tests, the_most_rows_and_elements_need_next_to_no_memory, 0,
                         TCB_COUNT_OF(longest_columns));
+    tcase_add_test(tests, a_run_of_a_mixed_presence_byte_is_counted_whole);
     tcase_add_test(tests, one_row_may_hold_the_most_elements);
     tcase_add_test(tests, the_largest_blocks_fit_if_the_address_space_does);
     tcase_add_test(tests, the_descriptor_limit_is_exact);
