@@ -239,7 +239,7 @@ START_TEST(huge_pages_hold_a_large_batch)
 }
 END_TEST
 
-TCase *export_cases(void)
+TCase *export_case(void)
 {
     TCase *cases = tcase_create("export");
     tcase_add_loop_test(cases, random_tables_equal_the_getters, 0, TCB_LAYOUT_RAW + 1);

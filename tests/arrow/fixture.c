@@ -6,14 +6,6 @@
 
 enum { LONGEST_ARRAY = 3 };
 
-Suite *test_suite(void)
-{
-    Suite *suite = suite_create("arrow");
-    suite_add_tcase(suite, export_cases());
-    suite_add_tcase(suite, import_cases());
-    return suite;
-}
-
 tcb_table *finish_and_open(tcb_writer *writer)
 {
     const uint8_t *bytes;

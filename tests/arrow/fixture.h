@@ -6,8 +6,8 @@
 
 #include "support/test.h"
 
-TCase *export_cases(void);
-TCase *import_cases(void);
+TCase *export_case(void);
+TCase *import_case(void);
 
 /* Finishes and closes the writer, and opens a copy of what it wrote. */
 tcb_table *finish_and_open(tcb_writer *writer);

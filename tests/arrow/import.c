@@ -225,7 +225,7 @@ START_TEST(a_failing_source_is_no_short_table)
 }
 END_TEST
 
-TCase *import_cases(void)
+TCase *import_case(void)
 {
     TCase *cases = tcase_create("import");
     tcase_add_loop_test(cases, a_round_trip_keeps_values_types_and_tags, 0, 3);

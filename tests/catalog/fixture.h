@@ -32,10 +32,10 @@ tcb_catalog *open_catalog(const char *path, const tcb_options *options);
 /* The status of asking for a table, with the message in test_error. */
 tcb_status ask_for(const tcb_catalog *catalog, const char *name);
 
-TCase *folder_tests(void);
-TCase *pack_tests(void);
-TCase *primitive_tests(void);
-TCase *reload_tests(void);
-TCase *thread_tests(void);
+TCase *folders_case(void);
+TCase *packs_case(void);
+TCase *primitives_case(void);
+TCase *reloads_case(void);
+TCase *threads_case(void);
 
 #endif

@@ -230,7 +230,7 @@ START_TEST(a_thousand_tables_open_with_64_descriptors)
 }
 END_TEST
 
-TCase *folder_tests(void)
+TCase *folders_case(void)
 {
     TCase *tests = test_case_with_scratch("folders");
     tcase_add_loop_test(tests, a_file_gives_its_name, 0, TCB_COUNT_OF(file_names));

@@ -194,7 +194,7 @@ START_TEST(packing_survives_any_failed_allocation)
 }
 END_TEST
 
-TCase *pack_tests(void)
+TCase *packs_case(void)
 {
     TCase *tests = test_case_with_scratch("packs");
     tcase_add_test(tests, members_are_their_files_byte_for_byte);

@@ -95,7 +95,7 @@ START_TEST(new_keys_differ)
 }
 END_TEST
 
-TCase *primitive_tests(void)
+TCase *primitives_case(void)
 {
     TCase *tests = tcase_create("primitives");
     tcase_add_test(tests, chacha20_gives_the_same_stream_from_any_position);

@@ -262,7 +262,7 @@ START_TEST(reloading_survives_any_failed_allocation)
 }
 END_TEST
 
-TCase *reload_tests(void)
+TCase *reloads_case(void)
 {
     TCase *tests = test_case_with_scratch("reloads");
     tcase_add_test(tests, a_snapshot_outlives_reloads_and_its_reloader);

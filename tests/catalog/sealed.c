@@ -174,6 +174,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_catalog_copies_its_keys_and_wipes_them, 0, 4);
     Suite *suite = suite_create("sealed");
     suite_add_tcase(suite, tests);
-    suite_add_tcase(suite, primitive_tests());
+    suite_add_tcase(suite, primitives_case());
     return suite;
 }

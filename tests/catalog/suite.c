@@ -3,9 +3,9 @@
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("catalog");
-    suite_add_tcase(suite, folder_tests());
-    suite_add_tcase(suite, pack_tests());
-    suite_add_tcase(suite, reload_tests());
-    suite_add_tcase(suite, thread_tests());
+    suite_add_tcase(suite, folders_case());
+    suite_add_tcase(suite, packs_case());
+    suite_add_tcase(suite, reloads_case());
+    suite_add_tcase(suite, threads_case());
     return suite;
 }

@@ -183,7 +183,7 @@ START_TEST(eight_readers_run_through_a_thousand_reloads)
 }
 END_TEST
 
-TCase *thread_tests(void)
+TCase *threads_case(void)
 {
     TCase *tests = test_case_with_scratch("threads");
     tcase_add_test(tests, threads_that_meet_at_a_first_use_share_one_table);

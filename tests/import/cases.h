@@ -3,8 +3,8 @@
 
 #include "support/test.h"
 
-TCase *value_cases(void);
-TCase *syntax_cases(void);
-TCase *table_cases(void);
+TCase *values_case(void);
+TCase *syntax_case(void);
+TCase *tables_case(void);
 
 #endif

@@ -3,8 +3,8 @@
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("import");
-    suite_add_tcase(suite, value_cases());
-    suite_add_tcase(suite, table_cases());
-    suite_add_tcase(suite, syntax_cases());
+    suite_add_tcase(suite, values_case());
+    suite_add_tcase(suite, tables_case());
+    suite_add_tcase(suite, syntax_case());
     return suite;
 }

@@ -102,7 +102,7 @@ START_TEST(nesting_has_a_limit)
 }
 END_TEST
 
-TCase *syntax_cases(void)
+TCase *syntax_case(void)
 {
     TCase *cases = tcase_create("syntax");
     tcase_add_test(cases, json_is_read_as_jansson_reads_it);

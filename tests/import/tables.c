@@ -221,7 +221,7 @@ START_TEST(the_row_limit_is_exact)
 }
 END_TEST
 
-TCase *table_cases(void)
+TCase *tables_case(void)
 {
     TCase *cases = tcase_create("tables");
     tcase_add_loop_test(cases, a_column_of_strings_keeps_every_spelling, 0, 4);

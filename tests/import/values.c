@@ -173,7 +173,7 @@ START_TEST(declared_values_are_read_or_refused)
 }
 END_TEST
 
-TCase *value_cases(void)
+TCase *values_case(void)
 {
     TCase *cases = tcase_create("values");
     tcase_add_loop_test(cases, printed_values_read_back_bit_for_bit, 0, BOOL);

@@ -212,7 +212,7 @@ START_TEST(threads_share_one_first_use)
 }
 END_TEST
 
-TCase *control_tests(void)
+TCase *control_case(void)
 {
     TCase *tests = tcase_create("control");
     tcase_add_loop_test(tests, warm_lookups_allocate_nothing, 0, INDEX_KINDS);

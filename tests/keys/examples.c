@@ -144,7 +144,7 @@ START_TEST(wrong_calls_are_refused)
 }
 END_TEST
 
-TCase *example_tests(void)
+TCase *examples_case(void)
 {
     TCase *tests = tcase_create("examples");
     tcase_add_loop_test(tests, ranges_and_nearest_keys, 0, INDEX_KINDS);

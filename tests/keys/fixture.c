@@ -73,14 +73,3 @@ void require_matches(tcb_status status, const tcb_matches *matches, const uint32
     }
     assert_status(tcb_matches_read(matches, count, 1, found, &test_error), TCB_ERR_RANGE);
 }
-
-Suite *test_suite(void)
-{
-    Suite *suite = suite_create("keys");
-    suite_add_tcase(suite, example_tests());
-    suite_add_tcase(suite, scan_tests());
-    suite_add_tcase(suite, stored_tests());
-    suite_add_tcase(suite, control_tests());
-    suite_add_tcase(suite, record_tests());
-    return suite;
-}

@@ -5,11 +5,11 @@
 #include "base/arith.h"
 #include "support/test.h"
 
-TCase *example_tests(void);
-TCase *scan_tests(void);
-TCase *stored_tests(void);
-TCase *control_tests(void);
-TCase *record_tests(void);
+TCase *examples_case(void);
+TCase *scan_case(void);
+TCase *stored_case(void);
+TCase *control_case(void);
+TCase *records_case(void);
 
 /* Loop tests run once for each. */
 enum { LAZY, STORED, INDEX_KINDS };

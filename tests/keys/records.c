@@ -293,7 +293,7 @@ START_TEST(a_table_without_names_needs_tags)
 }
 END_TEST
 
-TCase *record_tests(void)
+TCase *records_case(void)
 {
     TCase *tests = tcase_create("records");
     tcase_add_loop_test(tests, every_way_of_filling_gives_the_rows, 0, TCB_LAYOUT_RAW + 1);

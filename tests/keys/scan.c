@@ -293,7 +293,7 @@ START_TEST(lookups_agree_with_a_scan)
 }
 END_TEST
 
-TCase *scan_tests(void)
+TCase *scan_case(void)
 {
     TCase *tests = tcase_create("scan");
     tcase_add_loop_test(tests, lookups_agree_with_a_scan, 0, TCB_UNKNOWN);

@@ -305,7 +305,7 @@ START_TEST(a_damaged_head_is_noticed_and_stays_in_bounds)
 }
 END_TEST
 
-TCase *stored_tests(void)
+TCase *stored_case(void)
 {
     TCase *tests = tcase_create("stored");
     tcase_add_test(tests, stored_bytes_are_pinned);

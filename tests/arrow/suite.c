@@ -1,0 +1,9 @@
+#include "arrow/fixture.h"
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("arrow");
+    suite_add_tcase(suite, export_case());
+    suite_add_tcase(suite, import_case());
+    return suite;
+}
