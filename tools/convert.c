@@ -161,9 +161,6 @@ bool run_convert(const arguments *args)
     refuse_both(args, OPTION_NO_ENCRYPT, OPTION_ENCRYPT_WITH);
     refuse_both(args, OPTION_NO_SIGN, OPTION_SIGN_WITH);
     const char *path = args->operands.words[0];
-    if (is_pack_file(args->operands.words[1]))
-        return FAIL(args->operands.words[1],
-                    "this is a pack, and one table would replace them all");
     writing to;
     reading from = {0};
     table_source source = {0};

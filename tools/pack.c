@@ -48,7 +48,7 @@ bool run_pack(const arguments *args)
     const char *path = args->operands.words[1];
     if (is_standard_stream(path))
         usage_error("a pack goes to a file, not to standard output");
-    refuse_to_replace_options(args, path);
+    refuse_mistaken_output(args, path);
     reading settings;
     bool ok = reading_start(&settings, args) && check_folder(&settings, folder);
     reading_end(&settings);

@@ -31,6 +31,9 @@ gives 'a,b\n' ''
 gives ',a\n0, x \n' '{"c1":0,"a":" x "}'
 gives 'a,b\n5" pipe\n' '{"a":"5\" pipe","b":null}'
 said 'too few fields'
+# shellcheck disable=SC2016
+gives '```csv\na,b\n1,2\n```\n' '{"a":1,"b":2}'
+said 'code fence on line 4'
 gives 'a\tb\n"Weird" Al\t1\n' '{"a":"\"Weird\" Al","b":1}'
 gives 'tags\na;b\nc;d\n' '{"tags":"a;b"}{"tags":"c;d"}'
 said --separator

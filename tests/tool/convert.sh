@@ -20,6 +20,13 @@ tcb convert items.tcb - --no-index | mentions '"indexes":[]' tcb info - --json
 fails 2 '--bare' tcb convert items.tcb out.tcb --bare --index id
 fails 2 'no column "x" for --index' tcb convert items.tcb out.tcb --index x
 
+echo id | tee a.csv >b.CSV
+fails 2 'NAME.tcb' tcb import a.csv b.CSV
+fails 2 'prints text' tcb convert items.tcb b.CSV
+fails 2 'NAME.tcb' tcb pack . b.CSV
+prints id cat b.CSV
+tcb import a.csv a.csv
+
 worked_file >worked.tcb
 tcb convert worked.tcb named.tcb --schema <(echo 'id int') --index id
 prints $'id@1 int\nc2@2 string?[3]' tcb info named.tcb --print-schema

@@ -28,6 +28,7 @@ for place in game.tcb data; do
 done
 fails 1 'with --table' tcb convert game.tcb out.tcb
 fails 1 'this is a pack' tcb convert game.tcb game.tcb --table Item
+fails 1 'this is a pack' tcb import - game.tcb <<<id
 fails 1 'a pack' tcb cat - <game.tcb
 tcb convert game.tcb - --table Worked --bare --layout small | cmp - data/Worked.bytes
 damage game.tcb -1

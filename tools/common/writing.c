@@ -1,12 +1,25 @@
 #include "common/writing.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "common/columns.h"
 #include "common/files.h"
+#include "common/reading.h"
 #include "common/secrets.h"
 
-void refuse_to_replace_options(const arguments *args, const char *path)
+static bool has_text_extension(const char *path)
+{
+    static const char *const extensions[] = {".csv",    ".tsv",    ".json", ".jsonl",
+                                             ".ndjson", ".schema", ".key"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(dot, extensions[i]) == 0)
+            return true;
+    return false;
+}
+
+void refuse_mistaken_output(const arguments *args, const char *path)
 {
     static const option_id precious[] = {OPTION_SCHEMA, OPTION_KEY_FILE, OPTION_MAC_KEY_FILE,
                                          OPTION_ENCRYPT_WITH, OPTION_SIGN_WITH};
@@ -14,20 +27,24 @@ void refuse_to_replace_options(const arguments *args, const char *path)
         if (option_given(args, precious[i]) && is_same_file(option_text(args, precious[i]), path))
             usage_error("%s: the output would replace the file of --%s", path,
                         option_specs[precious[i]].name);
+    /* Otherwise `tcb import *.csv` would write the first file's table over the second. */
+    if (has_text_extension(path) && !is_same_file(args->operands.words[0], path))
+        usage_error("%s: the output is a TCB file, so give it a name such as NAME.tcb; "
+                    "`tcb cat` prints text",
+                    path);
 }
 
-static void refuse_contradictions(const arguments *args, const tcb_writer_options *options)
+static void refuse_contradictions(const arguments *args, const tcb_writer_options *options,
+                                  const char *path)
 {
     if (options->bare && option_given(args, OPTION_INDEX))
         usage_error("--index needs extension columns, which --bare leaves out");
     if (options->version == 103 &&
         (option_given(args, OPTION_ENCRYPT_WITH) || option_given(args, OPTION_SIGN_WITH)))
         usage_error("version 103 cannot be encrypted or signed; use 106 or 107");
-
-    const char *path = args->operands.words[args->operands.count - 1];
     if (is_standard_stream(path) && output_is_terminal())
         usage_error("a table is not for a terminal; name a file or redirect the output");
-    refuse_to_replace_options(args, path);
+    refuse_mistaken_output(args, path);
 }
 
 bool writing_start(writing *settings, const arguments *args)
@@ -39,7 +56,10 @@ bool writing_start(writing *settings, const arguments *args)
     options->layout = (tcb_layout)option_choice(args, OPTION_LAYOUT, TCB_LAYOUT_FAST);
     options->bare = option_given(args, OPTION_BARE);
     options->crypto = crypto_functions();
-    refuse_contradictions(args, options);
+    const char *path = args->operands.words[1];
+    refuse_contradictions(args, options, path);
+    if (is_pack_file(path))
+        return FAIL(path, "this is a pack, and one table would replace them all");
 
     const char *key_path = option_text(args, OPTION_ENCRYPT_WITH);
     const char *mac_key_path = option_text(args, OPTION_SIGN_WITH);

@@ -244,6 +244,12 @@ static bool is_code_fence(const splitter *split)
     return split->count == 1 && texts_equal(split->cells[0].text, string_of("```"));
 }
 
+static bool skip_code_fence(const draft *table)
+{
+    draft_say(table, "note: skipped the code fence on line %zu", table->line);
+    return true;
+}
+
 /* One word above fields like these may be a title just as well as a name. */
 static void note_other_separator(const draft *table, const cell *field)
 {
@@ -262,7 +268,7 @@ static bool add_record(csv_reader *csv)
     if (csv->width == 1 && split->count == 1)
         is_blank &= split->cells[0].text.size == 0;
     else if (is_code_fence(split))
-        return true;
+        return skip_code_fence(table);
     if (is_blank) {
         if (csv->keeps_blank_rows)
             return draft_end_row(table);
