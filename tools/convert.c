@@ -6,9 +6,6 @@
 #include "common/columns.h"
 #include "common/writing.h"
 
-/* As the reader's default memory limit. */
-enum { LEAST_LIMIT = 1 << 30, LIMIT_PER_BYTE = 64 };
-
 static bool keep_seals(const table_source *source, const arguments *args,
                        tcb_writer_options *options)
 {
@@ -34,10 +31,7 @@ static bool keep_seals(const table_source *source, const arguments *args,
 /* The writer holds the values, and a few stored bytes can stand for billions of them. */
 static bool check_columns(const table_source *source, column_list chosen)
 {
-    uint64_t limit = source->settings->options.memory_limit;
-    uint64_t scaled = tcb_table_describe(source->table).file_bytes * LIMIT_PER_BYTE;
-    if (!limit)
-        limit = scaled > LEAST_LIMIT ? scaled : LEAST_LIMIT;
+    uint64_t limit = tcb_table_describe(source->table).memory_limit;
     uint64_t bytes = 0;
     for (size_t i = 0; i < chosen.count; i++) {
         const tcb_column *column = chosen.columns[i];
@@ -59,14 +53,10 @@ static bool check_columns(const table_source *source, column_list chosen)
                 bytes, limit);
 }
 
-static tcb_field field_of(const tcb_column *column, uint32_t version)
+static tcb_field field_of(const tcb_column *column)
 {
-    tcb_field field = {tcb_column_has_name(column) ? tcb_column_name(column) : NULL,
+    return (tcb_field){tcb_column_has_name(column) ? tcb_column_name(column) : NULL,
                        tcb_column_tag(column), tcb_column_type(column)};
-    /* Version 107 has one kind of array, which holds the same rows. */
-    if (version == 107)
-        field.type.fixed_length = 0;
-    return field;
 }
 
 static size_t position_among(column_list chosen, const tcb_column *column)
@@ -127,7 +117,7 @@ static bool write_copy(const table_source *source, column_list chosen, const wri
     tcb_error error;
     tcb_status status = tcb_writer_open(&settings->options, &writer, &error);
     for (size_t i = 0; i < chosen.count && status >= 0; i++) {
-        fields[i] = field_of(chosen.columns[i], settings->options.version);
+        fields[i] = field_of(chosen.columns[i]);
         status = tcb_writer_add_column(writer, &fields[i], &error);
     }
     bool drops_indexes = settings->options.bare || option_given(settings->args, OPTION_NO_INDEX);

@@ -75,7 +75,8 @@ typedef struct tcb_table_info {
     uint64_t mapped_bytes;    /* 0 for a copied file and for the caller's memory */
     uint64_t allocated_bytes; /* held now, and counted against the memory limit */
     uint64_t decoded_bytes;   /* the part of those that holds views and dictionaries */
-    uint64_t reserved[6];
+    uint64_t memory_limit;    /* as the options gave it, or the default for this file */
+    uint64_t reserved[5];
 } tcb_table_info;
 
 TCB_API tcb_table_info tcb_table_describe(const tcb_table *table);

@@ -119,7 +119,7 @@ static tcb_status grow_target(arrow_importer *importer, tcb_import_target *targe
 typedef struct pending_rows {
     size_t column;
     tcb_type type;
-    tcb_place place;
+    tcb_import_place place;
     size_t row; /* in the table */
     size_t count;
 } pending_rows;
@@ -155,7 +155,7 @@ static tcb_status import_some_scalars(arrow_importer *importer, pending_rows *ro
 static tcb_status import_one_list(arrow_importer *importer, const pending_rows *rows,
                                   tcb_import_target *elements, tcb_error *error)
 {
-    tcb_place first;
+    tcb_import_place first;
     int64_t count;
     tcb_status status = tcb_import_list(rows->place, &first, &count, error);
     if (status == TCB_ABSENT && !rows->type.nullable)

@@ -46,11 +46,11 @@ typedef struct tcb_import_column {
 } tcb_import_column;
 
 /* An item of an array. `index` counts from the start of the buffers, so it includes the offset. */
-typedef struct tcb_place {
+typedef struct tcb_import_place {
     const tcb_layer *layer;
     const struct ArrowArray *array;
     int64_t index;
-} tcb_place;
+} tcb_import_place;
 
 /* import_type.c. The tag is 0 unless the field's metadata has one. */
 TCB_MUST_CHECK tcb_status tcb_import_field(const struct ArrowSchema *schema,
@@ -62,7 +62,7 @@ TCB_MUST_CHECK tcb_status tcb_import_check(const tcb_layer *layer, const struct 
 
 /* Items [first, first + count) of `array` must exist; `*place` becomes the first of them. */
 TCB_MUST_CHECK tcb_status tcb_import_enter(const tcb_layer *layer, const struct ArrowArray *array,
-                                           int64_t first, int64_t count, tcb_place *place,
+                                           int64_t first, int64_t count, tcb_import_place *place,
                                            tcb_error *error);
 
 /* Scalars in the form that the writer takes, which ignores the value of an absent one. `presence`
@@ -77,12 +77,12 @@ typedef struct tcb_import_target {
 } tcb_import_target;
 
 /* Adds `count` scalars to a target that has room. A failure leaves those before the bad one. */
-TCB_MUST_CHECK tcb_status tcb_import_values(tcb_place first, size_t count,
+TCB_MUST_CHECK tcb_status tcb_import_values(tcb_import_place first, size_t count,
                                             tcb_import_target *target, tcb_error *error);
 
 /* The elements of the list at `place`, or TCB_ABSENT and a count of 0. */
-TCB_MUST_CHECK tcb_status tcb_import_list(tcb_place place, tcb_place *first, int64_t *count,
-                                          tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_import_list(tcb_import_place place, tcb_import_place *first,
+                                          int64_t *count, tcb_error *error);
 
 /* Sets bit `index` of a bitmap that is filled in order. */
 static inline void tcb_import_mark(uint8_t *bitmap, size_t index, bool present)

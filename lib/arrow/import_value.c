@@ -62,21 +62,21 @@ tcb_status tcb_import_check(const tcb_layer *layer, const struct ArrowArray *arr
 }
 
 tcb_status tcb_import_enter(const tcb_layer *layer, const struct ArrowArray *array, int64_t first,
-                            int64_t count, tcb_place *place, tcb_error *error)
+                            int64_t count, tcb_import_place *place, tcb_error *error)
 {
     if (!tcb_within((uint64_t)first, (uint64_t)count, (uint64_t)array->length))
         return refuse_array("an offset or an index is out of bounds", error);
-    *place = (tcb_place){layer, array, array->offset + first};
+    *place = (tcb_import_place){layer, array, array->offset + first};
     return TCB_OK;
 }
 
-TCB_INLINE const uint8_t *address_of_item(tcb_place place, int buffer)
+TCB_INLINE const uint8_t *address_of_item(tcb_import_place place, int buffer)
 {
     return (const uint8_t *)place.array->buffers[buffer] + (size_t)place.index * place.layer->width;
 }
 
 /* A uint64 above INT64_MAX comes out negative. */
-TCB_INLINE int64_t integer_at(tcb_place place, int buffer)
+TCB_INLINE int64_t integer_at(tcb_import_place place, int buffer)
 {
     const uint8_t *bytes = address_of_item(place, buffer);
     bool is_unsigned = place.layer->is_unsigned;
@@ -89,7 +89,7 @@ TCB_INLINE int64_t integer_at(tcb_place place, int buffer)
 }
 
 /* From one offset to the next. A count that makes no sense is negative. */
-TCB_INLINE int64_t offsets_at(tcb_place place, int64_t *first)
+TCB_INLINE int64_t offsets_at(tcb_import_place place, int64_t *first)
 {
     *first = integer_at(place, TCB_ARROW_VALUES);
     place.index++;
@@ -98,14 +98,14 @@ TCB_INLINE int64_t offsets_at(tcb_place place, int64_t *first)
 }
 
 /* The first run that ends after the item. */
-static int64_t run_at(tcb_place place)
+static int64_t run_at(tcb_import_place place)
 {
     const struct ArrowArray *ends = place.array->children[0];
     int64_t low = 0;
     int64_t high = ends->length;
     while (low < high) {
         int64_t middle = low + (high - low) / 2;
-        tcb_place end = {place.layer, ends, ends->offset + middle};
+        tcb_import_place end = {place.layer, ends, ends->offset + middle};
         if (integer_at(end, TCB_ARROW_VALUES) > place.index)
             high = middle;
         else
@@ -115,7 +115,7 @@ static int64_t run_at(tcb_place place)
 }
 
 /* Moves through dictionaries and runs to where the item is stored: TCB_OK or TCB_ABSENT. */
-TCB_INLINE tcb_status resolve_place(tcb_place *place, tcb_error *error)
+TCB_INLINE tcb_status resolve_place(tcb_import_place *place, tcb_error *error)
 {
     for (;;) {
         tcb_layer_kind kind = place->layer->kind;
@@ -158,7 +158,7 @@ static tcb_status ticks_of_time(const tcb_layer *layer, bool truncate, int64_t *
     return TCB_OK;
 }
 
-TCB_INLINE tcb_status convert_integer(tcb_place place, bool truncate, uint8_t *value,
+TCB_INLINE tcb_status convert_integer(tcb_import_place place, bool truncate, uint8_t *value,
                                       tcb_error *error)
 {
     int64_t integer = integer_at(place, TCB_ARROW_VALUES);
@@ -188,7 +188,7 @@ static uint32_t widen_half(const uint8_t *bytes)
     return sign | tcb_load_u32(&subnormal);
 }
 
-TCB_INLINE tcb_status convert_utf8(tcb_place place, tcb_string *string, tcb_error *error)
+TCB_INLINE tcb_status convert_utf8(tcb_import_place place, tcb_string *string, tcb_error *error)
 {
     int64_t first;
     int64_t size = offsets_at(place, &first);
@@ -199,7 +199,7 @@ TCB_INLINE tcb_status convert_utf8(tcb_place place, tcb_string *string, tcb_erro
     return TCB_OK;
 }
 
-TCB_INLINE tcb_status convert_view(tcb_place place, tcb_string *string, tcb_error *error)
+TCB_INLINE tcb_status convert_view(tcb_import_place place, tcb_string *string, tcb_error *error)
 {
     const char *stored = (const char *)address_of_item(place, TCB_ARROW_VALUES);
     tcb_arrow_view view;
@@ -219,14 +219,15 @@ TCB_INLINE tcb_status convert_view(tcb_place place, tcb_string *string, tcb_erro
     return TCB_OK;
 }
 
-static void convert_uuid(tcb_place place, uint8_t *value)
+static void convert_uuid(tcb_import_place place, uint8_t *value)
 {
     tcb_uuid uuid;
     memcpy(&uuid, address_of_item(place, TCB_ARROW_VALUES), sizeof uuid);
     memcpy(value, tcb_uuid_swap(uuid).bytes, sizeof uuid);
 }
 
-TCB_INLINE tcb_status convert_scalar(tcb_place place, bool truncate, void *value, tcb_error *error)
+TCB_INLINE tcb_status convert_scalar(tcb_import_place place, bool truncate, void *value,
+                                     tcb_error *error)
 {
     switch (place.layer->kind) {
     case TCB_LAYER_INTEGER: return convert_integer(place, truncate, value, error);
@@ -244,11 +245,11 @@ TCB_INLINE tcb_status convert_scalar(tcb_place place, bool truncate, void *value
     return TCB_OK;
 }
 
-static tcb_status import_one_by_one(tcb_place first, size_t count, tcb_import_target *target,
+static tcb_status import_one_by_one(tcb_import_place first, size_t count, tcb_import_target *target,
                                     tcb_error *error)
 {
     for (size_t i = 0; i < count; i++, first.index++, target->count++) {
-        tcb_place place = first;
+        tcb_import_place place = first;
         uint8_t *value = target->values + target->count * target->value_size;
         tcb_status status = resolve_place(&place, error);
         TCB_TRY(status);
@@ -270,15 +271,16 @@ static bool is_in_writer_form(const tcb_layer *layer, size_t value_size)
 }
 
 /* Inlined for each constant `kind`, which takes the choice of a conversion out of the loop. */
-TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_place place, const uint8_t *validity,
-                                      size_t count, tcb_import_target *target, tcb_error *error)
+TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_import_place place,
+                                      const uint8_t *validity, size_t count,
+                                      tcb_import_target *target, tcb_error *error)
 {
     /* Copies that the stores of values cannot alias. */
     const tcb_import_target to = *target;
     const struct ArrowArray array = *place.array;
     tcb_layer layer = *place.layer;
     layer.kind = kind;
-    place = (tcb_place){&layer, &array, place.index};
+    place = (tcb_import_place){&layer, &array, place.index};
 
     tcb_status status = TCB_OK;
     size_t at = to.count;
@@ -293,7 +295,7 @@ TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_place place, cons
     return status;
 }
 
-tcb_status tcb_import_values(tcb_place first, size_t count, tcb_import_target *target,
+tcb_status tcb_import_values(tcb_import_place first, size_t count, tcb_import_target *target,
                              tcb_error *error)
 {
     tcb_layer_kind kind = first.layer->kind;
@@ -319,7 +321,8 @@ tcb_status tcb_import_values(tcb_place first, size_t count, tcb_import_target *t
     }
 }
 
-tcb_status tcb_import_list(tcb_place place, tcb_place *first, int64_t *count, tcb_error *error)
+tcb_status tcb_import_list(tcb_import_place place, tcb_import_place *first, int64_t *count,
+                           tcb_error *error)
 {
     *count = 0;
     tcb_status status = resolve_place(&place, error);

@@ -34,11 +34,6 @@ static tcb_status locate_bitmaps(tcb_column *column, tcb_parser *parser, tcb_err
     return TCB_OK;
 }
 
-static tcb_column *holder_of_values(tcb_column *owner)
-{
-    return owner->elements ? owner->elements : owner;
-}
-
 static tcb_status locate_values(tcb_column *column, tcb_parser *parser, tcb_error *error)
 {
     tcb_values *values = &column->plan->values;
@@ -46,7 +41,7 @@ static tcb_status locate_values(tcb_column *column, tcb_parser *parser, tcb_erro
     if (values->dictionary)
         atomic_fetch_add(&column->table->decoded_bytes,
                          tcb_dictionary_decoded_size(values->dictionary));
-    tcb_column *holder = holder_of_values(column);
+    tcb_column *holder = tcb_value_holder(column);
     const tcb_bitmap *bitmap = tcb_column_presence(holder);
     if (bitmap->stored && bitmap->bytes.encoding == TCB_RAW)
         holder->raw_presence = values->block->data + bitmap->bytes.start;
@@ -69,7 +64,7 @@ static tcb_status take_step(plan_step *step, tcb_column *column, tcb_parser *par
 
 static bool has_values(tcb_column *owner)
 {
-    return atomic_load_explicit(&holder_of_values(owner)->values, memory_order_acquire);
+    return atomic_load_explicit(&tcb_value_holder(owner)->values, memory_order_acquire);
 }
 
 static tcb_status make_plan(tcb_column *owner, bool whole, tcb_error *error)

@@ -55,6 +55,12 @@ static inline tcb_column *tcb_column_mutable(const tcb_column *column)
     return (tcb_column *)column;
 }
 
+/* The handle that reads a column's values: itself, or its elements if it is an array. */
+static inline tcb_column *tcb_value_holder(const tcb_column *column)
+{
+    return column->elements ? column->elements : tcb_column_mutable(column);
+}
+
 static inline tcb_input tcb_column_outline(const tcb_column *column)
 {
     return (tcb_input){column->table->root.data, column->outline_at + column->outline_size,

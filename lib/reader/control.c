@@ -16,7 +16,7 @@ static tcb_status warm_column(const tcb_column *column, tcb_error *error)
     }
     if (plan->values.dictionary)
         TCB_TRY(tcb_dictionary_build_all(plan->values.dictionary, error));
-    tcb_settle(owner->elements ? owner->elements : owner, &plan->values);
+    tcb_settle(tcb_value_holder(owner), &plan->values);
     return tcb_plan_reach_end(plan, error);
 }
 

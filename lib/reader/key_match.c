@@ -1,5 +1,6 @@
 #include "reader/key_match.h"
 
+#include "base/order.h"
 #include "tcbmap.h"
 
 void tcb_report_key_damage(const tcb_index *index, tcb_error *error)
@@ -9,22 +10,14 @@ void tcb_report_key_damage(const tcb_index *index, tcb_error *error)
     tcb_blame(index->columns[0], TCB_ERR_CORRUPT, error);
 }
 
-static int compare_ordinals(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_key_parts(const tcb_key *a, const tcb_key *b)
 {
     if (a->as == TCB_AS_UUID)
-        return memcmp(tcb_uuid_swap(a->value.uuid).bytes, tcb_uuid_swap(b->value.uuid).bytes,
-                      sizeof(tcb_uuid));
-    if (a->as != TCB_AS_STRING)
-        return compare_ordinals(tcb_key_ordinal(a->as, &a->value),
-                                tcb_key_ordinal(b->as, &b->value));
-    tcb_string x = a->value.string, y = b->value.string;
-    int order = x.size && y.size ? memcmp(x.data, y.data, TCB_MIN(x.size, y.size)) : 0;
-    return order ? order : compare_ordinals(x.size, y.size);
+        return tcb_compare_uuids(a->value.uuid, b->value.uuid);
+    if (a->as == TCB_AS_STRING)
+        return tcb_compare_strings(a->value.string, b->value.string);
+    uint64_t x = tcb_key_ordinal(a->as, &a->value), y = tcb_key_ordinal(b->as, &b->value);
+    return (x > y) - (x < y);
 }
 
 tcb_status tcb_compare_row_with_key(const tcb_index *index, size_t row, const tcb_key *key,

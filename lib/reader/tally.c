@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/order.h"
+
 #define TWO_TO_THE_64 18446744073709551616.0
 
 /* Adds high * 2^64 + low to the 128-bit sum. */
@@ -22,18 +24,6 @@ static void add_times_2_32(tcb_stats *stats, int64_t value)
     add_wide(stats, value >> 32, (uint64_t)value << 32);
 }
 
-static int compare_text(tcb_string a, tcb_string b)
-{
-    /* Dictionary entries repeat, and most other strings differ at once. */
-    if (a.data == b.data && a.size == b.size)
-        return 0;
-    size_t common = TCB_MIN(a.size, b.size);
-    if (common && a.data[0] != b.data[0])
-        return (uint8_t)a.data[0] - (uint8_t)b.data[0];
-    int order = memcmp(a.data, b.data, common);
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 TCB_INLINE bool value_is_less(tcb_ctype ctype, const tcb_value *a, const tcb_value *b)
 {
     switch (ctype) {
@@ -42,10 +32,8 @@ TCB_INLINE bool value_is_less(tcb_ctype ctype, const tcb_value *a, const tcb_val
     case TCB_AS_I64: return a->i64 < b->i64;
     case TCB_AS_F32: return a->f32 < b->f32;
     case TCB_AS_F64: return a->f64 < b->f64;
-    case TCB_AS_STRING: return compare_text(a->string, b->string) < 0;
-    default:
-        return memcmp(tcb_uuid_swap(a->uuid).bytes, tcb_uuid_swap(b->uuid).bytes,
-                      sizeof(tcb_uuid)) < 0;
+    case TCB_AS_STRING: return tcb_compare_strings(a->string, b->string) < 0;
+    default: return tcb_compare_uuids(a->uuid, b->uuid) < 0;
     }
 }
 

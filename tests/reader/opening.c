@@ -187,6 +187,7 @@ START_TEST(the_allocator_gets_back_all_it_gave_with_the_last_reference)
         require_agreement(tcb_column_at(table, i), MOST_ITEMS, &random);
     tcb_table_info info = tcb_table_describe(table);
     ck_assert_uint_eq(info.allocated_bytes, ledger.held);
+    ck_assert_uint_eq(info.memory_limit, 1U << 30);
     require(info.decoded_bytes > 0 && info.decoded_bytes + bytes.size < info.allocated_bytes);
     tcb_close(table);
     tcb_close(NULL);

@@ -7,17 +7,12 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
 
-/* Eight bytes as a little-endian number, and back. */
-static inline uint64_t little_endian(uint64_t word)
-{
-    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
-}
-
+/* The first byte is the lowest, since <tcbmap.h> allows only little-endian targets. */
 static inline uint64_t load_word(const void *bytes)
 {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
-    return little_endian(word);
+    return word;
 }
 
 /* Not zero if a byte of `word` is below `limit`; the lowest bit set lies in the first such. */

@@ -20,8 +20,7 @@ typedef uint64_t word_vector __attribute__((vector_size(16)));
 /* A bit for each of eight bytes that are 0 or 0xFF: the product adds them up in its top byte. */
 static inline uint64_t gather_bits(uint64_t flags)
 {
-    return (little_endian(flags) & UINT64_C(0x8040201008040201)) * UINT64_C(0x0101010101010101) >>
-           56;
+    return (flags & UINT64_C(0x8040201008040201)) * UINT64_C(0x0101010101010101) >> 56;
 }
 
 static uint64_t find_stops(const char *block, char separator)

@@ -63,7 +63,6 @@ static inline void tape_put_with(tape *values, item_kind kind, int64_t number, c
     uint8_t *at = values->at;
     values->at += 1 + size + extra_size;
     at[0] = (uint8_t)((size_t)kind << 4 | size);
-    folded = little_endian(folded);
     memcpy(at + 1, &folded, sizeof folded);
     if (extra_size == 1)
         at[1 + size] = *(const uint8_t *)extra;
