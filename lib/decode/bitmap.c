@@ -2,8 +2,12 @@
 
 #include "kernels/kernels.h"
 
-/* A search usually ends nearby, so it starts with a small window. */
-enum { FIRST_SEARCH_WINDOW = 256 };
+enum {
+    /* A search usually ends nearby, so it starts with a small window. */
+    FIRST_SEARCH_WINDOW = 256,
+    /* Long enough for the kernel's widest loop, and still in the cache after its checksums. */
+    COUNTING_WINDOW = 1 << 19
+};
 
 tcb_status tcb_bitmap_open(tcb_bitmap *bitmap, tcb_parser *parser, tcb_part part, uint32_t count,
                            tcb_error *error)
@@ -98,7 +102,9 @@ tcb_status tcb_bitmap_count_ones(tcb_bitmap *bitmap, size_t first, size_t end, s
 {
     tcb_span span;
     for (*ones = 0; first < end; first += span.count) {
-        TCB_TRY(tcb_bitmap_span(bitmap, first, end, TCB_SPAN_BITS, &span, error));
+        bool in_place = bitmap->bytes.encoding == TCB_RAW && first % 8 == 0;
+        size_t window = in_place ? COUNTING_WINDOW : TCB_SPAN_BITS;
+        TCB_TRY(tcb_bitmap_span(bitmap, first, end, window, &span, error));
         *ones += count_span(&span, first, end);
     }
     return TCB_OK;

@@ -53,8 +53,9 @@ typedef struct tcb_span {
     uint8_t scratch[TCB_SPAN_BITS / 8];
 } tcb_span;
 
-/* The first stretch of [first, end), which is not empty. At most `window` bits, a multiple of 8
- * up to TCB_SPAN_BITS, are spelled out; a stretch of equal bits may be of any length. */
+/* The first stretch of [first, end), which is not empty. At most `window` bits, a multiple of 8,
+ * are spelled out; a stretch of equal bits may be of any length. The window may pass TCB_SPAN_BITS
+ * only from a byte boundary of a RAW bitmap, which needs no scratch. */
 TCB_MUST_CHECK tcb_status tcb_bitmap_span(tcb_bitmap *bitmap, size_t first, size_t end,
                                           size_t window, tcb_span *span, tcb_error *error);
 
