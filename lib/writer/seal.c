@@ -37,8 +37,8 @@ tcb_status tcb_seal_table(const tcb_writer_options *options, uint8_t *table, siz
     if (key && !tcb_within(0, size - TCB_KEY_CHECK_AT, LONGEST_KEY_STREAM))
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the table is over the cipher's limit of 256 GiB");
     if (key && !encrypt_table(options->crypto, key, table, size))
-        return TCB_FAIL(error, TCB_ERR_KEY, "the crypto library failed to encrypt the table");
+        return TCB_FAIL(error, TCB_ERR_IO, "the crypto library could not encrypt");
     if (options->mac_key && !sign_table(options->crypto, options->mac_key, table, size))
-        return TCB_FAIL(error, TCB_ERR_KEY, "the crypto library failed to sign the table");
+        return TCB_FAIL(error, TCB_ERR_IO, "the crypto library could not compute a MAC");
     return TCB_OK;
 }

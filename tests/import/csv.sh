@@ -29,6 +29,8 @@ is_clean 'id,name,size\n1,B\xE9,1.5\n2,"a, b",2\n' --encoding windows-1252
 
 gives 'a,b\n' ''
 gives ',a\n0, x \n' '{"c1":0,"a":" x "}'
+import ',a\n1,1\nx,2\n'
+said 'column c1 holds strings'
 gives 'a,b\n5" pipe\n' '{"a":"5\" pipe","b":null}'
 said 'too few fields'
 # shellcheck disable=SC2016

@@ -77,6 +77,7 @@ table_106 00 02  02 02 01 02 01000000  00 >no-rows-but-a-byte.tcb
 fails 1 'at byte' tcb cat no-rows-but-a-byte.tcb
 bytes 66000000 00  02 02  02 02 01 02 01000000  0e >old.scb
 fails 1 'table format version 102 is not supported (expected 103)' tcb cat old.scb
+prints 1 grep -c . <(tcb cat old.scb 2>&1 | grep -o -- --accept-102)
 prints '{"c1":7}' tcb cat old.scb --accept-102
 
 tcb cat counting.tcb 2>stderr | head -1 >/dev/null

@@ -171,7 +171,7 @@ START_TEST(a_failed_seal_writes_nothing_and_wipes_the_key)
     tcb_allocator allocator = test_ledger_allocator(&ledger);
     tcb_writer *writer = filled_writer(
         0, (tcb_writer_options){.allocator = &allocator, .crypto = &crypto, .mac_key = key});
-    assert_fails(tcb_writer_finish(writer, "t", &test_error), TCB_ERR_KEY, "failed to sign");
+    assert_fails(tcb_writer_finish(writer, "t", &test_error), TCB_ERR_IO, "compute a MAC");
     ck_assert_int_eq(files_here(), 0);
     tcb_writer_close(writer);
     ck_assert_uint_eq(ledger.held, 0);

@@ -91,7 +91,6 @@ static const char *advice(const tcb_error *error)
         const char *words;
         const char *advice;
     } remedies[] = {
-        {TCB_ERR_UNSUPPORTED, "version 102", "; --accept-102 reads it"},
         {TCB_ERR_KEY, "missing key", "; give it with --key-file or TCB_KEY"},
         {TCB_ERR_LIMIT, "memory limit", "; --memory-limit sets it"},
         {TCB_ERR_LIMIT, "split the table", "; tcb import has --split-rows N"},

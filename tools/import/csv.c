@@ -138,8 +138,9 @@ static bool reach_header(csv_reader *csv, char usual_separator)
             title = excerpt_of(csv->split.cells[0].text);
     }
     if (found.records_above)
-        draft_say(table, "note: the header is line %zu; skipped %s%s above it (see --header-line)",
-                  table->line, title.text, title.text[0] ? " and the rest" : "the blank rows");
+        draft_say(
+            table, "note: the header is line %zu; skipped %s%s (see --header-line)", table->line,
+            title.text[0] ? "what is above it, from " : "the blank rows above it", title.text);
     if (csv->split.count == 0 || (record_is_blank(&csv->split) && !table->options->schema))
         return REFUSE(table, "is empty: there is no header");
     return true;

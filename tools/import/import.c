@@ -1,4 +1,5 @@
 /* Reads the input, and then settles each column's type. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "import/column.h"
@@ -54,6 +55,15 @@ static bool settle_declared(const draft *table, draft_column *column, unsigned i
     return true;
 }
 
+static excerpt column_label(const draft_column *column)
+{
+    if (column->name[0])
+        return excerpt_of(string_of(column->name));
+    excerpt label;
+    (void)snprintf(label.text, sizeof label.text, "c%" PRId32, column->field.tag);
+    return label;
+}
+
 /* A column of strings that looks meant for another type deserves a word on why. */
 static void explain_strings(const draft *table, const draft_column *column, const survey *values)
 {
@@ -63,7 +73,7 @@ static void explain_strings(const draft *table, const draft_column *column, cons
     if (values->odd_line && (is_mostly_typed || (values->advice && values->seen == SEEN_TEXT &&
                                                  strcmp(values->odd.text, "\"\"") != 0)))
         draft_say(table, "note: column %s holds strings because of %s on line %zu%s%s",
-                  excerpt_of(string_of(column->name)).text, values->odd.text, values->odd_line,
+                  column_label(column).text, values->odd.text, values->odd_line,
                   values->advice ? "; " : "", values->advice ? values->advice : "");
 }
 
@@ -82,12 +92,13 @@ static void settle_inferred(const draft *table, draft_column *column, unsigned i
     } else if (!is_array && has_doubtful_marks(values->seen, in_file)) {
         type.element = TCB_STRING;
         draft_say(table, "note: column %s holds strings because it may have thousands separators",
-                  excerpt_of(string_of(column->name)).text);
+                  column_label(column).text);
     }
     type.array = is_array;
     type.nullable = column->absent_rows > 0;
     type.element_nullable = is_array && column->has_absent_elements;
-    column->field = (tcb_field){.name = column->name[0] ? column->name : NULL, .type = type};
+    column->field.name = column->name[0] ? column->name : NULL;
+    column->field.type = type;
 }
 
 static void drop_empty_columns(draft *table)
@@ -119,8 +130,8 @@ static bool settle(draft *table)
         draft_column *column = table->columns[i];
         column_reach_row(column, table->rows);
         if (column->origin == COLUMN_INFERRED) {
-            settle_inferred(table, column, in_file);
             column->field.tag = (int32_t)i + 1;
+            settle_inferred(table, column, in_file);
         } else if (!settle_declared(table, column, in_file)) {
             return false;
         }
