@@ -87,7 +87,7 @@ typedef struct tcb_arrow_options {
     tcb_arrow_times times;
     size_t batch_rows;  /* the most in a batch; 0 means about a million */
     size_t batch_bytes; /* the same for a batch of several rows; 0 means 256 MiB, the most 2 GiB */
-    /* A row that needs more is TCB_ERR_LIMIT. 0: the larger of 1 GiB and 64 times the file. */
+    /* For each batch; a row that needs more is TCB_ERR_LIMIT. 0 means the table's own limit. */
     uint64_t memory_limit;
     const tcb_allocator *allocator; /* for large exports, see tcb_huge_page_allocator() */
     uint64_t reserved[8];

@@ -4,8 +4,7 @@
 #include <errno.h>
 
 enum {
-    /* Just under a power of two, so that a column's buffer and its padding fill whole huge pages.
-     */
+    /* Just under a power of two, so that a buffer and its padding fill whole huge pages. */
     DEFAULT_BATCH_ROWS = (1 << 20) - TCB_EXPORT_STEP,
     DEFAULT_BATCH_BYTES = 256 << 20
 };
@@ -138,9 +137,8 @@ static tcb_status choose_rows(tcb_export *owner, const tcb_arrow_options *option
 
 static void choose_batch_limits(tcb_export *owner, const tcb_arrow_options *options)
 {
-    uint64_t by_file = tcb_size_mul(tcb_table_describe(owner->table).file_bytes, 64);
-    owner->memory_limit =
-        options->memory_limit ? options->memory_limit : TCB_MAX(by_file, UINT64_C(1) << 30);
+    owner->memory_limit = options->memory_limit ? options->memory_limit
+                                                : tcb_table_describe(owner->table).memory_limit;
     /* Every item counts for a byte or more, so these bounds also keep offsets within 31 bits. */
     uint64_t bytes = options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES;
     owner->batch_bytes = TCB_MIN(bytes, TCB_MIN(owner->memory_limit, INT32_MAX));

@@ -22,7 +22,6 @@ typedef struct table_object {
     tcb_table *table; /* NULL once closed */
     PyObject *names;  /* a tuple, made on first use */
     tcb_arrow_times times;
-    uint64_t memory_limit;
 } table_object;
 
 /* A Column or an Index. The handle is valid only while the owner is open. */

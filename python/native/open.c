@@ -140,7 +140,6 @@ PyObject *open_table(PyTypeObject *type, PyObject *args, PyObject *kwargs)
     if (!self)
         return NULL;
     self->times = (tcb_arrow_times)times;
-    self->memory_limit = request.options.memory_limit;
     if (!open_into(self, request, encryption_key, mac_key))
         Py_CLEAR(self);
     return (PyObject *)self;

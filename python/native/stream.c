@@ -165,7 +165,6 @@ static PyObject *make_stream(table_object *self, const tcb_table *table, PyObjec
                                  .times = times < 0 ? self->times : (tcb_arrow_times)times,
                                  .batch_rows = (size_t)batch_rows,
                                  .batch_bytes = (size_t)batch_bytes,
-                                 .memory_limit = self->memory_limit,
                                  .allocator = tcb_huge_page_allocator()};
     tcb_range range;
     PyObject *capsule = parse_rows(rows, &range, &options) && find_columns(table, names, columns)

@@ -118,7 +118,6 @@ static PyObject *share_handle(table_object *self, const tcb_table *table, PyObje
         return NULL;
     twin->table = tcb_retain(table);
     twin->times = self->times;
-    twin->memory_limit = self->memory_limit;
     return (PyObject *)twin;
 }
 
