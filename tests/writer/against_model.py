@@ -1,4 +1,4 @@
-"""Check the writer against the shared folder's model: `against_model.py TCB SHARED`."""
+"""Check the writer against the format's Python model: `against_model.py TCB SHARED`."""
 
 import importlib
 import random
