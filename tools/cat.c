@@ -1,3 +1,4 @@
+/* tcb cat: a range of rows, filtered by presence. */
 #include <stdlib.h>
 
 #include "commands.h"

@@ -1,4 +1,4 @@
-/* What the input has, the output has too, unless an option drops it. */
+/* tcb convert: what the input has, the output has too, unless an option drops it. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* Candidates come from a key index or from a scan, and every pair is then checked on them. */
+/* tcb get: candidates come from a key index or a scan, and every pair is checked on them. */
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* The text of --help, made from the tables of commands and options. */
 #include "commands.h"
 #include "common/output.h"
 

@@ -1,3 +1,4 @@
+/* tcb info: one table as text, JSON or a schema, or the tables of a folder or a pack. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* tcb keygen: a new key in a private file. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>

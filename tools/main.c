@@ -1,3 +1,4 @@
+/* Choosing a command and running it. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* tcb pack: a folder is checked, then written as one file. */
 #include <stdlib.h>
 
 #include "commands.h"

@@ -1,3 +1,4 @@
+/* tcb stats: a row of statistics for each column. */
 #include <stdlib.h>
 
 #include "commands.h"

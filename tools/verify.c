@@ -1,3 +1,4 @@
+/* tcb verify: a verdict for each table, manifest and pack. */
 #include <stdlib.h>
 
 #include "commands.h"

@@ -1,4 +1,4 @@
-/* tcb import */
+/* tcb import: its options, its progress line and its outputs. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>

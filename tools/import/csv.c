@@ -1,3 +1,4 @@
+/* CSV and TSV: finding the header, then handing each field to its column. */
 #include <stdlib.h>
 
 #include "common/unicode.h"

@@ -1,3 +1,4 @@
+/* JSON and JSON Lines: a row from each object, and a column for each path of members. */
 #include <stdlib.h>
 
 #include "import/familiar.h"
