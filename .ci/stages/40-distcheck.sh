@@ -10,7 +10,7 @@ make_in "$scratch" distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS="-q CFLAGS=-O0"
 
 echo "Files that the tarball lacks:"
 tar -tf "$scratch"/tcbmap-*.tar.gz | cut -d / -f 2- >"$scratch/packed"
-if project_files ':!.*' ':!*/.git*' | grep -vxFf "$scratch/packed"; then
+if project_files ':!.*' ':!*/.*' | grep -vxFf "$scratch/packed"; then
     exit 1
 fi
 echo none

@@ -121,7 +121,7 @@ void visit_each_index(size_t rows, sample_visitor *visit)
     }
     for (size_t i = 0; i < TCB_COUNT_OF(scales); i++) {
         for (int64_t row = 0; row < count; row++)
-            keys[row] = row * 7 % (count * 3 / 4) * scales[i];
+            keys[row] = row * 7 % TCB_MAX(count * 3 / 4, 1) * scales[i];
         visit_indexed(rows, keys, visit);
     }
 }
