@@ -56,14 +56,14 @@ int close(int fd)
     return syscall(SYS_close, fd) != 0 || fails('c') ? -1 : 0;
 }
 
-static struct iovec shortened(const void *bytes, size_t size)
+static struct iovec shortened(void *bytes, size_t size)
 {
-    return (struct iovec){(void *)bytes, plan.failing ? TCB_MIN(size, MOST_PER_TRANSFER) : size};
+    return (struct iovec){bytes, plan.failing ? TCB_MIN(size, MOST_PER_TRANSFER) : size};
 }
 
 ssize_t write(int fd, const void *bytes, size_t size)
 {
-    struct iovec piece = shortened(bytes, size);
+    struct iovec piece = shortened((void *)bytes, size);
     return fails('w') ? -1 : writev(fd, &piece, 1);
 }
 
