@@ -102,8 +102,7 @@ static void change_checksummed_bytes(tcb_bytes whole, unsigned changes)
 
 static void change_in_every_way(tcb_bytes whole)
 {
-    static unsigned turn;
-    change_checksummed_bytes(whole, turn++ % 16 ? 1 : 255);
+    change_checksummed_bytes(whole, 255);
 }
 
 static void change_once(tcb_bytes whole)
