@@ -5,21 +5,44 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
+
 /* Leaves most of a message to its cause. */
 enum { CONTEXT_SIZE = 160, NAME_SIZE = 96 };
+enum { SPELLING_SIZE = 5 };
 
-/* Appends what fits. Text that is cut ends before a whole character, so it stays UTF-8. */
+/* Spells the first character of `text` into zeros, and returns how many bytes it had. Names and
+ * paths may hold anything, so line breaks and stray bytes are escaped. */
+static size_t spell_for_message(const char *text, char spelt[SPELLING_SIZE])
+{
+    const uint8_t *bytes = (const uint8_t *)text;
+    size_t size = *bytes < 0x80 ? 1 : tcb_wide_character_size(bytes, strlen(text));
+    if (!size)
+        (void)snprintf(spelt, SPELLING_SIZE, "\\x%02x", *bytes);
+    else if (*text == '\n' || *text == '\r')
+        (void)snprintf(spelt, SPELLING_SIZE, "\\%c", *text == '\n' ? 'n' : 'r');
+    else
+        memcpy(spelt, text, size);
+    return size ? size : 1;
+}
+
+/* Appends the whole characters that fit, so the text stays one line of UTF-8. */
 static TCB_PRINTF(3, 0) void append_list(char *text, size_t size, const char *format,
                                          va_list arguments)
 {
+    /* The margin keeps a character that is cut here from ever being reached. */
+    char added[sizeof(((tcb_error *)0)->message) + SPELLING_SIZE] = "";
+    (void)vsnprintf(added, sizeof added, format, arguments);
     size_t used = strlen(text);
-    int wanted = vsnprintf(text + used, size - used, format, arguments);
-    if (wanted < 0 || (size_t)wanted < size - used)
-        return;
-    size_t end = size - 2;
-    while (end > used && ((unsigned char)text[end] & 0xC0) == 0x80)
-        end--;
-    text[end] = '\0';
+    for (const char *next = added; *next;) {
+        char spelt[SPELLING_SIZE] = "";
+        next += spell_for_message(next, spelt);
+        size_t length = strlen(spelt);
+        if (length >= size - used)
+            return;
+        memcpy(text + used, spelt, length + 1);
+        used += length;
+    }
 }
 
 static TCB_PRINTF(3, 4) void append(char *text, size_t size, const char *format, ...)

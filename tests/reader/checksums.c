@@ -194,6 +194,18 @@ START_TEST(a_long_name_is_cut_between_characters_and_leaves_the_cause)
 }
 END_TEST
 
+START_TEST(a_message_stays_one_line_of_utf8)
+{
+    spelling bytes = extended_table("x01 x0c  x00 9 0 4 x610d0a62", "1 0 0  0*6", INTS, "7*130");
+    tcb_table *table = open_spelled(bytes, NULL);
+    assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
+                 "(a\\r\\nb): row 130");
+    assert_fails(tcb_pack_folder("caf\xE9", "pack", NULL, &test_error), TCB_ERR_IO, "caf\\xe9");
+    tcb_close(table);
+    free(bytes.data);
+}
+END_TEST
+
 /* Two groups of entries, the second at offset 97, and 130 codes of the last entry. */
 #define TWO_GROUPS(last) "x06 DICT_FRONT_RLE 1", "33  0 'a' x020261*31 " last " 130 32"
 
@@ -263,6 +275,7 @@ TCase *checksums_case(void)
     tcase_add_loop_test(tests, the_root_is_checked_beyond_its_checksum, 0, TCB_COUNT_OF(roots));
     tcase_add_loop_test(tests, varints_of_one_length_are_addressed, 0, TCB_COUNTER32_MAX_SIZE);
     tcase_add_loop_test(tests, a_long_name_is_cut_between_characters_and_leaves_the_cause, 0, 2);
+    tcase_add_test(tests, a_message_stays_one_line_of_utf8);
     tcase_add_loop_test(tests, wrong_seek_points_lead_to_errors_within_the_block, 0,
                         TCB_COUNT_OF(misled));
     tcase_add_loop_test(tests, an_outline_is_bounded_and_verified, 0, TCB_COUNT_OF(outlines));
