@@ -83,3 +83,7 @@ said part-0003.tcb
 schema 'a string' 'b string'
 gives 'a,b\nx,"\ta\ta\ta\t"\n' '{"a":"x","b":"\ta\ta\ta\t"}' --schema schema
 gives 'a,b\nx,"\na;b\na;b\na;b\n"\n' '{"a":"x","b":"\na;b\na;b\na;b\n"}' --schema schema
+
+# A column's name is not printed as the line that names the separator.
+import '{"sep=~": 1}'
+gives "$(tcb cat out.tcb --format csv)" '{"sep=~":1}'

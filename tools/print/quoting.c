@@ -116,12 +116,14 @@ void put_json_value(output *out, tcb_type type, const void *value, quoting style
     }
 }
 
-/* Also for what other readers would split at, trim, or take for a byte order mark. */
+/* Also for what other readers would split at, trim, or take for a byte order mark or for Excel's
+ * line that names the separator. */
 static bool needs_csv_quotes(tcb_string text)
 {
     return !text.size || plain_size(text, true) < text.size || text.data[0] == ' ' ||
            text.data[text.size - 1] == ' ' ||
-           (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0);
+           (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0) ||
+           (text.size == 5 && memcmp(text.data, "sep=", 4) == 0);
 }
 
 /* As no formula does. */
