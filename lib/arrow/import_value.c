@@ -270,9 +270,9 @@ static bool is_in_writer_form(const tcb_layer *layer, size_t value_size)
            !layer->ticks_per_unit;
 }
 
-/* Inlined for each constant `kind`, which takes the choice of a conversion out of the loop. */
-TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_import_place place,
-                                      const uint8_t *validity, size_t count,
+/* Inlined for each constant `kind`, which takes the choice of a conversion out of the loop. It goes
+ * by the target's copy of the validity bits, since the array's may be mapped bytes that change. */
+TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_import_place place, size_t count,
                                       tcb_import_target *target, tcb_error *error)
 {
     /* Copies that the stores of values cannot alias. */
@@ -285,7 +285,7 @@ TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_import_place plac
     tcb_status status = TCB_OK;
     size_t at = to.count;
     for (; at < to.count + count; at++, place.index++) {
-        if (tcb_bit(validity, (size_t)place.index))
+        if (tcb_bit(to.presence, at))
             status =
                 convert_scalar(place, to.truncate_times, to.values + at * to.value_size, error);
         if (status < 0)
@@ -313,11 +313,9 @@ tcb_status tcb_import_values(tcb_import_place first, size_t count, tcb_import_ta
         return TCB_OK;
     }
     switch (kind) {
-    case TCB_LAYER_UTF8:
-        return convert_present(TCB_LAYER_UTF8, first, validity, count, target, error);
-    case TCB_LAYER_VIEWS:
-        return convert_present(TCB_LAYER_VIEWS, first, validity, count, target, error);
-    default: return convert_present(kind, first, validity, count, target, error);
+    case TCB_LAYER_UTF8: return convert_present(TCB_LAYER_UTF8, first, count, target, error);
+    case TCB_LAYER_VIEWS: return convert_present(TCB_LAYER_VIEWS, first, count, target, error);
+    default: return convert_present(kind, first, count, target, error);
     }
 }
 

@@ -10,7 +10,7 @@ TCase *live_case(void);
 TCase *memory_case(void);
 TCase *calls_case(void);
 
-/* For tables of up to a few thousand items. */
+/* For tables of up to a few thousand items. Its allocator gives memory full of junk. */
 test_errand start_errand(uint64_t stream);
 
 /* The digest of a route that must succeed. */

@@ -1,14 +1,16 @@
 /* Bytes that change under an open table, as when a mapped file is overwritten. Answers may then be
  * wrong, but each call must end, stay within bounds and hand out nothing that lies beyond them. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <sys/time.h>
 
 #include "base/arith.h"
 #include "faults/cases.h"
 #include "faults/samples.h"
 #include "writer/model.h"
 
-enum { ROWS = 300, INDEXED_ROWS = 60 };
+enum { ROWS = 300, INDEXED_ROWS = 60, TIMER_MICROSECONDS = 40 };
 
 /* How much the table has learnt and checked before its bytes change. */
 typedef enum warmth { COLD, PLANNED, READ_ONCE, SETTLED, WARMTH_COUNT } warmth;
@@ -28,7 +30,8 @@ static void warm_column(const tcb_column *column, warmth level, test_errand *err
 static tcb_table *open_warmed(fenced_bytes file, warmth level, test_errand *errand)
 {
     tcb_table *table;
-    tcb_options options = {.skip_checksums = test_random_below(&errand->random, 2)};
+    tcb_options options = {.skip_checksums = test_random_below(&errand->random, 2),
+                           .allocator = errand->allocator};
     assert_ok(tcb_open_memory(file.data, file.size, &options, &table, &test_error));
     for (size_t i = 0; i < tcb_column_count(table); i++)
         warm_column(tcb_column_at(table, i), level, errand);
@@ -73,41 +76,99 @@ static void change_between_calls(tcb_bytes whole)
     }
 }
 
-typedef struct vandal {
+static struct {
     fenced_bytes file;
     const uint8_t *original;
+    tcb_range changed;
     test_random random;
     atomic_bool stop;
 } vandal;
 
 /* Undoing each change lets a check pass and the use after it meet other bytes. */
-static void *scribble_and_restore(void *context)
+static void scribble_or_restore(int signal_number)
 {
-    vandal *self = context;
-    while (!atomic_load(&self->stop)) {
-        tcb_range changed = scribble(self->file, &self->random);
-        atomic_thread_fence(memory_order_seq_cst);
-        memcpy(self->file.writable + changed.first, self->original + changed.first, changed.count);
-    }
-    return NULL;
+    (void)signal_number;
+    tcb_range changed = vandal.changed;
+    memcpy(vandal.file.writable + changed.first, vandal.original + changed.first, changed.count);
+    vandal.changed = changed.count ? (tcb_range){0, 0} : scribble(vandal.file, &vandal.random);
+}
+
+static void *keep_scribbling(void *unused)
+{
+    while (!atomic_load(&vandal.stop))
+        scribble_or_restore(0);
+    return unused;
+}
+
+static void set_timer(suseconds_t microseconds)
+{
+    const struct itimerval timer = {{0, microseconds}, {0, microseconds}};
+    const struct sigaction action = {.sa_handler = scribble_or_restore, .sa_flags = SA_RESTART};
+    require(sigaction(SIGALRM, &action, NULL) == 0 && setitimer(ITIMER_REAL, &timer, NULL) == 0);
+}
+
+/* A thread strikes far more often, but only while a second core is free. */
+static void read_while_scribbling(tcb_table *const tables[WARMTH_COUNT], test_errand *errand)
+{
+    pthread_t thread;
+    atomic_store(&vandal.stop, false);
+    require(pthread_create(&thread, NULL, keep_scribbling, NULL) == 0);
+    for (warmth level = COLD; level < WARMTH_COUNT; level++)
+        take_every_route(tables[level], errand);
+    atomic_store(&vandal.stop, true);
+    require(pthread_join(thread, NULL) == 0);
+
+    set_timer(TIMER_MICROSECONDS);
+    for (warmth level = COLD; level < WARMTH_COUNT; level++)
+        take_every_route(tables[level], errand);
+    set_timer(0);
 }
 
 static void change_during_calls(tcb_bytes whole)
 {
     test_errand errand = start_errand(whole.size);
-    vandal other = {fence_in(whole, true), whole.data, test_random_start(1), false};
+    vandal.file = fence_in(whole, true);
+    vandal.original = whole.data;
+    vandal.changed = (tcb_range){0, 0};
+    vandal.random = test_random_start(whole.size);
     tcb_table *tables[WARMTH_COUNT];
     for (warmth level = COLD; level < WARMTH_COUNT; level++)
-        tables[level] = open_warmed(other.file, level, &errand);
-    pthread_t thread;
-    require(pthread_create(&thread, NULL, scribble_and_restore, &other) == 0);
-    for (warmth level = COLD; level < WARMTH_COUNT; level++) {
-        take_every_route(tables[level], &errand);
+        tables[level] = open_warmed(vandal.file, level, &errand);
+    read_while_scribbling(tables, &errand);
+    for (warmth level = COLD; level < WARMTH_COUNT; level++)
         tcb_close(tables[level]);
-    }
-    atomic_store(&other.stop, true);
-    require(pthread_join(thread, NULL) == 0);
 }
+
+/* Arrow borrows a RAW bitmap, so an importer that reads it twice can get two answers. */
+START_TEST(a_borrowed_bitmap_changes_during_a_copy_through_arrow)
+{
+    enum { MANY_ROWS = 800 };
+    tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_RAW, .bare = true});
+    declare(writer, "word", (tcb_type){.element = TCB_STRING, .nullable = true});
+    const tcb_string word = {"a", 1};
+    for (size_t row = 0; row < MANY_ROWS; row++)
+        assert_ok(tcb_append_row(writer, &(tcb_cell){.values = row ? &word : NULL}, 1, NULL));
+    tcb_bytes whole = finish(writer);
+    test_errand errand = start_errand(0);
+    fenced_bytes file = fence_in(whole, true);
+    tcb_table *table = open_warmed(file, SETTLED, &errand);
+    const tcb_column *column = tcb_column_at(table, 0);
+    const uint8_t *bitmap;
+    assert_ok(tcb_borrow_presence(column, 0, MANY_ROWS, &bitmap, &test_error));
+
+    vandal.file = (fenced_bytes){bitmap, file.writable + (bitmap - file.data), MANY_ROWS / 8};
+    vandal.original = whole.data + (bitmap - file.data);
+    vandal.changed = (tcb_range){0, 0};
+    set_timer(TIMER_MICROSECONDS);
+    for (int round = 0; round < 1000; round++) {
+        tcb_status status = test_take_route(&errand, column, BY_ARROW);
+        require(status == TCB_OK || status == TCB_ERR_CORRUPT);
+    }
+    set_timer(0);
+    tcb_close(table);
+    tcb_writer_close(writer);
+}
+END_TEST
 
 static void visit_live_samples(sample_visitor *visit)
 {
@@ -133,5 +194,6 @@ TCase *live_case(void)
     TCase *tests = tcase_create("live");
     tcase_add_test(tests, bytes_change_between_calls);
     tcase_add_test(tests, bytes_change_during_calls);
+    tcase_add_test(tests, a_borrowed_bitmap_changes_during_a_copy_through_arrow);
     return tests;
 }

@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -6,9 +7,23 @@
 
 enum { MOST_ITEMS = 10000, FENCED_ROOM = 1 << 18 };
 
+static void *allocate_junk(void *context, size_t size)
+{
+    (void)context;
+    return test_junk(size);
+}
+
+static void release_junk(void *context, void *memory, size_t size)
+{
+    (void)context;
+    (void)size;
+    free(memory);
+}
+
 test_errand start_errand(uint64_t stream)
 {
-    return (test_errand){.most = MOST_ITEMS, .random = test_random_start(stream)};
+    static const tcb_allocator junk = {allocate_junk, release_junk, NULL};
+    return (test_errand){MOST_ITEMS, test_random_start(stream), .allocator = &junk};
 }
 
 uint64_t digest_of(const tcb_column *column, unsigned route)

@@ -9,7 +9,7 @@
 #include "base/hash.h"
 
 /* Rows can share one long string, so only its ends are hashed, and much text is not copied. */
-enum { HASHED_END = 128, MOST_COPIED_TEXT = 1 << 18, RECORD_ELEMENTS = 4 };
+enum { HASHED_END = 128, MOST_COPIED_TEXT = 1 << 23, RECORD_ELEMENTS = 4 };
 
 static void digest_bytes(test_errand *errand, const void *bytes, size_t size)
 {
