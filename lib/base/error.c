@@ -11,18 +11,18 @@
 enum { CONTEXT_SIZE = 160, NAME_SIZE = 96 };
 enum { SPELLING_SIZE = 5 };
 
-/* Spells the first character of `text` into zeros, and returns how many bytes it had. Names and
- * paths may hold anything, so line breaks and stray bytes are escaped. */
+/* Spells the first character of `text`, and returns how many bytes it had. Names and paths may hold
+ * anything, so line breaks and stray bytes are escaped. */
 static size_t spell_for_message(const char *text, char spelt[SPELLING_SIZE])
 {
     const uint8_t *bytes = (const uint8_t *)text;
     size_t size = *bytes < 0x80 ? 1 : tcb_wide_character_size(bytes, strlen(text));
+    memcpy(spelt, text, size);
+    spelt[size] = '\0';
     if (!size)
         (void)snprintf(spelt, SPELLING_SIZE, "\\x%02x", *bytes);
     else if (*text == '\n' || *text == '\r')
         (void)snprintf(spelt, SPELLING_SIZE, "\\%c", *text == '\n' ? 'n' : 'r');
-    else
-        memcpy(spelt, text, size);
     return size ? size : 1;
 }
 
@@ -35,7 +35,7 @@ static TCB_PRINTF(3, 0) void append_list(char *text, size_t size, const char *fo
     (void)vsnprintf(added, sizeof added, format, arguments);
     size_t used = strlen(text);
     for (const char *next = added; *next;) {
-        char spelt[SPELLING_SIZE] = "";
+        char spelt[SPELLING_SIZE];
         next += spell_for_message(next, spelt);
         size_t length = strlen(spelt);
         if (length >= size - used)
