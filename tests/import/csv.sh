@@ -87,3 +87,9 @@ gives 'a,b\nx,"\na;b\na;b\na;b\n"\n' '{"a":"x","b":"\na;b\na;b\na;b\n"}' --schem
 # A column's name is not printed as the line that names the separator.
 import '{"sep=~": 1}'
 gives "$(tcb cat out.tcb --format csv)" '{"sep=~":1}'
+
+# A column without a name does not take another's.
+gives ',c1,c1_\n0,1,2\n' '{"c1__":0,"c1":1,"c1_":2}'
+schema '@1 int' 'c1 int'
+refused 'c1\n1\n' --schema schema
+said 'name c1' unnamed

@@ -61,9 +61,28 @@ draft_column *draft_add_column(draft *table, const char *name)
     return column;
 }
 
+void draft_avoid_taken_name(const draft *table, draft_column *column)
+{
+    char *name = allocate_text("c%d", column->field.tag);
+    while (json_object_get(table->by_name, name)) {
+        free(column->name);
+        column->name = allocate_text("%s_", name);
+        column->name_size = strlen(column->name);
+        free(name);
+        name = allocate_text("%s", column->name);
+    }
+    free(name);
+}
+
 static bool declare(draft *table, const tcb_field *field)
 {
     char *name = field->name ? allocate_text("%s", field->name) : allocate_text("c%d", field->tag);
+    if (json_object_get(table->by_name, name)) {
+        draft_say(table, "the schema gives the name %s to one column and its tag to an unnamed one",
+                  name);
+        free(name);
+        return false;
+    }
     char *lowercase = lowercase_copy(name);
     draft_column *column = draft_add_column(table, name);
     bool done = column && (remember(table->by_lowercase, lowercase, table->declared_count++) ||

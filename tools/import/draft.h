@@ -74,6 +74,9 @@ draft_column *draft_find(const draft *table, const char *name);
 
 /* NULL, once reported, past the limit on columns. */
 draft_column *draft_add_column(draft *table, const char *name);
+
+/* Readers call a column without a name c<tag>. If another has that name, this one gets c<tag>_. */
+void draft_avoid_taken_name(const draft *table, draft_column *column);
 void draft_free_column(draft_column *column);
 
 /* Fails unless each declared column that needs a value has one in the current row. */

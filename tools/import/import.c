@@ -131,6 +131,8 @@ static bool settle(draft *table)
         column_reach_row(column, table->rows);
         if (column->origin == COLUMN_INFERRED) {
             column->field.tag = (int32_t)i + 1;
+            if (!column->name[0])
+                draft_avoid_taken_name(table, column);
             settle_inferred(table, column, in_file);
         } else if (!settle_declared(table, column, in_file)) {
             return false;
