@@ -39,6 +39,14 @@ static uint64_t digest_of_parsed(const tcb_column *column, const parsed_column *
     return errand.digest;
 }
 
+/* A read need not meet the entries that no row uses. */
+static bool has_bad_dictionary(const tcb_column *column)
+{
+    const tcb_column *elements = tcb_column_elements(column);
+    tcb_view entries;
+    return tcb_column_dictionary(elements ? elements : column, &entries, NULL) < 0;
+}
+
 /* `parsed` is NULL if the table was too large for the parser. */
 static void compare_column(test_errand *errand, const tcb_column *column,
                            const parsed_column *parsed, unsigned routes)
@@ -62,7 +70,8 @@ static void compare_column(test_errand *errand, const tcb_column *column,
         if (route == BY_KEYS ? errand->sound : verified == TCB_OK)
             hold(errand, status == TCB_OK, "a route fails where verifying passes");
         else if (route == BY_RANGE && bare && !ran_short(verified))
-            hold(errand, status < 0, "reading every row passes where verifying fails");
+            hold(errand, status < 0 || has_bad_dictionary(column),
+                 "reading every row passes where verifying fails");
         if (comparable && route < CELL_ROUTES)
             hold(errand, errand->digest == cells, "the cells differ from the parser's");
     }
