@@ -75,9 +75,10 @@ static imported write_draft(draft *rows)
     imported table;
     size_t count;
     const tcb_field *fields = import_fields(rows, &count);
-    const tcb_writer_options quickest = {.layout = TCB_LAYOUT_RAW};
+    /* Only a bare file takes every tag that a schema can give. */
+    const tcb_writer_options options = {.layout = TCB_LAYOUT_RAW, .bare = true};
     demand_ok(tcb_schema_create(fields, count, NULL, &table.schema, &fuzz_error));
-    demand_ok(tcb_writer_open(&quickest, &table.writer, &fuzz_error));
+    demand_ok(tcb_writer_open(&options, &table.writer, &fuzz_error));
     demand_ok(import_write(rows, import_row_count(rows), table.writer, &fuzz_error));
     demand_ok(
         tcb_writer_finish_memory(table.writer, &table.bytes.data, &table.bytes.size, &fuzz_error));
@@ -120,7 +121,8 @@ static FILE *print_table(tcb_table *table, const char *format)
 static void print_and_import(imported first, const char *format)
 {
     tcb_table *table;
-    demand_ok(tcb_open_memory(first.bytes.data, first.bytes.size, NULL, &table, &fuzz_error));
+    demand_ok(tcb_open_memory(first.bytes.data, first.bytes.size,
+                              &(tcb_options){.schema = first.schema}, &table, &fuzz_error));
     demand_ok(tcb_verify(table, &fuzz_error));
     FILE *file = print_table(table, format);
     import_options options = {.format = strcmp(format, "csv") ? IMPORT_JSON : IMPORT_CSV,
