@@ -9,7 +9,9 @@ build=$work/arm
 configure_port "$build" --host=$host --disable-shared PKG_CONFIG=false
 make_in "$build" tests/ports/api tests/kernels/plain
 
-export QEMU_LD_PREFIX=/usr/$host
+# A phone's core, without SVE: with larger pages, qemu 7 faults on the C library's SVE stores to the
+# thread-local data that the loader keeps at the end of its own last page.
+export QEMU_CPU=cortex-a72 QEMU_LD_PREFIX=/usr/$host
 qemu-aarch64 "$build/tests/kernels/plain" neon
 for page in 4096 16384 65536; do
     run_api_tests "$build/run" "kernels neon, 64-bit, pages of $page" \
