@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # clang-tidy and clang's warnings on all C, with the NEON and Windows code too.
-need_packages clang clang-tidy libc6-dev-arm64-cross mingw-w64-x86-64-dev
+# clang finds a target's headers through its gcc.
+need_packages clang clang-tidy gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-mingw-w64-x86-64-win32
 need_lint_flags
 passed=$work/tidy
 mkdir -p "$passed"

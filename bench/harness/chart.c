@@ -31,7 +31,7 @@ static void draw_bar(FILE *out, const result *line, size_t top)
     double right = fmax(position(ratio), position(1));
     (void)fprintf(out,
                   "<text x='12' y='%zu'><tspan font-weight='bold'>%s</tspan>"
-                  "<tspan x='44'>%s</tspan><tspan fill='#666'> vs %s</tspan></text>\n",
+                  "<tspan x='44'>%s</tspan><tspan dx='5' fill='#666'>vs %s</tspan></text>\n",
                   top + 15, line->id, line->name, line->peer_name);
     (void)fprintf(out, "<rect x='%.1f' y='%zu' width='%.1f' height='14' fill='%s'/>", left, top + 4,
                   right - left, ratio >= line->target ? "#2b7bba" : "#e08214");

@@ -4,6 +4,7 @@ import _thread
 import decimal
 import lzma
 import operator
+import signal
 import struct
 from datetime import date, datetime, time, timedelta, timezone
 
@@ -167,6 +168,15 @@ def test_a_wrong_index_is_refused_before_the_source_is_read(path):
     assert len(reader.read_all()) == 1
 
 
+@pytest.fixture
+def interruptible():
+    """A job that a shell starts in the background ignores SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_an_interrupt_ends_a_write_between_batches(path):
     """The source is C alone, so no Python code but the write can notice the signal."""
     batch = pa.record_batch({"a": [1]})
