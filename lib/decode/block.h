@@ -16,8 +16,8 @@ typedef struct tcb_block {
     unsigned chunk_shift;
 } tcb_block;
 
-/* Arms the checks of a block whose `data`, `size` and `origin` are set. It may not move afterwards.
- */
+/* Arms the checks of a block whose `data`, `size` and `origin` are set. The block may then point
+ * into itself, so it must not be copied. */
 TCB_MUST_CHECK tcb_status tcb_block_guard(tcb_block *block, const uint8_t *sums,
                                           unsigned chunk_shift, tcb_arena *arena, tcb_error *error);
 

@@ -1,7 +1,7 @@
 #include "tcbmap/pages.h"
 
 #include "base/arith.h"
-#include "os/map.h"
+#include "os/platform.h"
 
 #if defined(TCB_POSIX) && !defined(TCB_NO_MMAP)
 
