@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "commands.h"
-#include "common/output.h"
+#include "cli/output.h"
+#include "commands/commands.h"
 
 static const command *find_command(const char *name)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "encode/bits.h"
+#include "codec/packed/encode.h"
 
 /* Rows are handed to the writer this many at a time, or sooner if they have that many elements. */
 enum { IMPORT_STEP = 4096 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "arrow/import.h"
-#include "encode/bits.h"
+#include "codec/packed/encode.h"
 
 /* 10000-01-01T00:00:00. The format's other readers refuse a datetime from there on. */
 #define END_OF_DATETIMES INT64_C(3155378976000000000)

@@ -6,12 +6,12 @@
 
 enum { TCB_COUNTER32_MAX_SIZE = 5, TCB_COUNTER64_MAX_SIZE = 10 };
 
-static inline uint64_t tcb_fold(int64_t value)
+static inline uint64_t tcb_zigzag_encode(int64_t value)
 {
     return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
 }
 
-static inline int64_t tcb_unfold(uint64_t folded)
+static inline int64_t tcb_zigzag_decode(uint64_t folded)
 {
     return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
 }
@@ -25,7 +25,7 @@ TCB_INLINE size_t tcb_counter_get(const uint8_t *bytes, size_t size, unsigned bi
         uint64_t byte = bytes[i];
         folded |= (byte & 0x7F) << i * 7;
         if (byte < 0x80) {
-            *value = tcb_unfold(folded);
+            *value = tcb_zigzag_decode(folded);
             return bits - i * 7 >= 7 || byte >> (bits - i * 7) == 0 ? i + 1 : 0;
         }
     }
@@ -37,7 +37,7 @@ TCB_INLINE size_t tcb_counter32_get(const uint8_t *bytes, size_t size, int32_t *
     /* Most counters are one byte. It is loaded once because mapped bytes can change. */
     uint8_t first = size ? bytes[0] : 0x80;
     if (TCB_LIKELY(first < 0x80)) {
-        *value = (int32_t)tcb_unfold(first);
+        *value = (int32_t)tcb_zigzag_decode(first);
         return 1;
     }
     int64_t wide = 0;
@@ -50,7 +50,7 @@ TCB_INLINE size_t tcb_counter32_get(const uint8_t *bytes, size_t size, int32_t *
 static inline size_t tcb_counter_put(uint8_t *bytes, int64_t value)
 {
     size_t length = 0;
-    uint64_t folded = tcb_fold(value);
+    uint64_t folded = tcb_zigzag_encode(value);
     for (; folded >= 0x80; folded >>= 7)
         bytes[length++] = (uint8_t)(folded | 0x80);
     bytes[length++] = (uint8_t)folded;

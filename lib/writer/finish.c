@@ -1,10 +1,10 @@
 /* Finishing a table: choosing encodings, writing the blocks and their extensions. */
 #include <inttypes.h>
 
-#include "encode/budget.h"
-#include "index/key_build.h"
-#include "index/key_format.h"
-#include "index/seek_store.h"
+#include "codec/encoder/budget.h"
+#include "codec/seek_store.h"
+#include "keys/build.h"
+#include "keys/format.h"
 #include "writer/assemble.h"
 #include "writer/writer.h"
 

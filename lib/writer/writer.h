@@ -2,7 +2,7 @@
 #ifndef TCB_WRITER_WRITER_H
 #define TCB_WRITER_WRITER_H
 
-#include "encode/block.h"
+#include "codec/encoder/block.h"
 #include "tcbmap/keys.h"
 #include "tcbmap/writer.h"
 

@@ -3,7 +3,7 @@
 
 #include "arrow/fixture.h"
 #include "base/compiler.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 
 static size_t check_export(const tcb_table *table, tcb_arrow_options options)
 {
@@ -128,15 +128,15 @@ START_TEST(a_borrowed_child_outlives_everything)
     tcb_table *table = table_of((tcb_type){.element = TCB_DOUBLE}, values, 3);
     const uint8_t *stored;
     assert_ok(tcb_borrow_values(tcb_column_at(table, 0), 0, 3, &stored, &test_error));
-    test_ledger ledger = {0};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {0};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     struct ArrowArray array = first_array(table, (tcb_arrow_options){.allocator = &allocator});
     tcb_close(table);
     ck_assert_ptr_eq(array.buffers[1], stored);
     for (size_t i = 0; i < 3; i++)
         ck_assert(((const double *)array.buffers[1])[i] == values[i]);
     array.release(&array);
-    ck_assert_uint_eq(ledger.held, 0);
+    ck_assert_uint_eq(allocations.held, 0);
 }
 END_TEST
 

@@ -2,7 +2,7 @@
 
 #include "arrow/fixture.h"
 #include "base/compiler.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 
 /* A producer of one batch of one column, "x". */
 typedef struct producer {

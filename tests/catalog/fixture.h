@@ -3,7 +3,7 @@
 #define TESTS_CATALOG_FIXTURE_H
 
 #include "base/compiler.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "support/scratch.h"
 
 /* A marked table has the int column "number" (mark + row) and the string column "label" (the mark

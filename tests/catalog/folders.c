@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "catalog/fixture.h"
-#include "index/listing.h"
+#include "catalog/listing.h"
 
 static const struct {
     const char *file;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "catalog/fixture.h"
-#include "reader/table.h"
+#include "table/table.h"
 #include "writer/assemble.h"
 
 static const char *const member_names[] = {"bare", "checked", "short"};

@@ -140,8 +140,8 @@ START_TEST(a_catalog_copies_its_keys_and_wipes_them)
     uint8_t keys[2][TCB_KEY_SIZE];
     memcpy(keys[0], secret_key, TCB_KEY_SIZE);
     memcpy(keys[1], signing_key, TCB_KEY_SIZE);
-    test_ledger ledger = {.secret = _i & 2 ? secret_key : signing_key};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {.secret = _i & 2 ? secret_key : signing_key};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_reload_options options = {.open = with_keys(keys[0], keys[1]), .lazy = true};
     options.open.allocator = &allocator;
     tcb_reloader *reloader;
@@ -159,7 +159,7 @@ START_TEST(a_catalog_copies_its_keys_and_wipes_them)
     ck_assert_int_eq(mark_in(catalog, "b"), 123456);
     assert_fails(ask_for(catalog, "planted"), TCB_ERR_KEY, "missing MAC");
     tcb_snapshot_release(snapshot);
-    ck_assert_uint_eq(ledger.held, 0);
+    ck_assert_uint_eq(allocations.held, 0);
 }
 END_TEST
 

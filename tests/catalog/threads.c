@@ -132,10 +132,10 @@ static size_t mapped_files(void)
 }
 
 /* Gives the generation that now serves. */
-static int reload_many_times(served kind, const test_ledger *ledger)
+static int reload_many_times(served kind, const test_allocations *allocations)
 {
     /* Each reader holds at most two generations, and one more is the newest. */
-    size_t most_held = 2 * ledger->held * (2 * READERS + 1);
+    size_t most_held = 2 * allocations->held * (2 * READERS + 1);
     test_random random = test_random_start(kind);
     int generation = 1;
     for (int i = 0; i < RELOADS; i++) {
@@ -147,7 +147,7 @@ static int reload_many_times(served kind, const test_ledger *ledger)
             deploy(kind, good ? ++generation % EDITIONS : BROKEN);
         bool swapped;
         assert_status(tcb_reload(reloader, &swapped, &test_error), good ? TCB_OK : TCB_ERR_CORRUPT);
-        require(swapped == good && ledger->held <= most_held);
+        require(swapped == good && allocations->held <= most_held);
     }
     return generation;
 }
@@ -158,8 +158,8 @@ START_TEST(eight_readers_run_through_a_thousand_reloads)
     put_editions();
     deploy(kind, 1);
     size_t descriptors = open_descriptors();
-    test_ledger ledger = {0};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {0};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_reload_options options = {.open = {.mode = TCB_MODE_MAP, .allocator = &allocator}};
     assert_ok((kind == A_TABLE ? tcb_reloader_open_table : tcb_reloader_open_catalog)(
         "live", &options, &reloader, &test_error));
@@ -168,7 +168,7 @@ START_TEST(eight_readers_run_through_a_thousand_reloads)
     finished = false;
     pthread_t readers[READERS];
     start_readers(readers, read_until_finished, NULL);
-    int generation = reload_many_times(kind, &ledger);
+    int generation = reload_many_times(kind, &allocations);
     finished = true;
     join_readers(readers);
 
@@ -179,7 +179,7 @@ START_TEST(eight_readers_run_through_a_thousand_reloads)
     ck_assert_uint_eq(mapped_files(), mappings);
     tcb_reloader_close(reloader);
     ck_assert_uint_eq(mapped_files(), 0);
-    ck_assert_uint_eq(ledger.held, 0);
+    ck_assert_uint_eq(allocations.held, 0);
 }
 END_TEST
 

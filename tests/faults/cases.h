@@ -1,7 +1,7 @@
 #ifndef TESTS_FAULTS_CASES_H
 #define TESTS_FAULTS_CASES_H
 
-#include "support/routes.h"
+#include "support/digests.h"
 #include "support/test.h"
 #include "tcbmap/crypto.h"
 

@@ -2,7 +2,7 @@
 #include "faults/cases.h"
 #include "faults/samples.h"
 #include "format/format.h"
-#include "support/opinion.h"
+#include "support/oracle.h"
 #include "writer/model.h"
 
 enum { FEW_ROWS = 2, ROWS_WITH_SEEK_POINTS = 130, LARGEST_DAMAGED = 1200 };
@@ -33,10 +33,10 @@ static size_t first_unseen_byte(tcb_bytes bytes)
     return !was_seen ? 0 : is_signed ? TCB_SIGNED_HEADER_SIZE : TCB_VERSION_AT + 1;
 }
 
-static void require_second_opinion(test_errand *errand, fenced_bytes file, size_t at)
+static void require_oracle_agrees(test_errand *errand, fenced_bytes file, size_t at)
 {
     const tcb_options options = {.accept_102 = true, .skip_checksums = true};
-    test_get_second_opinion(errand, file.data, file.size, &options, 1);
+    test_compare_with_oracle(errand, file.data, file.size, &options, 1);
     if (errand->breach)
         ck_abort_msg("byte %zu of %zu as 0x%02x: %s (%s)", at, file.size, file.data[at],
                      errand->breach, errand->error.message);
@@ -51,7 +51,7 @@ static void try_every_value_of_every_byte(tcb_bytes whole)
         /* The last turn puts the byte back. */
         for (unsigned turn = 0; turn < 256; turn++) {
             file.writable[at]++;
-            require_second_opinion(&errand, file, at);
+            require_oracle_agrees(&errand, file, at);
         }
     }
 }
@@ -130,7 +130,7 @@ static void change_unguarded_extensions(tcb_bytes whole)
     fenced_bytes file = fence_in(whole, true);
     for (size_t at = first; at < end; at++) {
         file.writable[at] ^= (uint8_t)(1U << test_random_below(&errand.random, 8));
-        require_second_opinion(&errand, file, at);
+        require_oracle_agrees(&errand, file, at);
         file.writable[at] = whole.data[at];
     }
 }

@@ -5,7 +5,7 @@
 
 #include "faults/cases.h"
 #include "faults/samples.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "support/scratch.h"
 #include "writer/model.h"
 

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "format/extension.h"
 #include "fuzz/target.h"
-#include "support/ways.h"
+#include "support/access_paths.h"
 
 enum { MOST_BLOCKS = 64, ROOT = 0, SUMS = 1, CHUNK_SHIFT_AT = 1 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "support/agree.h"
-#include "support/opinion.h"
+#include "support/oracle.h"
 
 /* Few inputs are read past a tile of 2,048 values, since that takes ten times as long. */
 enum { USUAL_ITEMS = 400, MOST_ITEMS = 4500, MEMORY_LIMIT = 1 << 20 };
@@ -59,7 +59,7 @@ static void change_under_table(const uint8_t *data, size_t size, tcb_options opt
 void demand_sound_reading(const uint8_t *data, size_t size, tcb_options options)
 {
     test_errand errand = errand_for(size);
-    test_get_second_opinion(&errand, data, size, &options, ROUTE_COUNT);
+    test_compare_with_oracle(&errand, data, size, &options, ROUTE_COUNT);
     demand_no_breach(&errand);
 
     tcb_table *table;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cases.h"
-#include "common/report.h"
+#include "cli/report.h"
 #include "import/json_tree.h"
 #include "import/text.h"
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "cases.h"
-#include "common/report.h"
-#include "common/value_text.h"
+#include "cli/report.h"
 #include "import/import.h"
 #include "import/text.h"
+#include "text/value_text.h"
 
 enum { ROWS = 12000, WORD_SIZE = 64 };
 

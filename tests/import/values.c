@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "cases.h"
-#include "common/value_text.h"
 #include "import/infer.h"
 #include "import/value.h"
+#include "text/value_text.h"
 
 static const tcb_type types[] = {
     {.element = TCB_INT},

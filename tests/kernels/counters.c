@@ -50,7 +50,7 @@ static const uint8_t *finish_stream(void)
 
 static int32_t any_value_of(size_t width)
 {
-    return (int32_t)tcb_unfold((uint32_t)(any_bits() & tcb_low_bits((unsigned)width * 7)));
+    return (int32_t)tcb_zigzag_decode((uint32_t)(any_bits() & tcb_low_bits((unsigned)width * 7)));
 }
 
 /* One usual width, and others never, rarely or often. */

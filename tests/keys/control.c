@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "index/key_build.h"
-#include "index/key_format.h"
+#include "keys/build.h"
 #include "keys/fixture.h"
-#include "support/ledger.h"
+#include "keys/format.h"
+#include "support/counting_allocator.h"
 
 enum { ROWS = 5000, THREADS = 8 };
 
@@ -39,11 +39,11 @@ static bool finds_every_item(const tcb_index *index)
     return true;
 }
 
-static test_ledger ledger;
+static test_allocations allocations;
 
 static tcb_table *open_metered(fixture_file file, uint64_t limit)
 {
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size,
                               &(tcb_options){.allocator = &allocator, .memory_limit = limit},
@@ -56,9 +56,9 @@ START_TEST(warm_lookups_allocate_nothing)
     fixture_file file = write_items(_i);
     tcb_table *table = open_metered(file, 0);
     assert_ok(tcb_index_warm(fixture_index(table), &test_error));
-    size_t requests = ledger.requests;
+    size_t requests = allocations.requests;
     require(finds_every_item(fixture_index(table)));
-    ck_assert_uint_eq(ledger.requests, requests);
+    ck_assert_uint_eq(allocations.requests, requests);
     tcb_close(table);
     free(file.bytes);
 }
@@ -72,13 +72,13 @@ START_TEST(a_failed_allocation_leaks_nothing_and_can_be_retried)
         tcb_table *table = open_metered(file, 0);
         const tcb_column *columns[] = {tcb_column_at(table, 0), tcb_column_at(table, 1)};
         const tcb_index *index;
-        ledger.refused = ledger.requests + nth;
+        allocations.refused = allocations.requests + nth;
         status = tcb_index_on(columns, 2, &index, &test_error);
-        assert_status(status, ledger.requests < ledger.refused ? TCB_OK : TCB_ERR_MEMORY);
-        ledger.refused = 0;
+        assert_status(status, allocations.requests < allocations.refused ? TCB_OK : TCB_ERR_MEMORY);
+        allocations.refused = 0;
         assert_ok(tcb_index_check_unique(fixture_index(table), NULL, &test_error));
         tcb_close(table);
-        ck_assert_uint_eq(ledger.held, 0);
+        ck_assert_uint_eq(allocations.held, 0);
     }
     free(file.bytes);
 }

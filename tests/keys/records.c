@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "keys/fixture.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 
 /* More than two batches of rows, and one array that is longer than a batch. */
 enum { ROWS = 4500, MOST_TAGS = 3, LONG_ARRAY = 5000, UNTOUCHED = 0xAB };
@@ -154,17 +154,17 @@ END_TEST
 
 START_TEST(warm_fills_allocate_nothing)
 {
-    static test_ledger ledger;
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    static test_allocations allocations;
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     fixture_file file = write_item_rows((tcb_writer_options){.layout = (tcb_layout)_i}, ROWS);
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.allocator = &allocator},
                               &table, &test_error));
     tcb_binding *binding = bind_items(table);
     assert_ok(tcb_binding_warm(binding, &test_error));
-    size_t requests = ledger.requests;
+    size_t requests = allocations.requests;
     fill_in_every_way(binding);
-    ck_assert_uint_eq(ledger.requests, requests);
+    ck_assert_uint_eq(allocations.requests, requests);
     tcb_binding_close(binding);
     tcb_close(table);
     free(file.bytes);

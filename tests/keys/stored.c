@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "index/key_format.h"
 #include "keys/fixture.h"
-#include "reader/table.h"
+#include "keys/format.h"
+#include "table/table.h"
 
 static const tcb_block *first_index_block(const tcb_table *table)
 {

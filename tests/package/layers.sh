@@ -6,12 +6,15 @@ cd "${TCB_SOURCE:-$(dirname "$0")/../..}"
 # What each folder of lib/ may include, besides itself and the public headers.
 foundation='base os kernels format schema'
 declare -A may_include=(
-    [arrow]="$foundation encode" # it reaches tables and writers only through the public API
-    [reader]="$foundation decode index"
-    [writer]="$foundation encode index"
-    [index]="$foundation decode encode"
-    [decode]=$foundation
-    [encode]=$foundation
+    [arrow]="$foundation codec" # it reaches tables and writers only through the public API
+    [writer]="$foundation codec keys"
+    [catalog]="$foundation table writer"
+    [record]="$foundation column"
+    [keys]="$foundation codec table column"
+    [scan]="$foundation codec column"
+    [column]="$foundation codec table"
+    [table]="$foundation codec column keys"
+    [codec]=$foundation
     [schema]='base os kernels format'
     [format]='base os kernels'
     [kernels]='base os'

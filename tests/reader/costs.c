@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "reader/fixture.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "support/scratch.h"
 
 /* A copy of a table in pages of its own, any of which can be made to fault. */
@@ -82,20 +82,20 @@ START_TEST(only_the_first_use_of_a_column_allocates)
     test_random random = test_random_start(40 + (uint64_t)_i);
     model_table model = {.rows = 1500};
     spelling bytes = write_at_random(&model, MODEL_MOST_COLUMNS, _i % 2, &random);
-    test_ledger ledger = {0};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {0};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_table *table = open_spelled(bytes, &(tcb_options){.allocator = &allocator});
     for (size_t i = 0; i < model.count; i++) {
         const tcb_column *column = tcb_column_at(table, i);
         assert_ok(tcb_column_encodings(column, &(tcb_encodings){0}, &test_error));
-        size_t requests = ledger.requests;
+        size_t requests = allocations.requests;
         for (int warm = 0; warm <= 1; warm++) {
             for (size_t way = 0; way < TCB_COUNT_OF(ways); way++)
                 require(test_read_all(column, ways[way], MOST_ITEMS, &random, &test_error) >= 0);
             assert_ok(tcb_column_stats(column, &(tcb_stats){0}, &test_error));
             assert_ok(tcb_column_warm(column, &test_error));
         }
-        ck_assert_uint_eq(ledger.requests, requests);
+        ck_assert_uint_eq(allocations.requests, requests);
     }
     tcb_close(table);
     model_free(&model);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "reader/fixture.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "support/scratch.h"
 
 enum { MODES = TCB_MODE_COPY + 1, LARGE = 100000 };
@@ -177,8 +177,8 @@ START_TEST(the_allocator_gets_back_all_it_gave_with_the_last_reference)
     test_random random = test_random_start(20);
     model_table model = {.rows = 500};
     spelling bytes = write_at_random(&model, MODEL_MOST_COLUMNS, _i, &random);
-    test_ledger ledger = {0};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {0};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_table *table =
         open_spelled(bytes, &(tcb_options){.allocator = &allocator, .mode = TCB_MODE_COPY});
     allocator = (tcb_allocator){0};
@@ -186,12 +186,12 @@ START_TEST(the_allocator_gets_back_all_it_gave_with_the_last_reference)
     for (size_t i = 0; i < model.count; i++)
         require_agreement(tcb_column_at(table, i), MOST_ITEMS, &random);
     tcb_table_info info = tcb_table_describe(table);
-    ck_assert_uint_eq(info.allocated_bytes, ledger.held);
+    ck_assert_uint_eq(info.allocated_bytes, allocations.held);
     ck_assert_uint_eq(info.memory_limit, 1U << 30);
     require(info.decoded_bytes > 0 && info.decoded_bytes + bytes.size < info.allocated_bytes);
     tcb_close(table);
     tcb_close(NULL);
-    ck_assert_uint_eq(ledger.held, 0);
+    ck_assert_uint_eq(allocations.held, 0);
     model_free(&model);
     free(bytes.data);
 }

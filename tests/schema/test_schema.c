@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/compiler.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 
 static tcb_status parse(const char *text, tcb_schema **schema)
 {
@@ -186,14 +186,14 @@ START_TEST(any_text_is_parsed_or_refused_without_a_leak)
         require(text);
         memcpy(text, whole, size);
         text[test_random_below(&random, size)] = whole[test_random_below(&random, sizeof whole)];
-        test_ledger ledger = {.refused = test_random_below(&random, 6)};
-        tcb_allocator allocator = test_ledger_allocator(&ledger);
+        test_allocations allocations = {.refused = test_random_below(&random, 6)};
+        tcb_allocator allocator = test_counting_allocator(&allocations);
         tcb_schema *schema;
         tcb_status status = tcb_schema_parse(text, size, &allocator, &schema, NULL);
         require(status == TCB_OK || status == TCB_ERR_SCHEMA || status == TCB_ERR_MEMORY);
         parsed += status == TCB_OK;
         tcb_schema_free(schema);
-        require(ledger.held == 0);
+        require(allocations.held == 0);
         free(text);
     }
     ck_assert_uint_gt(parsed, 0);

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_AGREE_H
 #define TESTS_SUPPORT_AGREE_H
 
-#include "support/ways.h"
+#include "support/access_paths.h"
 
 typedef struct agree_verdict {
     char fault[640]; /* the first disagreement, or "" */

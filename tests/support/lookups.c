@@ -1,7 +1,7 @@
 /* The route by keys. */
 #include "base/arith.h"
 #include "base/error.h"
-#include "support/routes.h"
+#include "support/digests.h"
 
 enum { SAMPLED_ROWS = 6, LISTED_MATCHES = 24 };
 

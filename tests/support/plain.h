@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_PLAIN_H
 #define TESTS_SUPPORT_PLAIN_H
 
-#include "support/ways.h"
+#include "support/access_paths.h"
 
 /* Floats are the same if their bits are, and strings if their text is. */
 bool plain_same(tcb_ctype as, const tcb_value *a, const tcb_value *b);

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "common/report.h"
-#include "common/value_text.h"
+#include "cli/report.h"
 #include "support/test.h"
+#include "text/value_text.h"
 
 enum { ROUNDS = 40000 };
 

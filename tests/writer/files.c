@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "support/scratch.h"
 #include "writer/model.h"
 
@@ -167,14 +167,14 @@ START_TEST(a_failed_seal_writes_nothing_and_wipes_the_key)
 {
     static const tcb_crypto crypto = {.hmac_sha256 = fail_to_sign};
     static const uint8_t key[TCB_KEY_SIZE] = "a key that is 32 bytes long....";
-    test_ledger ledger = {.secret = key};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {.secret = key};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_writer *writer = filled_writer(
         0, (tcb_writer_options){.allocator = &allocator, .crypto = &crypto, .mac_key = key});
     assert_fails(tcb_writer_finish(writer, "t", &test_error), TCB_ERR_IO, "compute a MAC");
     ck_assert_int_eq(files_here(), 0);
     tcb_writer_close(writer);
-    ck_assert_uint_eq(ledger.held, 0);
+    ck_assert_uint_eq(allocations.held, 0);
 }
 END_TEST
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "writer/model.h"
 
 static const tcb_writer_options exporter = {.layout = TCB_LAYOUT_SMALL, .bare = true};
@@ -195,8 +195,8 @@ END_TEST
 START_TEST(held_memory_is_below_the_typed_column)
 {
     enum { BATCH = 1000, BATCHES = 1000 };
-    test_ledger ledger = {0};
-    tcb_allocator allocator = test_ledger_allocator(&ledger);
+    test_allocations allocations = {0};
+    tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_writer *writer = open_writer((tcb_writer_options){.allocator = &allocator});
     declare(writer, "n", (tcb_type){.element = TCB_INT});
     int32_t values[BATCH];
@@ -204,9 +204,9 @@ START_TEST(held_memory_is_below_the_typed_column)
         values[i] = i;
     for (int i = 0; i < BATCHES; i++)
         assert_ok(tcb_append(writer, 0, TCB_AS_I32, values, BATCH, NULL, &test_error));
-    ck_assert_uint_lt(ledger.held, sizeof values * BATCHES / 2);
+    ck_assert_uint_lt(allocations.held, sizeof values * BATCHES / 2);
     tcb_writer_close(writer);
-    ck_assert_uint_eq(ledger.held, 0);
+    ck_assert_uint_eq(allocations.held, 0);
 }
 END_TEST
 

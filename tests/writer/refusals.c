@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
-#include "support/ledger.h"
+#include "support/counting_allocator.h"
 #include "writer/model.h"
 
 static const tcb_type plain_int = {.element = TCB_INT};

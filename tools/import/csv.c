@@ -1,11 +1,11 @@
 /* CSV and TSV: finding the header, then handing each field to its column. */
 #include <stdlib.h>
 
-#include "common/unicode.h"
 #include "import/dialect.h"
-#include "import/familiar.h"
+#include "import/fast_path.h"
 #include "import/readers.h"
 #include "import/records.h"
+#include "text/unicode.h"
 
 enum { LARGEST_SAMPLE = 1 << 24 };
 

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "common/unicode.h"
+#include "text/unicode.h"
 
 enum { MESSAGE_SIZE = 640 };
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_DRAFT_H
 #define TOOLS_IMPORT_DRAFT_H
 
-#include "common/report.h"
+#include "cli/report.h"
 #include "import/cell.h"
 #include "import/import.h"
 #include "import/json_tree.h"

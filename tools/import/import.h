@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <tcbmap.h>
 
-#include "import/moment.h"
+#include "text/datetime.h"
 
 typedef enum import_format { IMPORT_CSV, IMPORT_TSV, IMPORT_JSON, IMPORT_DETECT } import_format;
 

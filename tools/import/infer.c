@@ -1,7 +1,7 @@
 #include "import/infer.h"
 
-#include "common/value_text.h"
 #include "import/value.h"
+#include "text/value_text.h"
 
 static const char *const bool_words[] = {"false", "true"};
 

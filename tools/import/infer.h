@@ -3,7 +3,7 @@
 #define TOOLS_IMPORT_INFER_H
 
 #include "import/draft.h"
-#include "import/numeral.h"
+#include "text/number.h"
 
 enum {
     SEEN_INT = 1 << 0,

@@ -1,7 +1,7 @@
 /* JSON and JSON Lines: a row from each object, and a column for each path of members. */
 #include <stdlib.h>
 
-#include "import/familiar.h"
+#include "import/fast_path.h"
 #include "import/readers.h"
 
 /* Objects used as maps make a column of every key, and a table far larger than its text. */

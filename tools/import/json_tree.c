@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/report.h"
+#include "cli/report.h"
 #include "import/text.h"
 
 enum { DEEPEST_NESTING = 256 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/formula.h"
+#include "text/formula.h"
 
 enum { BLOCK_SIZE = 64 };
 

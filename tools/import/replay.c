@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/value_text.h"
 #include "import/infer.h"
 #include "import/value.h"
+#include "text/value_text.h"
 
 enum { BATCH_SIZE = 4096 };
 

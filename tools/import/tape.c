@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/report.h"
+#include "cli/report.h"
 
 /* Blocks start small for tables of many columns, and stay small enough to be given back one by
  * one while the writer's copy grows. */

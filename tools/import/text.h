@@ -5,8 +5,8 @@
 #include <string.h>
 #include <tcbmap.h>
 
-#include "common/unicode.h"
-#include "common/words.h"
+#include "text/unicode.h"
+#include "text/words.h"
 
 static inline bool is_digit(char c)
 {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "common/report.h"
-#include "import/moment.h"
+#include "cli/report.h"
 #include "import/text.h"
+#include "text/datetime.h"
 
 static const char *parse_bool(tcb_string text, bool *value)
 {

@@ -4,7 +4,7 @@
 
 #include <tcbmap.h>
 
-#include "import/numeral.h"
+#include "text/number.h"
 
 /* Fills the member of `value` for the element's own C type, and returns NULL; a string points
  * into `text`. On failure it returns words that can follow the quoted text in a message, such as

@@ -3,7 +3,7 @@
 #ifndef TOOLS_PRINT_GRID_H
 #define TOOLS_PRINT_GRID_H
 
-#include "common/output.h"
+#include "cli/output.h"
 
 enum {
     GRID_CELL_WIDTH = 120, /* a wider cell is cut, and ends in an ellipsis */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/value_text.h"
+#include "text/value_text.h"
 
 /* Keys up to this long are copied as one block of this size. */
 enum { SHORT_KEY = 32 };

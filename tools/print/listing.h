@@ -2,7 +2,7 @@
 #ifndef TOOLS_PRINT_LISTING_H
 #define TOOLS_PRINT_LISTING_H
 
-#include "common/options.h"
+#include "cli/options.h"
 #include "print/grid.h"
 #include "print/quoting.h"
 

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "common/formula.h"
-#include "common/value_text.h"
-#include "common/words.h"
+#include "text/formula.h"
+#include "text/value_text.h"
+#include "text/words.h"
 
 /* Marks the bytes that end a plain stretch of text: for CSV, any reader's separators as well. */
 static inline uint64_t special_bytes(uint64_t word, bool csv)

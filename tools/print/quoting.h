@@ -2,7 +2,7 @@
 #ifndef TOOLS_PRINT_QUOTING_H
 #define TOOLS_PRINT_QUOTING_H
 
-#include "common/output.h"
+#include "cli/output.h"
 
 typedef struct quoting {
     bool terminal;   /* escape all that a terminal would act on */

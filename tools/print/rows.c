@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "common/columns.h"
-#include "common/window.h"
+#include "cli/columns.h"
 #include "print/listing.h"
+#include "print/window.h"
 
 enum {
     MOST_CELLS = 1 << 21,   /* decoded at once, which shortens the batches of a very wide table */

@@ -2,7 +2,7 @@
 #ifndef TOOLS_PRINT_ROWS_H
 #define TOOLS_PRINT_ROWS_H
 
-#include "common/reading.h"
+#include "cli/reading.h"
 
 /* The most rows that one call below takes. */
 enum { BATCH_ROWS = 2048 };

@@ -1,0 +1,192 @@
+/* Noticing that files have changed, and checking them before they serve. */
+#include "tcbmap/reload.h"
+
+#include "catalog/catalog.h"
+#include "catalog/listing.h"
+#include "catalog/snapshot.h"
+#include "table/options_copy.h"
+#include "table/table.h"
+
+struct tcb_reloader {
+    tcb_publisher publisher;
+    tcb_heap heap;
+    tcb_buffer path;
+    bool of_catalog;
+    tcb_options_copy kept;
+    tcb_reload_options options; /* `open` points into `kept` */
+
+    tcb_lock reloading; /* guards the rest */
+    uint64_t generations;
+    tcb_listing seen;  /* the files as the last attempt found them */
+    bool settled;      /* while they stay so, another attempt would end the same way */
+    tcb_error verdict; /* of that attempt, with TCB_OK if they now serve */
+};
+
+static const char *reloader_path(const tcb_reloader *reloader)
+{
+    return (const char *)reloader->path.data;
+}
+
+static tcb_status list_watched(const tcb_reloader *reloader, tcb_listing *listing, tcb_error *error)
+{
+    const char *path = reloader_path(reloader);
+    tcb_path_kind kind = TCB_PATH_FILE;
+    tcb_file_identity identity;
+    if (reloader->of_catalog)
+        TCB_TRY(tcb_os_identify(path, &kind, &identity, error));
+    return kind == TCB_PATH_FOLDER ? tcb_list_folder(listing, path, error)
+                                   : tcb_list_file(listing, path, error);
+}
+
+static tcb_status load_watched_table(const tcb_reloader *reloader, tcb_table **table,
+                                     tcb_error *error)
+{
+    TCB_TRY(tcb_open(reloader_path(reloader), &reloader->options.open, table, error));
+    if (tcb_is_pack(*table))
+        return TCB_FAIL(error, TCB_ERR_TYPE, "this is a pack, not a single table");
+    return reloader->options.lazy ? TCB_OK : tcb_verify_known(*table, error);
+}
+
+static tcb_status load_watched_catalog(const tcb_reloader *reloader, tcb_catalog **catalog,
+                                       tcb_error *error)
+{
+    TCB_TRY(tcb_catalog_open(reloader_path(reloader), &reloader->options.open, catalog, error));
+    /* A folder that is being refilled must not take the place of a whole one. */
+    if (!tcb_catalog_count(*catalog))
+        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "the folder has no tables");
+    return reloader->options.lazy ? TCB_OK : tcb_catalog_verify_known(*catalog, error);
+}
+
+static tcb_status load_candidate(const tcb_reloader *reloader, tcb_generation *candidate,
+                                 tcb_error *error)
+{
+    TCB_TRY(reloader->of_catalog ? load_watched_catalog(reloader, &candidate->catalog, error)
+                                 : load_watched_table(reloader, &candidate->table, error));
+    const tcb_reload_options *options = &reloader->options;
+    if (!options->prepare)
+        return TCB_OK;
+    /* What stands if the program refuses without a word. */
+    tcb_error_set(error, TCB_OK, TCB_NO_OFFSET, "the program refused the new generation");
+    return options->prepare(options->context, &candidate->lanes[0], &candidate->data, error);
+}
+
+static tcb_status swap_in_candidate(tcb_reloader *reloader, tcb_error *error)
+{
+    tcb_generation *candidate;
+    TCB_TRY(
+        tcb_generation_create(&reloader->options, reloader->generations + 1, &candidate, error));
+    tcb_status status = load_candidate(reloader, candidate, error);
+    if (status < 0) {
+        tcb_generation_retire(candidate);
+        return status;
+    }
+    reloader->generations++;
+    tcb_publish(&reloader->publisher, candidate);
+    return TCB_OK;
+}
+
+/* A link that is switched away and back during an attempt must not pass for no change. */
+static bool stayed_as_seen(tcb_reloader *reloader)
+{
+    tcb_listing after = {.text.heap = &reloader->heap};
+    bool stayed = list_watched(reloader, &after, NULL) == TCB_OK &&
+                  tcb_listings_agree(&reloader->seen, &after);
+    tcb_listing_release(&after);
+    return stayed;
+}
+
+static bool may_pass(tcb_status status)
+{
+    return status == TCB_ERR_IO || status == TCB_ERR_MEMORY || status == TCB_ERR_STALE;
+}
+
+static tcb_status reload_if_changed(tcb_reloader *reloader, tcb_listing *now, tcb_error *error)
+{
+    TCB_TRY(list_watched(reloader, now, error));
+    bool unchanged = reloader->settled && tcb_listings_agree(&reloader->seen, now);
+    /* Kept even if nothing changed, since an older file is cheaper to recognise. */
+    tcb_listing earlier = reloader->seen;
+    reloader->seen = *now;
+    *now = earlier;
+
+    tcb_error *verdict = &reloader->verdict;
+    if (!unchanged) {
+        verdict->status = swap_in_candidate(reloader, verdict);
+        reloader->settled = !may_pass(verdict->status) && stayed_as_seen(reloader);
+    }
+    if (verdict->status < 0 && error)
+        *error = *verdict;
+    return verdict->status;
+}
+
+tcb_status tcb_reload(tcb_reloader *reloader, bool *swapped, tcb_error *error)
+{
+    tcb_lock_acquire(&reloader->reloading);
+    uint64_t before = reloader->generations;
+    tcb_listing listing = {.text.heap = &reloader->heap};
+    tcb_status status = reload_if_changed(reloader, &listing, error);
+    tcb_listing_release(&listing);
+    if (swapped)
+        *swapped = reloader->generations != before;
+    tcb_lock_release(&reloader->reloading);
+    return status;
+}
+
+static tcb_status start_reloader(tcb_reloader *reloader, const char *path, tcb_error *error)
+{
+    TCB_TRY(tcb_options_keep(&reloader->kept, &reloader->options.open, error));
+    reloader->options.open = reloader->kept.options;
+    TCB_TRY(tcb_os_absolute_path(path, &reloader->path, error));
+    return tcb_reload(reloader, NULL, error);
+}
+
+static tcb_status open_reloader(const char *path, bool of_catalog,
+                                const tcb_reload_options *options, tcb_reloader **reloader,
+                                tcb_error *error)
+{
+    *reloader = NULL;
+    tcb_reload_options chosen = options ? *options : (tcb_reload_options){0};
+    tcb_heap heap;
+    tcb_heap_init(&heap, chosen.open.allocator, TCB_NO_LIMIT);
+    tcb_reloader *made;
+    TCB_TRY(tcb_allocate(&heap, sizeof *made, &made, error));
+    *made = (tcb_reloader){.heap = heap,
+                           .path.heap = &made->heap,
+                           .of_catalog = of_catalog,
+                           .options = chosen,
+                           .seen.text.heap = &made->heap};
+    tcb_status status = start_reloader(made, path, error);
+    if (status < 0)
+        tcb_reloader_close(made);
+    else
+        *reloader = made;
+    return status;
+}
+
+tcb_status tcb_reloader_open_table(const char *path, const tcb_reload_options *options,
+                                   tcb_reloader **reloader, tcb_error *error)
+{
+    return open_reloader(path, false, options, reloader, error);
+}
+
+tcb_status tcb_reloader_open_catalog(const char *path, const tcb_reload_options *options,
+                                     tcb_reloader **reloader, tcb_error *error)
+{
+    return open_reloader(path, true, options, reloader, error);
+}
+
+void tcb_reloader_close(tcb_reloader *reloader)
+{
+    if (!reloader)
+        return;
+    tcb_publish(&reloader->publisher, NULL);
+    tcb_listing_release(&reloader->seen);
+    tcb_buffer_release(&reloader->path);
+    tcb_options_release(&reloader->kept);
+    tcb_release(&reloader->heap, reloader, sizeof *reloader);
+}
+
+tcb_snapshot *tcb_snapshot_take(tcb_reloader *reloader)
+{
+    return tcb_publisher_take(&reloader->publisher);
+}

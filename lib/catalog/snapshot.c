@@ -1,0 +1,97 @@
+#include "catalog/snapshot.h"
+
+#include "os/lock.h"
+#include "os/thread.h"
+
+tcb_status tcb_generation_create(const tcb_reload_options *options, uint64_t number,
+                                 tcb_generation **generation, tcb_error *error)
+{
+    tcb_heap heap;
+    tcb_heap_init(&heap, options->open.allocator, TCB_NO_LIMIT);
+    tcb_generation *made;
+    TCB_TRY(tcb_allocate(&heap, sizeof *made, &made, error));
+    *made = (tcb_generation){.heap = heap,
+                             .number = number,
+                             .dispose = options->dispose,
+                             .context = options->context,
+                             .held_lanes = TCB_LANES};
+    for (size_t i = 0; i < TCB_LANES; i++)
+        made->lanes[i] = (tcb_snapshot){.references = 1, .generation = made};
+    *generation = made;
+    return TCB_OK;
+}
+
+static void free_generation(tcb_generation *generation)
+{
+    if (generation->data && generation->dispose)
+        generation->dispose(generation->context, generation->data);
+    tcb_close(generation->table);
+    tcb_catalog_close(generation->catalog);
+    tcb_release(&generation->heap, generation, sizeof *generation);
+}
+
+/* Whether this was the last reference to the whole generation. */
+static bool leave_lane(tcb_snapshot *lane)
+{
+    tcb_generation *generation = lane->generation;
+    return atomic_fetch_sub(&lane->references, 1) == 1 &&
+           atomic_fetch_sub(&generation->held_lanes, 1) == 1;
+}
+
+void tcb_snapshot_release(tcb_snapshot *snapshot)
+{
+    if (snapshot && leave_lane(snapshot))
+        free_generation(snapshot->generation);
+}
+
+void tcb_generation_retire(tcb_generation *generation)
+{
+    bool last = false;
+    for (size_t i = 0; i < TCB_LANES; i++)
+        last = leave_lane(&generation->lanes[i]);
+    if (last)
+        free_generation(generation);
+}
+
+/* Both functions need sequential consistency: either the publisher sees that a reader is arriving
+ * and waits for it to be counted, or that reader sees the new generation. */
+tcb_snapshot *tcb_publisher_take(tcb_publisher *publisher)
+{
+    unsigned lane = tcb_os_thread_number() % TCB_LANES;
+    atomic_fetch_add(&publisher->lanes[lane].arriving, 1);
+    tcb_snapshot *snapshot = &atomic_load(&publisher->newest)->lanes[lane];
+    atomic_fetch_add(&snapshot->references, 1);
+    atomic_fetch_sub(&publisher->lanes[lane].arriving, 1);
+    return snapshot;
+}
+
+void tcb_publish(tcb_publisher *publisher, tcb_generation *next)
+{
+    tcb_generation *previous = atomic_exchange(&publisher->newest, next);
+    if (!previous)
+        return;
+    for (size_t i = 0; i < TCB_LANES; i++)
+        for (unsigned attempts = 0; atomic_load(&publisher->lanes[i].arriving); attempts++)
+            tcb_os_back_off(attempts);
+    tcb_generation_retire(previous);
+}
+
+const tcb_table *tcb_snapshot_table(const tcb_snapshot *snapshot)
+{
+    return snapshot->generation->table;
+}
+
+const tcb_catalog *tcb_snapshot_catalog(const tcb_snapshot *snapshot)
+{
+    return snapshot->generation->catalog;
+}
+
+uint64_t tcb_snapshot_generation(const tcb_snapshot *snapshot)
+{
+    return snapshot->generation->number;
+}
+
+void *tcb_snapshot_data(const tcb_snapshot *snapshot)
+{
+    return snapshot->generation->data;
+}

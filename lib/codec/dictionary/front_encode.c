@@ -1,0 +1,252 @@
+#include "codec/dictionary/front_encode.h"
+
+#include "base/sort.h"
+
+enum {
+    /* Sorted order is random in memory, so strings are fetched this far ahead. */
+    FRONT_LOOKAHEAD = 16,
+    /* Two counters, and a byte that the string before it lacks. */
+    SMALLEST_FRONT_ENTRY = 3,
+    /* Enough work to outweigh a look at whether to give up. */
+    ENTRIES_PER_BOUND = 512
+};
+
+static size_t shared_prefix_size(tcb_string a, tcb_string b)
+{
+    size_t most = TCB_MIN(a.size, b.size), shared = 0;
+    while (most - shared >= sizeof(uint64_t) &&
+           tcb_load_u64(a.data + shared) == tcb_load_u64(b.data + shared))
+        shared += sizeof(uint64_t);
+    while (shared < most && a.data[shared] == b.data[shared])
+        shared++;
+    return shared;
+}
+
+/* What the entry of this rank adds to the one before it, and how much of that one it keeps. */
+static tcb_string front_coded_rest(const tcb_front_list *list, size_t rank, size_t *shared)
+{
+    if (rank + (size_t)2 * FRONT_LOOKAHEAD < list->count) {
+        TCB_PREFETCH(&list->strings[list->order[rank + (size_t)2 * FRONT_LOOKAHEAD]]);
+        TCB_PREFETCH(list->strings[list->order[rank + FRONT_LOOKAHEAD]].data);
+    }
+    tcb_string string = list->strings[list->order[rank]];
+    *shared = rank ? shared_prefix_size(list->strings[list->order[rank - 1]], string) : 0;
+    return (tcb_string){string.data + *shared, string.size - *shared};
+}
+
+static tcb_status order_front_list(tcb_front_list *list, tcb_heap *heap, tcb_error *error)
+{
+    tcb_sort_entry *entries;
+    uint64_t size = tcb_size_mul(list->count, 2 * sizeof *entries);
+    TCB_TRY(tcb_allocate(heap, size, &entries, error));
+    for (uint32_t i = 0; i < list->count; i++)
+        entries[i] = (tcb_sort_entry){.row = i, .leads = !i};
+    tcb_sort_strings(list->strings, entries, entries + list->count, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        list->order[i] = entries[i].row;
+    tcb_release(heap, entries, (size_t)size);
+    return TCB_OK;
+}
+
+tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_pool *pool, tcb_arena *arena,
+                                tcb_error *error)
+{
+    *list = (tcb_front_list){.strings = tcb_pool_entries(pool), .count = pool->count};
+    uint64_t array_size = (uint64_t)list->count * sizeof(uint32_t);
+    TCB_TRY(tcb_arena_allocate(arena, array_size, &list->order, error));
+    TCB_TRY(order_front_list(list, arena->heap, error));
+    TCB_TRY(tcb_arena_allocate(arena, array_size, &list->ranks, error));
+    for (uint32_t rank = 0; rank < list->count; rank++)
+        list->ranks[list->order[rank]] = rank;
+
+    list->size = tcb_counter_size(list->count);
+    for (size_t rank = 0, shared; rank < list->count; rank++) {
+        size_t rest = front_coded_rest(list, rank, &shared).size;
+        list->size += tcb_counter_size((int64_t)shared) + tcb_counter_size((int64_t)rest) + rest;
+    }
+    return TCB_OK;
+}
+
+uint8_t *tcb_put_front_list(uint8_t *out, const tcb_front_list *list)
+{
+    out += tcb_counter_put(out, list->count);
+    for (size_t rank = 0, shared; rank < list->count; rank++) {
+        tcb_string rest = front_coded_rest(list, rank, &shared);
+        out += tcb_counter_put(out, (int64_t)shared);
+        out = tcb_put_string(out, rest);
+    }
+    return out;
+}
+
+tcb_segments tcb_segments_start(tcb_heap *heap)
+{
+    return (tcb_segments){.pool = tcb_pool_start(heap),
+                          .piece_counts = tcb_items_start(sizeof(int32_t), heap),
+                          .pieces = tcb_items_start(sizeof(int32_t), heap)};
+}
+
+/* Text is cut after a separator, and between a digit and anything else. */
+TCB_INLINE bool is_segment_boundary(uint8_t before, uint8_t after)
+{
+    enum { DIGIT = 1, SEPARATOR = 2 };
+    static const uint8_t kinds[UINT8_MAX + 1] = {
+        ['0'] = DIGIT,     ['1'] = DIGIT,     ['2'] = DIGIT,      ['3'] = DIGIT,
+        ['4'] = DIGIT,     ['5'] = DIGIT,     ['6'] = DIGIT,      ['7'] = DIGIT,
+        ['8'] = DIGIT,     ['9'] = DIGIT,     ['_'] = SEPARATOR,  ['-'] = SEPARATOR,
+        ['/'] = SEPARATOR, ['.'] = SEPARATOR, ['\\'] = SEPARATOR, [':'] = SEPARATOR,
+        ['|'] = SEPARATOR, [' '] = SEPARATOR};
+    return kinds[before] != (kinds[after] & DIGIT);
+}
+
+typedef struct piece_batch {
+    tcb_string pieces[TCB_ENCODE_BATCH];
+    size_t count;
+} piece_batch;
+
+static tcb_status flush_pieces(tcb_segments *segments, piece_batch *batch, tcb_error *error)
+{
+    int32_t numbers[TCB_ENCODE_BATCH];
+    TCB_TRY(tcb_pool_add(&segments->pool, batch->pieces, batch->count, numbers, error));
+    TCB_TRY(tcb_items_append(&segments->pieces, numbers, batch->count, error));
+    tcb_items_settle(&segments->pieces);
+    tcb_items_settle(&segments->piece_counts);
+    batch->count = 0;
+    return TCB_OK;
+}
+
+/* Lists where pieces end, from `first` to `last`. Every place is noted, and kept only if it is a
+ * boundary, which spares a branch that random text would mispredict. */
+static size_t find_piece_ends(tcb_string entry, uint32_t first, uint32_t last, uint32_t *ends)
+{
+    const uint8_t *bytes = (const uint8_t *)entry.data;
+    bool is_end = last == entry.size;
+    size_t count = 0;
+    for (uint32_t at = first; at <= last - is_end; at++) {
+        ends[count] = at;
+        count += is_segment_boundary(bytes[at - 1], bytes[at]);
+    }
+    ends[count] = last;
+    return count + is_end;
+}
+
+static tcb_status cut_entry(tcb_segments *segments, tcb_string entry, piece_batch *batch,
+                            tcb_error *error)
+{
+    enum { STRETCH = TCB_ENCODE_BATCH / 4 };
+    uint32_t ends[STRETCH + 1], start = 0;
+    int32_t pieces = 0;
+    for (uint32_t done = 0; done < entry.size; done += STRETCH) {
+        if (batch->count > TCB_ENCODE_BATCH - STRETCH)
+            TCB_TRY(flush_pieces(segments, batch, error));
+        size_t count =
+            find_piece_ends(entry, done + 1, TCB_MIN(done + STRETCH, (uint32_t)entry.size), ends);
+        tcb_string *out = batch->pieces + batch->count;
+        for (size_t i = 0; i < count; start = ends[i++])
+            out[i] = (tcb_string){entry.data + start, ends[i] - start};
+        batch->count += count;
+        pieces += (int32_t)count;
+    }
+    return tcb_items_append(&segments->piece_counts, &pieces, 1, error);
+}
+
+/* Pieces by their first byte. */
+typedef struct piece_census {
+    uint64_t uses[UINT8_MAX + 1];
+    uint32_t distinct[UINT8_MAX + 1]; /* among the pool's first `counted` */
+    uint32_t counted;
+} piece_census;
+
+static void count_piece_uses(piece_census *census, const tcb_pool *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        tcb_string entry = tcb_pool_entries(entries)[i];
+        const uint8_t *bytes = (const uint8_t *)entry.data;
+        if (entry.size)
+            census->uses[bytes[0]]++;
+        for (size_t at = 1; at < entry.size; at++)
+            census->uses[bytes[at]] += is_segment_boundary(bytes[at - 1], bytes[at]);
+    }
+}
+
+/* A piece's index is its rank, so it is at least the number of pieces with a lower first byte. */
+static uint64_t least_segments_size(piece_census *census, const tcb_pool *pieces)
+{
+    for (; census->counted < pieces->count; census->counted++)
+        census->distinct[(uint8_t)tcb_pool_entries(pieces)[census->counted].data[0]]++;
+    uint64_t uses = 0, index_bytes = 0;
+    uint32_t lower = 0;
+    for (size_t byte = 0; byte <= UINT8_MAX; lower += census->distinct[byte++]) {
+        uses += census->uses[byte];
+        index_bytes += census->uses[byte] * tcb_counter_size(lower);
+    }
+    return (uint64_t)pieces->count * SMALLEST_FRONT_ENTRY +
+           TCB_MAX(index_bytes, tcb_least_index_bytes(uses, pieces->count));
+}
+
+static uint64_t counters_size(const tcb_items *items, const uint32_t *map)
+{
+    tcb_ints ints = tcb_ints_of(items, map);
+    return tcb_measure_ints(&ints, false).values.counter_bytes;
+}
+
+tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, uint64_t limit,
+                              tcb_arena *arena, tcb_error *error)
+{
+    piece_batch batch;
+    batch.count = 0;
+    limit = TCB_MIN(limit, TCB_MAX_ROWS);
+    /* Counting the pieces is much quicker than numbering them, and often settles the matter. */
+    piece_census census = {0};
+    count_piece_uses(&census, entries);
+    for (size_t i = 0; i < entries->count; i++) {
+        if (i % ENTRIES_PER_BOUND == 0 &&
+            entries->count + least_segments_size(&census, &segments->pool) > limit)
+            return TCB_ABSENT;
+        TCB_TRY(cut_entry(segments, tcb_pool_entries(entries)[i], &batch, error));
+    }
+    TCB_TRY(flush_pieces(segments, &batch, error));
+    tcb_pool_freeze(&segments->pool);
+    TCB_TRY(tcb_front_list_build(&segments->list, &segments->pool, arena, error));
+    segments->size = segments->list.size + tcb_counter_size(entries->count) +
+                     counters_size(&segments->piece_counts, NULL) +
+                     counters_size(&segments->pieces, segments->list.ranks);
+    return TCB_OK;
+}
+
+/* Hands out a list's integers one by one. */
+typedef struct int_feed {
+    tcb_ints ints;
+    size_t next;
+    int32_t batch[TCB_ENCODE_BATCH];
+} int_feed;
+
+TCB_INLINE int32_t next_fed_int(int_feed *feed)
+{
+    size_t at = feed->next++;
+    if (at % TCB_ENCODE_BATCH == 0)
+        feed->ints.read(&feed->ints, at, (size_t)TCB_MIN(feed->ints.count - at, TCB_ENCODE_BATCH),
+                        feed->batch);
+    return feed->batch[at % TCB_ENCODE_BATCH];
+}
+
+uint8_t *tcb_put_segments(uint8_t *out, const tcb_segments *segments)
+{
+    int_feed counts = {.ints = tcb_ints_of(&segments->piece_counts, NULL)};
+    int_feed pieces = {.ints = tcb_ints_of(&segments->pieces, segments->list.ranks)};
+    out = tcb_put_front_list(out, &segments->list);
+    out += tcb_counter_put(out, (int64_t)counts.ints.count);
+    while (counts.next < counts.ints.count) {
+        int32_t count = next_fed_int(&counts);
+        out = tcb_put_shortest_counter(out, count);
+        while (count--)
+            out = tcb_put_shortest_counter(out, next_fed_int(&pieces));
+    }
+    return out;
+}
+
+void tcb_segments_release(tcb_segments *segments)
+{
+    tcb_pool_release(&segments->pool);
+    tcb_items_release(&segments->piece_counts);
+    tcb_items_release(&segments->pieces);
+}

@@ -1,0 +1,58 @@
+/* The state of locating the parts of one block, which every decoder's `open` advances. */
+#ifndef TCB_CODEC_PARSER_H
+#define TCB_CODEC_PARSER_H
+
+#include "base/buffer.h"
+#include "codec/block.h"
+#include "format/format.h"
+
+/* Values are decoded this many at a time, so that every pass over them stays in the L1 cache. */
+enum { TCB_TILE = 2048 };
+
+/* For tiles. A vector that straddles two cache lines takes twice as long to load or store. */
+#define TCB_LINE_ALIGNED _Alignas(64)
+
+/* The parts of a block that can have seek points, in the order that they are stored. */
+typedef enum tcb_part {
+    TCB_PART_ROW_BITMAP,
+    TCB_PART_ELEMENT_BITMAP,
+    TCB_PART_LENGTHS,
+    TCB_PART_SEGMENTS,
+    TCB_PART_ENTRIES,
+    TCB_PART_VALUES,
+    TCB_PART_COUNT
+} tcb_part;
+
+/* What the extensions hold to spare a reader walks and page faults in one block. */
+typedef struct tcb_shortcuts {
+    tcb_input outline;     /* its copy in ROOT, if any */
+    tcb_block *home;       /* the SEEK extension, or NULL if the column has no part of it */
+    uint32_t stride;       /* the length that all varints of the values share, or 0 */
+    uint64_t segment_text; /* what the segments, and the entries, take when spelled out */
+    uint64_t entry_text;
+    uint32_t bounds[TCB_PART_COUNT + 1];
+} tcb_shortcuts;
+
+typedef struct tcb_parser {
+    tcb_block *block;
+    tcb_input in;
+    uint32_t version;
+    tcb_shortcuts stored;
+    tcb_arena *arena;
+    tcb_buffer *outline; /* if not NULL, the fields are added to it */
+} tcb_parser;
+
+/* The fields that say how a block is laid out. Together they are its outline. */
+TCB_MUST_CHECK tcb_status tcb_parse_u8(tcb_parser *parser, uint8_t *value, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_parse_count(tcb_parser *parser, uint32_t *count, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_parse_counter64(tcb_parser *parser, int64_t *value, tcb_error *error);
+
+/* Reports the encoding byte that was just parsed. */
+static inline tcb_status tcb_parser_refuse_encoding(const tcb_parser *parser, unsigned encoding,
+                                                    const char *place, tcb_error *error)
+{
+    return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, parser->in.origin + parser->in.at - 1,
+                       "encoding %u is not allowed for %s", encoding, place);
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "codec/seek_store.h"
+
+/* The length that all the varints of the values share, or 0. */
+static size_t common_stride(const tcb_values *values)
+{
+    if (values->form != TCB_FORM_INTEGERS || values->integers.runs || values->integers.sums ||
+        !tcb_seek_known(&values->integers.seek))
+        return 0;
+    size_t size = values->block->size - values->start;
+    size_t stride = size / values->count;
+    if (size % values->count || stride > TCB_COUNTER32_MAX_SIZE)
+        return 0;
+    /* The stream holds exactly `count` last bytes, so it is enough to find them in place. */
+    const uint8_t *bytes = values->block->data + values->start;
+    unsigned seen = 0;
+    for (size_t at = stride - 1; stride > 1 && at < size; at += stride)
+        seen |= bytes[at];
+    return seen < 0x80 ? stride : 0;
+}
+
+static size_t stored_size(const tcb_seek *seek)
+{
+    return seek ? (size_t)tcb_seek_known(seek) * seek->point_size : 0;
+}
+
+static int64_t text_size(const tcb_dictionary *list)
+{
+    return list ? (int64_t)list->text_size : 0;
+}
+
+tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error)
+{
+    TCB_TRY(tcb_plan_reach_end(plan, error));
+    size_t stride = common_stride(&plan->values);
+    const tcb_dictionary *entries = plan->values.dictionary;
+    const tcb_dictionary *segments = entries ? entries->segments : NULL;
+    tcb_array_plan *array = plan->array;
+    const tcb_seek *parts[TCB_PART_COUNT] = {
+        [TCB_PART_ROW_BITMAP] = tcb_bytes_points(&plan->row_bitmap.bytes),
+        [TCB_PART_ELEMENT_BITMAP] = array ? tcb_bytes_points(&array->element_bitmap.bytes) : NULL,
+        [TCB_PART_LENGTHS] = array && array->rows.has_lengths ? &array->rows.offsets.seek : NULL,
+        [TCB_PART_SEGMENTS] = segments ? &segments->seek : NULL,
+        [TCB_PART_ENTRIES] = entries ? &entries->seek : NULL,
+        [TCB_PART_VALUES] = stride ? NULL : tcb_values_points(&plan->values)};
+
+    bool needed = stride;
+    for (size_t part = 0; part < TCB_PART_COUNT; part++)
+        needed = needed || stored_size(parts[part]);
+    if (!needed)
+        return TCB_OK;
+    TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stride, error));
+    TCB_TRY(tcb_buffer_append_counter(out, text_size(segments), error));
+    TCB_TRY(tcb_buffer_append_counter(out, text_size(entries), error));
+    for (size_t part = 0; part < TCB_PART_COUNT; part++)
+        TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stored_size(parts[part]), error));
+    for (size_t part = 0; part < TCB_PART_COUNT; part++)
+        if (parts[part])
+            TCB_TRY(tcb_buffer_append(out, parts[part]->points, stored_size(parts[part]), error));
+    return TCB_OK;
+}
+
+tcb_status tcb_seek_store(const tcb_header *header, const tcb_descriptor *descriptor,
+                          const uint8_t *bytes, tcb_buffer *points, tcb_buffer *outline,
+                          tcb_error *error)
+{
+    tcb_arena arena = {.heap = points->heap};
+    tcb_plan plan = {.block = {.data = bytes, .size = descriptor->size}};
+    tcb_status status = tcb_plan_afresh(&plan, header, descriptor, &arena, outline, error);
+    if (status == TCB_OK)
+        status = tcb_seek_store_plan(&plan, points, error);
+    tcb_arena_release(&arena);
+    return status;
+}
+
+tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_shortcuts *stored, tcb_error *error)
+{
+    tcb_input in = {home->data, part.first + part.count, part.first, home->origin};
+    int64_t segment_text;
+    int64_t entry_text;
+    uint32_t sizes[TCB_PART_COUNT];
+    TCB_TRY(tcb_input_count(&in, &stored->stride, error));
+    TCB_TRY(tcb_input_counter64(&in, &segment_text, error));
+    TCB_TRY(tcb_input_counter64(&in, &entry_text, error));
+    for (size_t i = 0; i < TCB_PART_COUNT; i++)
+        TCB_TRY(tcb_input_count(&in, &sizes[i], error));
+    TCB_TRY(tcb_block_check(home, part.first, in.at, error));
+    if (stored->stride > TCB_COUNTER32_MAX_SIZE)
+        return TCB_MALFORMED(&in, error, "the seek points give an impossible varint length");
+
+    stored->home = home;
+    stored->segment_text = (uint64_t)segment_text;
+    stored->entry_text = (uint64_t)entry_text;
+    stored->bounds[0] = (uint32_t)in.at;
+    for (size_t i = 0; i < TCB_PART_COUNT; i++) {
+        TCB_TRY(tcb_input_skip(&in, sizes[i], error));
+        stored->bounds[i + 1] = (uint32_t)in.at;
+    }
+    return TCB_OK;
+}

@@ -1,0 +1,183 @@
+/* Cursors: a batch of decoded rows, and a position of their own among stored runs. */
+#include "tcbmap/cursor.h"
+
+#include "codec/convert.h"
+#include "column/column.h"
+#include "tcbmap/read.h"
+
+/* After a jump the batch is small, and it grows for as long as the walk goes straight on. */
+enum { FIRST_BATCH = 64, LARGEST_BATCH = 1024 };
+
+struct tcb_cursor {
+    const tcb_column *column;
+    tcb_values *values;
+    tcb_ctype as;
+    size_t size;
+    size_t row;
+
+    tcb_range stretch; /* rows that are all present, or all absent */
+    bool stretch_present;
+    tcb_position position;
+
+    tcb_range batch;
+    uint8_t batch_presence[LARGEST_BATCH / 8];
+    max_align_t batch_values[];
+};
+
+static size_t cursor_size(size_t value_size)
+{
+    return sizeof(tcb_cursor) + LARGEST_BATCH * value_size;
+}
+
+static tcb_status open_cursor(const tcb_column *column, tcb_ctype as, tcb_cursor **cursor,
+                              tcb_error *error)
+{
+    tcb_values *values;
+    size_t size = tcb_ctype_size(as);
+    TCB_TRY(tcb_column_values(column, as, &values, error));
+    /* With no rows to read, nothing else would look at the block's end. */
+    if (!values->count)
+        TCB_TRY(tcb_plan_reach_end(column->owner->plan, error));
+    TCB_TRY(tcb_allocate(&column->table->heap, cursor_size(size), cursor, error));
+    **cursor = (tcb_cursor){
+        .column = column, .values = values, .as = as, .size = size, .position.item = UINT64_MAX};
+    return TCB_OK;
+}
+
+tcb_status tcb_cursor_open(const tcb_column *column, tcb_ctype as, tcb_cursor **cursor,
+                           tcb_error *error)
+{
+    *cursor = NULL;
+    return tcb_blame(column, open_cursor(column, as, cursor, error), error);
+}
+
+void tcb_cursor_close(tcb_cursor *cursor)
+{
+    if (cursor)
+        tcb_release(&cursor->column->table->heap, cursor, cursor_size(cursor->size));
+}
+
+void tcb_cursor_seek(tcb_cursor *cursor, size_t row)
+{
+    cursor->row = TCB_MIN(row, cursor->values->count);
+}
+
+static bool range_holds(tcb_range range, size_t row)
+{
+    return row - range.first < range.count;
+}
+
+static tcb_status refill_batch(tcb_cursor *cursor, tcb_error *error)
+{
+    size_t left = cursor->values->count - cursor->row;
+    if (!left)
+        return TCB_END;
+    bool straight_on = cursor->row == cursor->batch.first + cursor->batch.count;
+    size_t count = TCB_MAX(straight_on ? cursor->batch.count * 2 : 0, FIRST_BATCH);
+    count = TCB_MIN(TCB_MIN(count, LARGEST_BATCH), left);
+    cursor->batch = (tcb_range){cursor->row, 0};
+    TCB_TRY(tcb_read(cursor->column, cursor->as, cursor->row, count, cursor->batch_values,
+                     cursor->batch_presence, error));
+    cursor->batch.count = count;
+    return TCB_OK;
+}
+
+static const void *batch_value(const tcb_cursor *cursor, size_t row)
+{
+    return (const uint8_t *)cursor->batch_values + (row - cursor->batch.first) * cursor->size;
+}
+
+tcb_status tcb_cursor_next(tcb_cursor *cursor, void *value, tcb_error *error)
+{
+    if (TCB_UNLIKELY(!range_holds(cursor->batch, cursor->row))) {
+        tcb_status status = refill_batch(cursor, error);
+        if (status != TCB_OK)
+            return status;
+    }
+    size_t row = cursor->row++;
+    const void *decoded = batch_value(cursor, row);
+    /* Constant sizes make these moves instead of calls. */
+    switch (cursor->size) {
+    case 1: memcpy(value, decoded, 1); break;
+    case 4: memcpy(value, decoded, 4); break;
+    case 8: memcpy(value, decoded, 8); break;
+    default: memcpy(value, decoded, 16); break;
+    }
+    return tcb_bit(cursor->batch_presence, row - cursor->batch.first) ? TCB_OK : TCB_ABSENT;
+}
+
+static tcb_status find_stretch(tcb_cursor *cursor, tcb_error *error)
+{
+    tcb_bitmap *bitmap = tcb_column_presence(cursor->column);
+    tcb_status status = tcb_bitmap_test(bitmap, cursor->row, error);
+    TCB_TRY(status);
+    size_t end;
+    TCB_TRY(tcb_bitmap_find(bitmap, cursor->row + 1, cursor->values->count, status != TCB_OK, &end,
+                            error));
+    cursor->stretch = (tcb_range){cursor->row, end - cursor->row};
+    cursor->stretch_present = status == TCB_OK;
+    return TCB_OK;
+}
+
+static tcb_status take_stored_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
+{
+    if (!tcb_values_have_runs(cursor->values))
+        return TCB_ABSENT;
+    tcb_position position = cursor->position;
+    if (position.item != cursor->row)
+        TCB_TRY(tcb_values_begin(cursor->values, cursor->row, 0, &position, error));
+    tcb_value_run stored;
+    tcb_status status =
+        tcb_values_next_run(cursor->values, &position, run->rows.count, &stored, error);
+    if (status != TCB_OK)
+        return status;
+    cursor->position = position;
+    run->rows.count = stored.count;
+    run->step = stored.step;
+    run->value = stored.value;
+    if (cursor->as != cursor->column->ctype)
+        tcb_promote(&stored.value, cursor->column->ctype, 1, cursor->as, &run->value);
+    return TCB_OK;
+}
+
+static tcb_status take_equal_values(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
+{
+    if (!range_holds(cursor->batch, cursor->row))
+        TCB_TRY(refill_batch(cursor, error));
+    size_t most = TCB_MIN(run->rows.count, cursor->batch.first + cursor->batch.count - cursor->row);
+    memcpy(&run->value, batch_value(cursor, cursor->row), cursor->size);
+    size_t count = 1;
+    while (count < most &&
+           !memcmp(&run->value, batch_value(cursor, cursor->row + count), cursor->size))
+        count++;
+    run->rows.count = count;
+    return TCB_OK;
+}
+
+static tcb_status next_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
+{
+    if (cursor->row == cursor->values->count)
+        return TCB_END;
+    if (!range_holds(cursor->stretch, cursor->row))
+        TCB_TRY(find_stretch(cursor, error));
+    *run = (tcb_run){
+        .rows = {cursor->row, cursor->stretch.first + cursor->stretch.count - cursor->row},
+        .present = cursor->stretch_present,
+        .value = *tcb_empty_value(cursor->as)};
+    if (run->present) {
+        tcb_status status =
+            range_holds(cursor->batch, cursor->row) && cursor->values->form == TCB_FORM_PACKED
+                ? TCB_ABSENT
+                : take_stored_run(cursor, run, error);
+        TCB_TRY(status == TCB_ABSENT ? take_equal_values(cursor, run, error) : status);
+    }
+    if (cursor->row + run->rows.count == cursor->values->count)
+        TCB_TRY(tcb_plan_reach_end(cursor->column->owner->plan, error));
+    cursor->row += run->rows.count;
+    return TCB_OK;
+}
+
+tcb_status tcb_cursor_next_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
+{
+    return tcb_blame(cursor->column, next_run(cursor, run, error), error);
+}

@@ -1,0 +1,94 @@
+#include "cli/files.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_STEP = 64 * 1024 };
+
+bool is_folder(const char *path)
+{
+    struct stat facts;
+    return !is_standard_stream(path) && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat facts;
+    return !is_standard_stream(path) && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+char *path_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *stem = allocate_text("%s", slash ? slash + 1 : path);
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = '\0';
+    dot = strrchr(stem, '.');
+    if (dot && strcmp(dot, ".tcb") == 0)
+        *dot = '\0';
+    return stem;
+}
+
+char *path_join(const char *folder, const char *name)
+{
+    bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
+    return allocate_text("%s%s%s", folder, has_slash ? "" : "/", name);
+}
+
+static bool read_stream(FILE *stream, const char *path, size_t limit, output *text)
+{
+    while (!feof(stream)) {
+        char *room = output_room(text, READ_STEP);
+        text->size += fread(room, 1, READ_STEP, stream);
+        if (ferror(stream))
+            return FAIL(path, "cannot read: %s", strerror(errno));
+        if (text->size > limit)
+            return FAIL(path, "the file is over the limit of %zu bytes", limit);
+    }
+    return true;
+}
+
+bool read_file(const char *path, size_t limit, output *text)
+{
+    if (is_standard_stream(path))
+        return read_stream(stdin, path, limit, text);
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return FAIL(path, "cannot open: %s", strerror(errno));
+    bool done = read_stream(stream, path, limit, text);
+    (void)fclose(stream);
+    return done;
+}
+
+/* Prepared beforehand, because a handler may do little more than write(). */
+static output bus_error_message;
+
+static void exit_on_bus_error(int number)
+{
+    (void)number;
+    (void)!write(STDERR_FILENO, bus_error_message.data, bus_error_message.size);
+    _exit(EXIT_FAILURE);
+}
+
+void watch_mapped_file(const char *path)
+{
+    bus_error_message.size = 0;
+    put_text(&bus_error_message, "tcb: ");
+    put_visible(&bus_error_message, string_of(shown_path(path)));
+    put_text(&bus_error_message, ": the file was truncated or became unreadable while in use "
+                                 "(SIGBUS); replace files by renaming new ones over them\n");
+    (void)signal(SIGBUS, exit_on_bus_error);
+}

@@ -1,0 +1,43 @@
+/* Messages on standard error, and the exit status. Control characters and broken UTF-8 in a
+ * message are escaped, so it may quote anything from a file. */
+#ifndef TOOLS_CLI_REPORT_H
+#define TOOLS_CLI_REPORT_H
+
+#include <stdarg.h>
+#include <tcbmap.h>
+
+enum { EXIT_USAGE = 2 };
+
+#define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Prints "tcb: <path>: <message>". `path` may be NULL, and "-" shows as "standard input". */
+PRINTF_LIKE(2, 3) void report(const char *path, const char *format, ...);
+
+const char *shown_path(const char *path);
+
+/* The tool's functions report their own failure and return false: `return FAIL(path, ...);`. */
+#define FAIL(...) (report(__VA_ARGS__), false)
+
+/* Whether `status` is not an error. Otherwise reports the library's message, with advice. */
+bool succeeded(tcb_status status, const char *path, const tcb_error *error);
+
+/* Reports wrong usage, points to --help and exits with status 2. */
+PRINTF_LIKE(1, 2) _Noreturn void usage_error(const char *format, ...);
+
+/* The command that usage_error() names. */
+void report_set_command(const char *name);
+
+/* These end the program with status 1 when memory runs out. allocate() gives zeroes. */
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
+__attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *allocate_text(const char *format, ...);
+__attribute__((returns_nonnull))
+PRINTF_LIKE(1, 0) char *allocate_formatted(const char *format, va_list values);
+
+#endif

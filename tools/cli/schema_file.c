@@ -1,0 +1,129 @@
+#include "cli/schema_file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/files.h"
+#include "exporter/json_file.h"
+
+/* Gives false, and no message, if the member is malformed. A retired column gets no name. */
+static bool read_baseline_column(const char *key, json_t *column, tcb_field *field)
+{
+    char *end;
+    long long tag = strtoll(key, &end, 10);
+    json_int_t element;
+    json_int_t kind;
+    int retired = 0;
+    if (*end || tag < 1 || tag > INT32_MAX || json_unpack(column, "{s?b}", "Retired", &retired))
+        return false;
+    if (retired)
+        return true;
+    if (json_unpack(column, "{ss sI sI}", "Name", &field->name, "Element", &element, "Kind",
+                    &kind) ||
+        element < 0 || element >= TCB_UNKNOWN || kind < 0 || kind > 2)
+        return false;
+    field->tag = (int32_t)tag;
+    field->type = (tcb_type){.element = (tcb_element)element, .array = kind != 0};
+    return true;
+}
+
+static bool read_baseline_table(const char *path, json_t *table, tcb_schema **schema)
+{
+    tcb_field *fields = allocate(json_object_size(table), sizeof *fields);
+    size_t count = 0;
+    bool ok = true;
+    for (void *at = json_object_iter(table); at && ok; at = json_object_iter_next(table, at)) {
+        const char *key = json_object_iter_key(at);
+        ok = read_baseline_column(key, json_object_iter_value(at), &fields[count]) ||
+             FAIL(path, "column \"%s\" needs a valid tag, Name, Element and Kind", key);
+        count += fields[count].name != NULL;
+    }
+    tcb_error error;
+    ok = ok && succeeded(tcb_schema_create(fields, count, NULL, schema, &error), path, &error);
+    free(fields);
+    return ok;
+}
+
+static bool read_baseline(const char *path, tcb_string text, const char *name, tcb_schema **schema)
+{
+    json_t *root = parse_json_file(path, text);
+    if (!root)
+        return false;
+    json_t *tables = json_object_get(root, "Tables");
+    json_t *table = json_object_get(tables, name);
+    bool ok = json_is_object(table) && read_baseline_table(path, table, schema);
+    if (!json_is_object(tables))
+        report(path, "this JSON is not the exporter's baseline: it has no \"Tables\"");
+    else if (!json_is_object(table))
+        report(path, "the baseline has no table \"%s\"; name one with --table", name);
+    json_decref(root);
+    return ok;
+}
+
+bool load_named_schema(const arguments *args, const char *table_name, schema_file *file)
+{
+    *file = (schema_file){0};
+    const char *path = option_text(args, OPTION_SCHEMA);
+    if (!path)
+        return true;
+    output bytes = {0};
+    bool ok = read_file(path, TCB_MAX_SCHEMA_BYTES, &bytes);
+    tcb_string text = output_text(&bytes);
+    file->is_baseline = looks_like_json_object(text);
+    tcb_error error;
+    if (ok && file->is_baseline)
+        ok = read_baseline(path, text, table_name, &file->schema);
+    else if (ok)
+        ok = succeeded(tcb_schema_parse(text.data, text.size, NULL, &file->schema, &error), path,
+                       &error);
+    free(bytes.data);
+    return ok;
+}
+
+char *chosen_table_name(const arguments *args, const char *table_path)
+{
+    const char *name = option_text(args, OPTION_TABLE);
+    return name ? allocate_text("%s", name) : path_stem(table_path);
+}
+
+bool load_schema_file(const arguments *args, const char *table_path, schema_file *file)
+{
+    char *name = chosen_table_name(args, table_path);
+    bool ok = load_named_schema(args, name, file);
+    free(name);
+    return ok;
+}
+
+static bool fit_field(tcb_field *field, const tcb_table *table, const char *path)
+{
+    const tcb_column *column = tcb_column_by_tag(table, field->tag);
+    if (!column)
+        return FAIL(path, "the baseline has column %s with tag %" PRId32 ", and the file does not",
+                    field->name, field->tag);
+    tcb_type stored = tcb_column_type(column);
+    if (stored.element != field->type.element || stored.array != field->type.array)
+        return FAIL(path, "column %s (tag %" PRId32 ") is %s in the baseline and %s in the file",
+                    field->name, field->tag, tcb_type_name(field->type).text,
+                    tcb_type_name(stored).text);
+    field->type = stored;
+    return true;
+}
+
+bool fit_baseline(schema_file *file, const tcb_table *table, const char *table_path)
+{
+    size_t count = tcb_schema_count(file->schema);
+    tcb_field *fields = allocate(count, sizeof *fields);
+    bool ok = true;
+    for (size_t i = 0; i < count && ok; i++) {
+        fields[i] = tcb_schema_fields(file->schema)[i];
+        ok = fit_field(&fields[i], table, table_path);
+    }
+    tcb_schema *fitted = NULL;
+    tcb_error error;
+    ok = ok &&
+         succeeded(tcb_schema_create(fields, count, NULL, &fitted, &error), table_path, &error);
+    free(fields);
+    tcb_schema_free(file->schema);
+    file->schema = fitted;
+    return ok;
+}

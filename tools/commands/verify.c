@@ -1,0 +1,99 @@
+/* tcb verify: a verdict for each table, manifest and pack. */
+#include <stdlib.h>
+
+#include "cli/files.h"
+#include "cli/reading.h"
+#include "commands/commands.h"
+#include "exporter/manifest.h"
+#include "print/listing.h"
+
+static const heading headings[] = {{"file", false}, {"status", false}, {"checked", false}};
+
+static bool add_result(listing *rows, const char *label, bool ok, const char *checked)
+{
+    listing_start_row(rows);
+    listing_add_text(rows, label);
+    listing_add_text(rows, ok ? "ok" : "failed");
+    listing_add_text(rows, ok ? checked : NULL);
+    listing_end_row(rows);
+    return ok;
+}
+
+/* tcb_verify() stops at the first fault, so the other columns are then asked one by one. */
+static bool check_table(const table_source *source)
+{
+    tcb_error first;
+    if (succeeded(tcb_verify(source->table, &first), source->label, &first))
+        return true;
+    bool goes_on = first.status != TCB_ERR_LIMIT && first.tag != 0;
+    for (size_t i = 0; i < tcb_column_count(source->table) && goes_on; i++) {
+        const tcb_column *column = tcb_column_at(source->table, i);
+        tcb_error error;
+        tcb_status status =
+            tcb_column_tag(column) == first.tag ? TCB_OK : tcb_column_verify(column, &error);
+        goes_on = succeeded(status, source->label, &error) || status != TCB_ERR_LIMIT;
+    }
+    return false;
+}
+
+/* Takes a source as opening left it, and closes it. */
+static bool verify_source(listing *rows, table_source *source, bool opened, const char *path)
+{
+    bool ok = opened && check_table(source);
+    tcb_table_info info = opened ? tcb_table_describe(source->table) : (tcb_table_info){0};
+    const char *mac = source->settings->options.mac_key ? ", MAC" : "; not the MAC (no key)";
+    char *checked = allocate_text("structure%s%s", info.checksummed ? ", checksums" : "",
+                                  info.has_mac ? mac : "");
+    add_result(rows, source->label ? source->label : path, ok, checked);
+    free(checked);
+    source_close(source);
+    return ok;
+}
+
+static bool verify_container(listing *rows, const char *path, const tcb_catalog *catalog,
+                             bool tables_ok)
+{
+    tcb_error error;
+    if (!is_folder(path))
+        return add_result(rows, path,
+                          tables_ok && succeeded(tcb_catalog_verify(catalog, &error), path, &error),
+                          "structure, checksums");
+    char *manifest = find_manifest(path);
+    bool ok = !manifest ||
+              add_result(rows, manifest, check_manifest(manifest, path, catalog), "sizes, hashes");
+    free(manifest);
+    return ok && (tcb_catalog_count(catalog) ||
+                  add_result(rows, path, FAIL(path, "the folder has no tables"), NULL));
+}
+
+static bool verify_path(listing *rows, const reading *settings, const char *path)
+{
+    tcb_catalog *catalog = NULL;
+    if (!option_given(settings->args, OPTION_TABLE) && !open_if_catalog(settings, path, &catalog))
+        return add_result(rows, path, false, NULL);
+    table_source source;
+    if (!catalog)
+        return verify_source(rows, &source, source_open(&source, settings, path), path);
+    bool ok = true;
+    for (size_t i = 0; i < tcb_catalog_count(catalog); i++)
+        ok &= verify_source(rows, &source, source_open_member(&source, settings, path, catalog, i),
+                            path);
+    ok &= verify_container(rows, path, catalog, ok);
+    tcb_catalog_close(catalog);
+    return ok;
+}
+
+bool run_verify(const arguments *args)
+{
+    reading settings;
+    bool ok = reading_start(&settings, args);
+    if (ok) {
+        listing rows;
+        listing_start(&rows, args, headings, COUNT_OF(headings));
+        for (size_t i = 0; i < args->operands.count; i++)
+            ok &= verify_path(&rows, &settings, args->operands.words[i]);
+        listing_finish(&rows, true);
+    }
+    reading_end(&settings);
+    return ok;
+}

@@ -1,0 +1,129 @@
+#include "exporter/manifest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/files.h"
+#include "cli/reading.h"
+#include "cli/secrets.h"
+#include "exporter/json_file.h"
+
+#define MANIFEST_NAME "manifest-binary.json"
+enum { MOST_MANIFEST_BYTES = 64 << 20 };
+
+typedef struct manifest {
+    const char *path;
+    const char *folder;
+    const tcb_catalog *tables;
+    bool *listed; /* for each table, and one more for the items that are none */
+} manifest;
+
+char *find_manifest(const char *folder)
+{
+    char *path = path_join(folder, MANIFEST_NAME);
+    struct stat facts;
+    if (lstat(path, &facts) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool check_hash(const char *path, int fd, size_t size, const char *listed)
+{
+    watch_mapped_file(path);
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    if (bytes == MAP_FAILED)
+        return FAIL(path, "cannot read: %s", strerror(errno));
+    char actual[TCB_MD5_TEXT_SIZE];
+    bool ok = digest_md5((tcb_string){bytes ? bytes : "", size}, path, actual) &&
+              (strcasecmp(actual, listed) == 0 ||
+               FAIL(path, "its MD5 hash is %s, and " MANIFEST_NAME " has %s", actual, listed));
+    if (bytes)
+        (void)munmap(bytes, size);
+    return ok;
+}
+
+static bool check_file(const char *path, json_int_t size, const char *hash)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
+    int fd = open(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return FAIL(path, MANIFEST_NAME " lists it, but it cannot be opened: %s", strerror(errno));
+    struct stat facts;
+    bool ok = false;
+    if (fstat(fd, &facts) != 0 || !S_ISREG(facts.st_mode) || (uint64_t)facts.st_size > PTRDIFF_MAX)
+        report(path, MANIFEST_NAME " lists it, but it is not a file that can be mapped");
+    else if (facts.st_size != size)
+        report(path, "its size is %lld bytes, and " MANIFEST_NAME " has %lld",
+               (long long)facts.st_size, (long long)size);
+    else
+        ok = check_hash(path, fd, (size_t)size, hash);
+    (void)close(fd);
+    return ok;
+}
+
+static bool leaves_folder(const char *name)
+{
+    return *name == '/' || strncmp(name, "../", 3) == 0 || strstr(name, "/../");
+}
+
+static bool check_item(const manifest *list, json_t *item, size_t number)
+{
+    const char *name;
+    json_int_t size;
+    const char *hash;
+    if (json_unpack(item, "{ss sI ss}", "Name", &name, "Size", &size, "Hash", &hash))
+        return FAIL(list->path, "item %zu needs a Name, a Size and a Hash", number);
+    if (leaves_folder(name))
+        return FAIL(list->path, "item %zu lies outside the folder: %s", number, name);
+
+    char *stem = path_stem(name);
+    size_t table =
+        strchr(name, '/') ? tcb_catalog_count(list->tables) : member_index(list->tables, stem);
+    free(stem);
+    list->listed[table] = true;
+    char *path = path_join(list->folder, name);
+    /* An engine's asset pipeline may have changed the extension, as to .bytes. */
+    if (table < tcb_catalog_count(list->tables) && access(path, F_OK) != 0) {
+        free(path);
+        path = member_label(list->folder, list->tables, table);
+    }
+    bool ok = check_file(path, size, hash);
+    free(path);
+    return ok;
+}
+
+static bool check_items(manifest list, json_t *items)
+{
+    if (!json_is_array(items))
+        return FAIL(list.path, "there is no list of \"Items\"");
+    size_t table_count = tcb_catalog_count(list.tables);
+    list.listed = allocate(table_count + 1, sizeof(bool));
+    bool ok = true;
+    for (size_t i = 0; i < json_array_size(items); i++)
+        ok &= check_item(&list, json_array_get(items, i), i + 1);
+    for (size_t i = 0; i < table_count; i++)
+        if (!list.listed[i])
+            report(list.path, "note: %s is not listed", tcb_catalog_file(list.tables, i));
+    free(list.listed);
+    return ok;
+}
+
+bool check_manifest(const char *path, const char *folder, const tcb_catalog *tables)
+{
+    output text = {0};
+    json_t *root = NULL;
+    if (!is_regular_file(path))
+        report(path, "this is not a file");
+    else if (read_file(path, MOST_MANIFEST_BYTES, &text))
+        root = parse_json_file(path, output_text(&text));
+    bool ok =
+        root && check_items((manifest){path, folder, tables, NULL}, json_object_get(root, "Items"));
+    json_decref(root);
+    free(text.data);
+    return ok;
+}
