@@ -42,7 +42,7 @@ need_peers() {
 need_lint_flags() {
     local python_headers
     need_main_build
-    need_packages libsqlite3-dev
+    need_packages libsqlite3-dev liblmdb-dev
     need_peers
     python_headers=$("$TCB_PEERS/bin/python" -c 'import sysconfig as s; print(s.get_path("include"))')
     read -ra lint_flags < <(sed -n 's/^WARNING_CFLAGS = //p' build/Makefile)

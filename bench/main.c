@@ -17,26 +17,36 @@ typedef struct part {
     const char *section;
 } part;
 
+static const char real[] = "The suite of real tables";
 static const char bare[] = "Bare exporter files";
 static const char peers[] = "Our files against other formats";
 
 static const part parts[] = {
+    {"R1", suite_cells, real},
+    {"R2", suite_gathers, real},
+    {"R3", suite_scans, real},
+    {"R4", suite_sums, real},
+    {"R5", suite_lookups, real},
+    {"R6", suite_batched_lookups, real},
+    {"R7", suite_frames, real},
+    {"R8", suite_takes, real},
+    {"R9", suite_imports, real},
+    {"R10", suite_sizes, real},
+    {"R11", suite_memory, real},
+    {"F1", suite_selects, real},
+    {"F2", suite_queries, real},
     {"B1", bare_cell, bare},
     {"B2", bare_sum, bare},
     {"B3", bare_scan, bare},
     {"B4", decode_streams, bare},
     {"B5", scan_presence, bare},
     {"B6", bare_game, bare},
+    {"B7", bare_structs, bare},
     {"P1", peer_cell, peers},
     {"P2", peer_sum, peers},
-    {"P3", peer_frame, peers},
-    {"P4", peer_random_rows, peers},
     {"P5", peer_first_find, peers},
-    {"P6", peer_warm_find, peers},
     {"P7", peer_game, peers},
-    {"P8", peer_size, peers},
-    {"P9", peer_memory, peers},
-    {"P10", peer_csv, peers},
+    {"gather", peer_first_gather, "A gather straight after opening"},
     {"cold", peer_cold, "Cold page cache"},
     {"python", python_calls, "Python calls"},
     {"keys", key_lookups, "Key lookups"},
@@ -53,9 +63,9 @@ static void usage(FILE *out)
 {
     (void)fputs("Usage: bench/run [OPTION]...\n"
                 "Times tcbmap against its peers, and checks that all give the same answers.\n\n"
-                "  --only ID[,ID]  run these parts; B and P stand for their whole series\n"
+                "  --only ID[,ID]  run these parts; R, F, B and P stand for their series\n"
                 "  --match TEXT    run the cases whose name holds TEXT\n"
-                "  --data FILE     use this table in place of flights\n"
+                "  --data FILE     use this table in place of the suite and flights\n"
                 "  --json          print one JSON object a line\n"
                 "  --wide          run the matrix and the tool on 10 million rows\n"
                 "  --check         prepare the files and check the answers, without timing\n"

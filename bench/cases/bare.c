@@ -52,10 +52,10 @@ static size_t slowest_column(job work, size_t count)
     double worst = 0;
     for (work.column = 0; work.column < count; work.column++) {
         contest match = {.name = "open, one cell of the slowest", .brief = true};
-        double figures[MAX_SIDES];
+        timing timings[MAX_SIDES];
         enter(&match, (side){.run = run_ours, .context = &work});
-        if (measure(&match, figures) && figures[0] > worst) {
-            worst = figures[0];
+        if (measure(&match, timings) && timings[0].median > worst) {
+            worst = timings[0].median;
             slowest = work.column;
         }
     }

@@ -147,14 +147,19 @@ static void race_pair(const char *id, const subject *table, size_t rows, job wor
         enter(&match, (side){name, run_ours, &jobs[match.side_count], NULL, 0});
     }
     size_t count = match.side_count;
-    double figures[MAX_SIDES];
+    timing timings[MAX_SIDES];
     enter(&match, (side){"full parse", run_theirs, jobs, NULL, 0});
-    if (!count || !measure(&match, figures))
+    if (!count || !measure(&match, timings))
         return;
-    for (size_t i = 0; i < count && figures[i] > 0; i++) {
-        jobs[i].spent->seconds = figures[i];
-        against_parse.all[against_parse.count++] =
-            (result){id, match.sides[i].name, SECONDS, figures[i], figures[count], "full parse", 0};
+    for (size_t i = 0; i < count && timings[i].median > 0; i++) {
+        jobs[i].spent->seconds = timings[i].median;
+        against_parse.all[against_parse.count++] = (result){id,
+                                                            match.sides[i].name,
+                                                            SECONDS,
+                                                            timings[i].median,
+                                                            timings[count].median,
+                                                            "full parse",
+                                                            .spread = timings[i].spread};
     }
 }
 
@@ -195,11 +200,11 @@ static void race_sizes(const char *id, const subject *table)
             continue;
         const char *name = name_of(table, rows, way);
         const char *peer = "10 x a tenth of the rows";
-        scaling.all[scaling.count++] =
-            (result){id, name, SECONDS, all[way].seconds, 10 * tenth[way].seconds, peer, 0};
+        scaling.all[scaling.count++] = (result){
+            id, name, SECONDS, all[way].seconds, 10 * tenth[way].seconds, .peer_name = peer};
         if (all[way].bytes > NOTABLE_BYTES)
             scaling.all[scaling.count++] =
-                (result){id, name, BYTES, all[way].bytes, 10 * tenth[way].bytes, peer, 0};
+                (result){id, name, BYTES, all[way].bytes, 10 * tenth[way].bytes, .peer_name = peer};
     }
 }
 

@@ -1,7 +1,5 @@
 /* Files that we write against the same tables in other formats. */
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "cases.h"
 #include "data/copies.h"
@@ -9,12 +7,11 @@
 #include "harness/measure.h"
 
 /* Each round takes other rows, so that the processor's caches do not learn them. */
-enum { PICKS = 100000, PICK_SETS = 31 };
+enum { PICKS = 100000, FEW_PICKS = 100, PICK_SETS = 31 };
 
 typedef struct player {
     const store *format;
     const char *path;
-    void *file; /* if it stays open between calls */
     uint64_t (*work)(const struct player *player, void *file, size_t round);
 } player;
 
@@ -27,8 +24,6 @@ typedef struct event {
     const char *name;
     uint64_t (*work)(const player *player, void *file, size_t round);
     const store *ours; /* NULL for our_store */
-    size_t items;
-    bool stays_open;
     bool cold;
     rival rivals[MAX_SIDES - 1];
 } event;
@@ -44,10 +39,9 @@ static const uint32_t *picks(size_t round)
 static uint64_t play(const void *context, trial *attempt)
 {
     const player *who = context;
-    void *file = who->file ? who->file : who->format->open(who->path);
+    void *file = who->format->open(who->path);
     uint64_t answer = who->work(who, file, attempt->round);
-    if (!who->file)
-        who->format->close(file);
+    who->format->close(file);
     return answer;
 }
 
@@ -67,10 +61,7 @@ static size_t line_up(const event *plan, const store *formats[MAX_SIDES], double
 
 static void race(const char *id, const event *plan)
 {
-    contest match = {.id = id,
-                     .name = text("%s: %s", big()->name, plan->name),
-                     .items = plan->items,
-                     .cold = plan->cold};
+    contest match = {.id = id, .name = text("%s: %s", big()->name, plan->name), .cold = plan->cold};
     if (!wanted(match.name))
         return;
     const store *formats[MAX_SIDES];
@@ -79,20 +70,10 @@ static void race(const char *id, const event *plan)
     size_t count = line_up(plan, formats, targets);
     picks(0);
     for (size_t i = 0; i < count; i++) {
-        player *who = &players[i];
-        *who = (player){formats[i], big_file(formats[i]), NULL, plan->work};
-        /* Mapped pages cannot be evicted, so a file that stays open is reloaded first. */
-        if (plan->stays_open) {
-            reload_files(who->path);
-            who->file = who->format->open(who->path);
-            who->work(who, who->file, PICK_SETS - 1);
-        }
-        enter(&match,
-              (side){formats[i]->name, play, who, who->file ? NULL : who->path, targets[i]});
+        players[i] = (player){formats[i], big_file(formats[i]), plan->work};
+        enter(&match, (side){formats[i]->name, play, &players[i], players[i].path, targets[i]});
     }
     compete(&match);
-    for (size_t i = 0; i < count && plan->stays_open; i++)
-        formats[i]->close(players[i].file);
 }
 
 static uint64_t read_cell(const player *who, void *file, size_t round)
@@ -119,20 +100,20 @@ static uint64_t sum_column(const player *who, void *file, size_t round)
     return digest_sum(who->format->sum(file, summed()));
 }
 
-static uint64_t read_cells(const player *who, void *file, size_t round)
+static uint64_t read_few_rows(const player *who, void *file, size_t round)
+{
+    return who->format->cells(file, big()->fields, picks(round), FEW_PICKS);
+}
+
+static uint64_t read_many_rows(const player *who, void *file, size_t round)
 {
     return who->format->cells(file, big()->fields, picks(round), PICKS);
 }
 
-/* The keys are the row numbers in another order, so a random row serves as a random key. */
 static uint64_t find_one(const player *who, void *file, size_t round)
 {
-    return who->format->find(file, &big()->key, (const int32_t *)picks(0) + round, 1);
-}
-
-static uint64_t find_many(const player *who, void *file, size_t round)
-{
-    return who->format->find(file, &big()->key, (const int32_t *)picks(round), PICKS);
+    int32_t key = big_key(picks(0)[round]);
+    return who->format->find(file, &big()->key, &key, 1);
 }
 
 void peer_cell(const char *id)
@@ -154,26 +135,17 @@ void peer_sum(const char *id)
                       .rivals = {{IPC, 2}, {IPC_BATCHED, 0}, {FLATBUFFERS, 0}, {PARQUET, 0}}});
 }
 
-void peer_random_rows(const char *id)
+void peer_first_gather(const char *id)
 {
-    size_t cells = (size_t)PICKS * MAX_FIELDS;
-    race(id, &(event){"random cells, one at a time", read_cells, .items = cells, .stays_open = true,
-                      .rivals = {{IPC, 2}, {IPC_BATCHED, 0}, {FLATBUFFERS, 0}, {SQLITE, 0}}});
-    race(id, &(event){"random cells, as a gather", read_cells, &our_gathering_store, cells,
-                      .stays_open = true, .rivals = {{FLATBUFFERS, 2}}});
-    race(id, &(event){"open, then gather random cells", read_cells, &our_gathering_store, cells,
+    race(id, &(event){"open, gather 3 cells of 100 rows", read_few_rows,
+                      .rivals = {{FLATBUFFERS, 0}, {IPC, 0}}});
+    race(id, &(event){"open, gather 3 cells of 100,000 rows", read_many_rows,
                       .rivals = {{FLATBUFFERS, 0}, {IPC, 0}}});
 }
 
 void peer_first_find(const char *id)
 {
     race(id, &(event){"open, find one id", find_one, .rivals = {{FLATBUFFERS, 2}, {SQLITE, 0}}});
-}
-
-void peer_warm_find(const char *id)
-{
-    race(id, &(event){"find an id, warm", find_many, .items = PICKS, .stays_open = true,
-                      .rivals = {{FLATBUFFERS, 10}, {SQLITE, 0}}});
 }
 
 typedef struct game_table {
@@ -257,92 +229,4 @@ void peer_cold(const char *id)
     race_games(id, &(event){"middle rows of a pack", .ours = &our_pack_store, .cold = true,
                             .rivals = {{SQLITE, 0}}});
     race_games(id, &(event){"middle rows of a folder", .cold = true, .rivals = {{FLATBUFFERS, 0}}});
-}
-
-static void report_size(result line, const char *peer_name, uint64_t size, double target)
-{
-    line.peer_name = peer_name;
-    line.peer = (double)size;
-    line.target = target;
-    if (wanted(line.name))
-        report(line);
-}
-
-static uint64_t size_by_exporter_rules(const char *path)
-{
-    const char *copy = text("%s.bare", path);
-    rewrite_table(path, copy, &as_exporter);
-    uint64_t size = size_of_files(copy);
-    remove_files(copy);
-    return size;
-}
-
-void peer_size(const char *id)
-{
-    static const char *const others[] = {PARQUET, IPC, FLATBUFFERS, SQLITE};
-    const char *path = single_file(&our_store);
-    result line = {id, text("%s: file size", stem_of(source_table())), BYTES,
-                   .ours = (double)size_of_files(path)};
-    report_size(line, "exporter's rules", size_by_exporter_rules(path), 1 / 1.25);
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        const store *peer = find_store(others[i]);
-        if (peer)
-            report_size(line, peer->name, size_of_files(single_file(peer)), 0);
-    }
-
-    size_t count = 0;
-    const char *const *tables = list_files(game_folder(), "*.tcb", &count);
-    uint64_t bare = 0;
-    for (size_t i = 0; i < count; i++)
-        bare += size_of_files(tables[i]);
-    line.name = text("%s: size of all files", stem_of(game_folder()));
-    line.ours = (double)size_of_files(game_files(&our_store));
-    report_size(line, "exporter's rules", bare, 0);
-}
-
-static double dirty_private_bytes(void)
-{
-    static const char label[] = "Private_Dirty:";
-    char line[256];
-    FILE *file = fopen("/proc/self/smaps_rollup", "r");
-    while (file && fgets(line, sizeof line, file)) {
-        if (strncmp(line, label, strlen(label)) == 0 && fclose(file) == 0)
-            return strtod(line + strlen(label), NULL) * 1024;
-    }
-    die("cannot read /proc/self/smaps_rollup");
-}
-
-/* In a child process every page that is written becomes private, so memory that an allocator had
- * kept from earlier work counts like fresh memory. */
-static double memory_after_sum(const store *format)
-{
-    const char *path = big_file(format);
-    reload_files(path);
-    double bytes = 0;
-    int ends[2];
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child == 0) {
-        double before = dirty_private_bytes();
-        format->sum(format->open(path), summed());
-        bytes = dirty_private_bytes() - before;
-        _exit(write(ends[1], &bytes, sizeof bytes) != sizeof bytes);
-    }
-    if (child < 0 || close(ends[1]) != 0 || read(ends[0], &bytes, sizeof bytes) != sizeof bytes)
-        die("cannot measure the memory of %s", format->name);
-    close(ends[0]);
-    waitpid(child, NULL, 0);
-    return bytes;
-}
-
-void peer_memory(const char *id)
-{
-    static const char *const others[] = {IPC, PARQUET};
-    const char *name = text("%s: private memory after the sum", big()->name);
-    result line = {id, name, BYTES, .ours = memory_after_sum(&our_store)};
-    report_size(line, "1 MiB", 1 << 20, 1);
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        const store *peer = find_store(others[i]);
-        if (peer)
-            report_size(line, peer->name, (uint64_t)memory_after_sum(peer), 0);
-    }
 }

@@ -12,35 +12,16 @@ enum { PICKS = 10000, GAME_ROWS = 1000 };
 
 typedef struct job {
     const char *path;
-    tcb_member *members;
-    size_t member_count;
-    size_t struct_size;
+    row_struct layout;
     const tcb_binding *binding; /* for warm work, with the rows to read and room for them */
     const uint32_t *rows;
     uint8_t *records;
 } job;
 
-/* Members go widest first and flags last, as in the full parse's structs. */
 static job describe_struct(const char *path)
 {
     tcb_table *table = open_table(path);
-    job work = {path, .member_count = tcb_column_count(table)};
-    work.members = allocate(work.member_count, sizeof *work.members);
-    for (size_t width = sizeof(tcb_uuid); width; width /= 2) {
-        for (size_t i = 0; i < work.member_count; i++) {
-            const tcb_column *column = tcb_column_at(table, i);
-            if (tcb_ctype_size(own_ctype(column)) != width)
-                continue;
-            work.members[i] = (tcb_member){.tag = tcb_column_tag(column),
-                                           .as = own_ctype(column),
-                                           .value = {work.struct_size, width}};
-            work.struct_size += width;
-        }
-    }
-    for (size_t i = 0; i < work.member_count; i++)
-        if (tcb_column_type(tcb_column_at(table, i)).nullable)
-            work.members[i].presence = (tcb_place){work.struct_size++, sizeof(bool)};
-    work.struct_size = (work.struct_size + 7) / 8 * 8;
+    job work = {path, .layout = row_struct_of(table)};
     tcb_close(table);
     return work;
 }
@@ -49,7 +30,8 @@ static tcb_binding *bind_file(const job *work, size_t *rows)
 {
     tcb_table *table = open_table(work->path);
     tcb_binding *binding = NULL;
-    must(tcb_bind(table, work->members, work->member_count, work->struct_size, &binding, &failure));
+    must(tcb_bind(table, work->layout.members, work->layout.count, work->layout.size, &binding,
+                  &failure));
     *rows = tcb_row_count(table);
     tcb_close(table);
     return binding;
@@ -58,9 +40,10 @@ static tcb_binding *bind_file(const job *work, size_t *rows)
 static uint32_t digest_records(const job *work, const uint8_t *records, size_t count)
 {
     uint32_t total = 0;
-    for (size_t row = 0; row < count; row++, records += work->struct_size)
-        for (size_t i = 0; i < work->member_count; i++)
-            total += digest_values(work->members[i].as, records + work->members[i].value.offset, 1);
+    for (size_t row = 0; row < count; row++, records += work->layout.size)
+        for (size_t i = 0; i < work->layout.count; i++)
+            total += digest_values(work->layout.members[i].as,
+                                   records + work->layout.members[i].value.offset, 1);
     return total;
 }
 
@@ -71,7 +54,7 @@ static uint64_t fill_all(const void *context, trial *attempt)
     double start = now();
     size_t rows = 0;
     tcb_binding *binding = bind_file(work, &rows);
-    uint8_t *records = allocate(rows, work->struct_size);
+    uint8_t *records = allocate(rows, work->layout.size);
     must(tcb_fill_range(binding, 0, rows, records, &failure));
     double filled = now();
     uint32_t answer = digest_records(work, records, rows);
@@ -90,12 +73,12 @@ static uint64_t parse_all(const void *path, trial *attempt)
 
 static uint64_t fill_picks(const job *work, bool together, trial *attempt)
 {
-    memset(work->records, 0, PICKS * work->struct_size);
+    memset(work->records, 0, PICKS * work->layout.size);
     double start = now();
     if (together)
         must(tcb_fill_rows(work->binding, work->rows, PICKS, work->records, &failure));
     for (size_t i = 0; !together && i < PICKS; i++)
-        must(tcb_fill(work->binding, work->rows[i], work->records + i * work->struct_size,
+        must(tcb_fill(work->binding, work->rows[i], work->records + i * work->layout.size,
                       &failure));
     attempt->figure = now() - start;
     return digest_records(work, work->records, PICKS);
@@ -120,7 +103,7 @@ static void race_picks(const char *id, const char *name, job work, bool warmed)
     uint32_t *picks = random_rows(PICKS, rows);
     work.binding = binding;
     work.rows = picks;
-    work.records = allocate(PICKS, work.struct_size);
+    work.records = allocate(PICKS, work.layout.size);
     contest some = {.id = id, .name = text("%s: fill listed rows, per row", name), .items = PICKS};
     enter(&some, (side){"tcbmap", fill_together, &work, NULL, 0});
     enter(&some, (side){"one row at a time", fill_singly, &work, NULL, 0});
@@ -130,11 +113,11 @@ static void race_picks(const char *id, const char *name, job work, bool warmed)
     free(picks);
 }
 
-static void race_all(const char *id, const char *name, job work)
+static void race_all(const char *id, const char *name, job work, double target)
 {
     contest all = {.id = id, .name = text("%s: open, fill every row", name)};
     enter(&all, (side){"tcbmap", fill_all, &work, work.path, 0});
-    enter(&all, (side){"full parse", parse_all, work.path, work.path, 0});
+    enter(&all, (side){"full parse", parse_all, work.path, work.path, target});
     compete(&all);
 }
 
@@ -157,19 +140,34 @@ static void race_game_table(const char *id)
 
     const char *name = text("%d items, bare", GAME_ROWS);
     job work = describe_struct(path);
-    race_all(id, name, work);
+    race_all(id, name, work, 0);
     race_picks(id, name, work, false);
     race_picks(id, text("%s, warmed", name), work, true);
-    free(work.members);
+    free(work.layout.members);
     remove_files(path);
+}
+
+void bare_structs(const char *id)
+{
+    job work = describe_struct(source_table());
+    bool arrays = false;
+    tcb_table *table = open_table(work.path);
+    for (size_t i = 0; i < work.layout.count; i++)
+        arrays = arrays || tcb_column_type(tcb_column_at(table, i)).array;
+    tcb_close(table);
+    if (arrays)
+        report_note("%s is left out: the table has arrays", id);
+    else
+        race_all(id, stem_of(work.path), work, 4);
+    free(work.layout.members);
 }
 
 void struct_fills(const char *id)
 {
     const char *name = stem_of(source_table());
     job work = describe_struct(single_file(&our_store));
-    race_all(id, name, work);
+    race_all(id, name, work, 0);
     race_picks(id, name, work, false);
-    free(work.members);
+    free(work.layout.members);
     race_game_table(id);
 }

@@ -41,8 +41,12 @@ static uint32_t read_half(const job *work, tcb_table *table, size_t half)
 
 static uint32_t find_half(const job *work, tcb_table *table, size_t half)
 {
-    const int32_t *keys = (const int32_t *)work->picks + half * HALF_OF_PICKS;
-    return (uint32_t)our_store.find(table, &big()->key, keys, HALF_OF_PICKS);
+    uint32_t total = 0;
+    for (size_t i = 0; i < HALF_OF_PICKS; i++) {
+        int32_t key = big_key(work->picks[half * HALF_OF_PICKS + i]);
+        total += (uint32_t)our_store.find(table, &big()->key, &key, 1);
+    }
+    return total;
 }
 
 static void *do_second_half(void *context)

@@ -25,7 +25,7 @@ static field field_at(const tcb_table *table, size_t index)
                    kinds[tcb_column_type(column).element]};
 }
 
-static frame_column load_column(const tcb_table *table, size_t index)
+frame_column load_column(const tcb_table *table, size_t index)
 {
     static const tcb_ctype ctypes[] = {TCB_AS_I32, TCB_AS_I64, TCB_AS_F64, TCB_AS_STRING};
     const tcb_column *column = tcb_column_at(table, index);
@@ -41,6 +41,12 @@ static frame_column load_column(const tcb_table *table, size_t index)
     return out;
 }
 
+void free_column(frame_column *column)
+{
+    free(column->values);
+    free(column->presence);
+}
+
 /* Copies one of our files into a peer's. A key is the last column. */
 static void write_peer(const store *peer, const char *from, const char *to, const char *name,
                        bool keyed)
@@ -52,10 +58,8 @@ static void write_peer(const store *peer, const char *from, const char *to, cons
         out.columns[i] = load_column(table, i);
     out.key = keyed ? &out.columns[out.column_count - 1] : NULL;
     peer->write(&out, to);
-    for (size_t i = 0; i < out.column_count; i++) {
-        free(out.columns[i].values);
-        free(out.columns[i].presence);
-    }
+    for (size_t i = 0; i < out.column_count; i++)
+        free_column(&out.columns[i]);
     free(out.columns);
     tcb_close(table);
 }
@@ -66,7 +70,7 @@ static void append_key(tcb_writer *writer, size_t column, const char *name, size
     for (size_t i = 0; i < rows; i++) {
         size_t other = random_at(i) % (i + 1);
         keys[i] = keys[other];
-        keys[other] = (int32_t)i;
+        keys[other] = big_key((uint32_t)i);
     }
     must(tcb_writer_add_column(writer, &(tcb_field){name, .type.element = TCB_INT}, &failure));
     must(tcb_append(writer, column, TCB_AS_I32, keys, rows, NULL, &failure));

@@ -36,6 +36,7 @@ static int64_t number_at(const shape *form, uint64_t seed, uint64_t item)
     case CONSTANT: return 2013;
     case COUNTING: return (int64_t)start + 1;
     case WANDERING: return (int64_t)(start + bits % 40);
+    case CLIMBING: return (int64_t)(start * 8192 + bits % 32 * 256);
     case SKEWED: return (int64_t)((bits >> 8) % (bits % 8 ? 40 : 400)) - 10;
     case UNIFORM: return (int64_t)(bits % form->distinct);
     case MIXED_SIZE: return mixed_size_counter(bits);
@@ -113,7 +114,7 @@ void append_shape(tcb_writer *writer, size_t index, const shape *form, size_t ro
     free(out);
 }
 
-static void write_with_schema(const char *path, const shape *shapes, size_t count, size_t rows)
+void write_with_schema(const char *path, const shape *shapes, size_t count, size_t rows)
 {
     FILE *schema = fopen(schema_beside(path), "w");
     if (!schema)

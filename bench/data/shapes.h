@@ -8,6 +8,7 @@ typedef enum pattern {
     CONSTANT,
     COUNTING,   /* 1, 2, 3... */
     WANDERING,  /* a slow climb with some noise */
+    CLIMBING,   /* ascending, with uneven gaps */
     SKEWED,     /* mostly small, with a long tail */
     UNIFORM,    /* below `distinct` */
     MIXED_SIZE, /* counters of three, four and five bytes */
@@ -31,7 +32,10 @@ typedef struct shape {
 /* Declares column `index` and appends its rows. */
 void append_shape(tcb_writer *writer, size_t index, const shape *form, size_t rows);
 
-/* Stand-ins for the shared data: bare files with a schema beside each. */
+/* A bare file, with a schema beside it. */
+void write_with_schema(const char *path, const shape *shapes, size_t count, size_t rows);
+
+/* Stand-ins for the shared data, written in the same way. */
 void write_seeded_table(const char *path);
 void write_seeded_game(const char *folder);
 

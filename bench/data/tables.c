@@ -21,6 +21,29 @@ void finish_writer(tcb_writer *writer, const char *path)
     tcb_writer_close(writer);
 }
 
+/* Members go widest first and flags last, as in the full parse's structs. */
+row_struct row_struct_of(const tcb_table *table)
+{
+    row_struct layout = {.count = tcb_column_count(table)};
+    layout.members = allocate(layout.count, sizeof *layout.members);
+    for (size_t width = sizeof(tcb_uuid); width; width /= 2) {
+        for (size_t i = 0; i < layout.count; i++) {
+            const tcb_column *column = tcb_column_at(table, i);
+            if (tcb_ctype_size(own_ctype(column)) != width)
+                continue;
+            layout.members[i] = (tcb_member){.tag = tcb_column_tag(column),
+                                             .as = own_ctype(column),
+                                             .value = {layout.size, width}};
+            layout.size += width;
+        }
+    }
+    for (size_t i = 0; i < layout.count; i++)
+        if (tcb_column_type(tcb_column_at(table, i)).nullable)
+            layout.members[i].presence = (tcb_place){layout.size++, sizeof(bool)};
+    layout.size = (layout.size + 7) / 8 * 8;
+    return layout;
+}
+
 static const char *file_name_of(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -23,6 +23,15 @@ static inline tcb_ctype own_ctype(const tcb_column *column)
     return tcb_element_ctype(tcb_column_type(column).element);
 }
 
+/* A struct with a member for each column. The caller frees `members`. */
+typedef struct row_struct {
+    tcb_member *members;
+    size_t count;
+    size_t size;
+} row_struct;
+
+row_struct row_struct_of(const tcb_table *table);
+
 /* A file's name less its folder and extension, and the path of its schema. */
 const char *stem_of(const char *path);
 const char *schema_beside(const char *path);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <malloc.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,11 +43,21 @@ static int compare_figures(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static double median(samples *taken)
+static double quantile(const samples *sorted, double share)
 {
-    size_t count = taken->count;
-    qsort(taken->figures, count, sizeof *taken->figures, compare_figures);
-    return (taken->figures[(count - 1) / 2] + taken->figures[count / 2]) / 2;
+    double place = share * (double)(sorted->count - 1);
+    size_t below = (size_t)place;
+    double low = sorted->figures[below];
+    double high = sorted->figures[least(below + 1, sorted->count - 1)];
+    return low + (high - low) * (place - (double)below);
+}
+
+static timing timing_of(samples *taken, size_t items)
+{
+    qsort(taken->figures, taken->count, sizeof *taken->figures, compare_figures);
+    double median = quantile(taken, 0.5);
+    double range = quantile(taken, 0.75) - quantile(taken, 0.25);
+    return (timing){median / (double)(items ? items : 1), median > 0 ? range / median : 0};
 }
 
 static uint64_t sample(const contest *match, size_t index, size_t round, samples *taken)
@@ -108,7 +119,7 @@ static void repeat_ours(const contest *match, samples *taken)
     taken->count = least(taken->count, COUNT_OF(taken->figures));
 }
 
-bool measure(const contest *match, double figures[MAX_SIDES])
+bool measure(const contest *match, timing timings[MAX_SIDES])
 {
     if (!wanted(match->name))
         return false;
@@ -124,27 +135,32 @@ bool measure(const contest *match, double figures[MAX_SIDES])
     else
         alternate(match, taken);
     for (size_t i = 0; i < MAX_SIDES; i++)
-        figures[i] = i < count ? median(&taken[i]) / (double)(match->items ? match->items : 1) : 0;
+        timings[i] = i < count ? timing_of(&taken[i], match->items) : (timing){0, 0};
     free(taken);
     return true;
 }
 
+result result_of(const contest *match, const timing timings[MAX_SIDES], size_t peer)
+{
+    result line = {match->id, match->name, SECONDS, timings[0].median, .spread = timings[0].spread};
+    if (peer && peer < match->side_count && !settings.ours_only) {
+        line.peer = timings[peer].median;
+        line.peer_name = match->sides[peer].name;
+        line.target = match->sides[peer].target;
+        line.spread = fmax(line.spread, timings[peer].spread);
+    }
+    return line;
+}
+
 void compete(const contest *match)
 {
-    double figures[MAX_SIDES];
-    if (!measure(match, figures))
+    timing timings[MAX_SIDES];
+    if (!measure(match, timings))
         return;
-    result line = {.id = match->id, .name = match->name, .unit = SECONDS, .ours = figures[0]};
-    if (match->side_count == 1 || settings.ours_only) {
-        report(line);
-        return;
-    }
-    for (size_t i = 1; i < match->side_count; i++) {
-        line.peer = figures[i];
-        line.peer_name = match->sides[i].name;
-        line.target = match->sides[i].target;
-        report(line);
-    }
+    size_t peer = 1;
+    do
+        report(result_of(match, timings, peer));
+    while (++peer < match->side_count && !settings.ours_only);
 }
 
 void time_alone(const char *id, const char *name, uint64_t (*run)(const void *, trial *),

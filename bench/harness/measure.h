@@ -36,9 +36,17 @@ bool wanted(const char *name);
 
 void enter(contest *match, side entrant);
 
-/* Alternates the sides and gives the median figure of each. Ends the program if their answers
- * differ. False if the case is not wanted. */
-bool measure(const contest *contest, double figures[MAX_SIDES]);
+typedef struct timing {
+    double median;
+    double spread; /* the interquartile range, as a share of the median */
+} timing;
+
+/* Alternates the sides and gives the timing of each. Ends the program if their answers differ.
+ * False if the case is not wanted. */
+bool measure(const contest *match, timing timings[MAX_SIDES]);
+
+/* Our timing against that of side `peer`, or alone if that is 0 or was not run. */
+result result_of(const contest *match, const timing timings[MAX_SIDES], size_t peer);
 
 /* Measures, and reports a line for each peer. */
 void compete(const contest *match);

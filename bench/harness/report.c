@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,11 +41,12 @@ static void print_line(FILE *out, const result *line, bool markdown)
 {
     bool compared = line->peer_name != NULL;
     (void)fprintf(out,
-                  markdown ? "| %s | %s | %s | %s | %s | %s | %s |\n"
-                           : "%-7s %-56s %9s  %-24s %9s %8s  %s\n",
+                  markdown ? "| %s | %s | %s | %s | %s | %s | %s | %s |\n"
+                           : "%-7s %-56s %9s  %-24s %9s %8s %6s  %s\n",
                   line->id, line->name, amount(line->ours, line->unit),
                   compared ? line->peer_name : "", compared ? amount(line->peer, line->unit) : "",
-                  compared ? text("%sx", digits(ratio_of(line))) : "", verdict(line));
+                  compared ? text("%sx", digits(ratio_of(line))) : "",
+                  line->spread > 0 ? text("%.0f%%", 100 * line->spread) : "", verdict(line));
 }
 
 /* A case's name may hold a column's name, which is anyone's text. Replacing what JSON, Markdown,
@@ -69,7 +71,7 @@ static void print_json(const result *line)
         printf("\"peer\":null,\"peer_name\":null,\"ratio\":null");
     if (line->target > 0)
         printf(",\"target\":%g", line->target);
-    printf("}\n");
+    printf(",\"spread\":%.3g}\n", line->spread);
 }
 
 void report_section(const char *title)
@@ -86,8 +88,8 @@ void report(result line)
         print_json(&line);
     } else {
         if (headings[result_count])
-            printf("\n%-64s %9s  %-24s %9s %8s  %s\n", headings[result_count], "tcbmap", "peer", "",
-                   "ratio", "target");
+            printf("\n%-64s %9s  %-24s %9s %8s %6s  %s\n", headings[result_count], "tcbmap", "peer",
+                   "", "ratio", "spread", "target");
         print_line(stdout, &line, false);
     }
     if (fflush(stdout) != 0)
@@ -117,6 +119,40 @@ void report_worst_first(const char *title, result *lines, size_t count)
         report(lines[i]);
 }
 
+void report_mean_and_worst(const char *work, result *lines, size_t count, double mean_target,
+                           double worst_target)
+{
+    if (!count)
+        return;
+    qsort(lines, count, sizeof *lines, compare_ratios);
+    bool compared = lines[0].peer_name != NULL;
+    for (size_t i = 0; i < count && (settings.json || settings.match || !compared); i++)
+        report(lines[i]);
+    if (!compared)
+        return;
+
+    double log_ratio = 0;
+    double log_peer = 0;
+    double spread = 0;
+    for (size_t i = 0; i < count; i++) {
+        log_ratio += log(ratio_of(&lines[i]));
+        log_peer += log(lines[i].peer);
+        spread += lines[i].spread;
+    }
+    result mean = lines[0];
+    mean.name = text("%s: mean of %zu", work, count);
+    mean.peer = exp(log_peer / (double)count);
+    mean.ours = mean.peer / exp(log_ratio / (double)count);
+    mean.spread = spread / (double)count;
+    mean.target = mean_target;
+    report(mean);
+
+    result worst = lines[0];
+    worst.name = text("%s: worst, %s", work, worst.name);
+    worst.target = worst_target;
+    report(worst);
+}
+
 void report_note(const char *format, ...)
 {
     char message[512];
@@ -133,8 +169,8 @@ static void write_markdown(FILE *out, const result *lines, size_t count)
         if (headings[i])
             (void)fprintf(
                 out,
-                "\n### %s\n\n| id | case | tcbmap | peer | its figure | ratio | target |\n"
-                "|---|---|--:|---|--:|--:|---|\n",
+                "\n### %s\n\n| id | case | tcbmap | peer | its figure | ratio | spread | target |\n"
+                "|---|---|--:|---|--:|--:|--:|---|\n",
                 headings[i]);
         print_line(out, &lines[i], true);
     }

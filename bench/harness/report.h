@@ -17,6 +17,7 @@ typedef struct result {
     double peer;
     const char *peer_name; /* NULL if nothing is compared */
     double target;         /* the least ratio that meets a target, or 0 */
+    double spread;         /* the larger of the two sides' timing.spread */
 } result;
 
 /* Larger is better. Having used no memory at all counts as having used a byte. */
@@ -31,6 +32,11 @@ void report(result line);
 
 /* Sorts `lines` and reports the lowest ratios: all in JSON or with --match, otherwise the worst. */
 void report_worst_first(const char *title, result *lines, size_t count);
+
+/* Sorts `lines`, reports them if JSON or --match asks for all, and then reports their geometric
+ * mean and the worst of them, each under its target. Lines without a peer are only listed. */
+void report_mean_and_worst(const char *work, result *lines, size_t count, double mean_target,
+                           double worst_target);
 
 /* Says on standard error what was left out, and why. */
 __attribute__((format(printf, 1, 2))) void report_note(const char *format, ...);

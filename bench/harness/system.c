@@ -200,7 +200,7 @@ void run_program(const char *const *arguments, const char *output)
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_TRUNC,
                                      0666);
     pid_t child = 0;
-    errno = posix_spawn(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    errno = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
     check(errno == 0, arguments[0]);
     posix_spawn_file_actions_destroy(&actions);
     int status = 0;

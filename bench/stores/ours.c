@@ -55,21 +55,6 @@ static uint64_t cell(void *file, const field *wanted, size_t row)
     return read_cell(column, own_ctype(column), row);
 }
 
-static uint64_t cells(void *file, const field *wanted, const uint32_t *rows, size_t count)
-{
-    const tcb_column *columns[MAX_FIELDS];
-    tcb_ctype types[MAX_FIELDS];
-    for (size_t i = 0; i < MAX_FIELDS; i++) {
-        columns[i] = tcb_column_by_name(file, wanted[i].name);
-        types[i] = own_ctype(columns[i]);
-    }
-    uint64_t total = 0;
-    for (size_t at = 0; at < count; at++)
-        for (size_t i = 0; i < MAX_FIELDS; i++)
-            total += read_cell(columns[i], types[i], rows[at]);
-    return total;
-}
-
 static uint64_t gather(void *file, const field *wanted, const uint32_t *rows, size_t count)
 {
     static tcb_value values[BATCH];
@@ -143,10 +128,8 @@ static uint64_t pack_row(void *file, const char *name, size_t row)
     return read_row(table, row);
 }
 
-const store our_store = {"tcbmap",     "tcb",          .open = open_file, .close = close_file,
-                         .cell = cell, .cells = cells, .row = table_row,  .sum = sum,
+const store our_store = {"tcbmap",     "tcb",           .open = open_file, .close = close_file,
+                         .cell = cell, .cells = gather, .row = table_row,  .sum = sum,
                          .find = find};
-const store our_gathering_store = {"tcbmap", "tcb", .open = open_file, .close = close_file,
-                                   .cells = gather};
 const store our_pack_store = {"tcbmap",          "tcbpack",           .many_tables = true,
                               .open = open_pack, .close = close_pack, .row = pack_row};

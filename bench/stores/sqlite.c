@@ -147,19 +147,6 @@ static uint64_t table_row(void *db, const char *table, size_t row)
     return ask_once(db, sqlite3_mprintf("SELECT * FROM \"%w\" WHERE rowid=?", table), row);
 }
 
-static uint64_t cells(void *db, const field *columns, const uint32_t *rows, size_t count)
-{
-    settle_in(db);
-    sqlite3_stmt *query = prepare(db, sqlite3_mprintf("SELECT c%d, c%d, c%d FROM big WHERE rowid=?",
-                                                      (int)columns[0].index, (int)columns[1].index,
-                                                      (int)columns[2].index));
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += ask(query, (int64_t)rows[i] + 1);
-    sqlite3_finalize(query);
-    return total;
-}
-
 static uint64_t find(void *db, const field *key, const int32_t *keys, size_t count)
 {
     if (count > 1)
@@ -174,6 +161,6 @@ static uint64_t find(void *db, const field *key, const int32_t *keys, size_t cou
 }
 
 const store stores[] = {{SQLITE, "sqlite", .many_tables = true, .write = write_table,
-                         .open = open_file, .close = close_file, .cell = cell, .cells = cells,
-                         .row = table_row, .find = find},
+                         .open = open_file, .close = close_file, .cell = cell, .row = table_row,
+                         .find = find},
                         {0}};

@@ -46,7 +46,7 @@ typedef struct store {
     void *(*open)(const char *path);
     void (*close)(void *file);
     uint64_t (*cell)(void *file, const field *column, size_t row);
-    /* For each row in turn, its cell in each of MAX_FIELDS columns. */
+    /* The cells of these rows in each of MAX_FIELDS columns. */
     uint64_t (*cells)(void *file, const field *columns, const uint32_t *rows, size_t count);
     uint64_t (*row)(void *file, const char *table, size_t row);
     double (*sum)(void *file, const field *column);

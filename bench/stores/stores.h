@@ -12,7 +12,6 @@
 #define SQLITE "SQLite"
 
 extern const store our_store;
-extern const store our_gathering_store;
 extern const store our_pack_store;
 
 /* NULL, after a note, if the peer's adapter was not built. */
