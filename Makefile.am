@@ -20,6 +20,7 @@ EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs \
 CLEANFILES =
 
 include lib/local.am
+include cmake/local.am
 include tools/local.am
 include tests/local.am
 include examples/local.am

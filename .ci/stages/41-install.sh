@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The last commit, cloned from a git URL, built in its tree and installed elsewhere.
 need_build_packages
-need_packages g++ git
+need_packages cmake g++ git
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

@@ -28,7 +28,7 @@ typedef struct tcb_uuid {
 } tcb_uuid;
 
 /* Turns stored order into text order, and back. */
-static inline tcb_uuid tcb_uuid_swap(tcb_uuid uuid)
+TCB_API inline tcb_uuid tcb_uuid_swap(tcb_uuid uuid)
 {
     const uint8_t *b = uuid.bytes;
     tcb_uuid swapped = {{b[3], b[2], b[1], b[0], b[5], b[4], b[7], b[6], b[8], b[9], b[10], b[11],
@@ -120,7 +120,7 @@ typedef struct tcb_type_text {
 TCB_API tcb_type_text tcb_type_name(tcb_type type);
 
 /* Bit `index` of a presence bitmap: lowest bit first, 1 for present. NULL is all present. */
-static inline bool tcb_bit(const uint8_t *bitmap, size_t index)
+TCB_API inline bool tcb_bit(const uint8_t *bitmap, size_t index)
 {
     return !bitmap || (bitmap[index / 8] >> (index % 8) & 1);
 }

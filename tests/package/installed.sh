@@ -19,16 +19,25 @@ headers_compile_alone() {
         "${cc[@]}" -std=c11 "${strict[@]}" alone.c
         "${cxx[@]}" -std=c++11 "${strict[@]}" -x c++ alone.c
     done
+    "${cxx[@]}" -std=c++17 -pedantic-errors "${strict[@]}" -x c++ "$includedir"/tcbmap/*.h
 }
 
-# declarations HEADER...: every function that is not inline, whether or not it is marked for export.
+# declarations HEADER...: every function, whether or not it is marked for export.
 declarations() {
     sed -nE '/^(static|typedef) /d; s/^([A-Za-z][^(]*[ *])?(tcb_[a-z0-9_]+)\(.*/\2/p' "$@"
 }
 
+# Those that macros spell out too.
+inline_functions() {
+    "${cc[@]}" -E -P "$includedir/tcbmap.h" | sed -nE 's/.*\binline [^(]*\b(tcb_[a-z0-9_]+)\(.*/\1/p'
+}
+
 # exports_match LIBRARY HEADER...
 exports_match() {
-    declarations "${@:2}" | sed 's/$/@@VERSION/' | sort >declared
+    {
+        declarations "${@:2}"
+        [[ $1 != libtcbmap ]] || inline_functions
+    } | sed 's/$/@@VERSION/' | sort -u >declared
     nm -D --defined-only --with-symbol-versions "$libdir/$1.so" | awk '$2 != "A" { print $3 }' |
         sed -E 's/@@TCBMAP_[0-9.]+$/@@VERSION/' | sort >exported
     [[ -s declared ]] || fail "no declaration was found for $1"
@@ -56,6 +65,19 @@ consumers_run() {
     fi
 }
 
+cmake_finds_it() {
+    cmake -S "$TCB_SOURCE/tests/package/consumer" -B project -Dtcbmap_DIR="$libdir/cmake/tcbmap" \
+        -DMAIN="$TCB_BUILD/tests/package/readme.c" >/dev/null
+    cmake --build project >/dev/null
+    bash "$TCB_SOURCE/tests/package/readme.sh" "$PWD/project/consumer"
+    if [[ $crypto == yes ]]; then
+        cmake project -DMAIN="$TCB_SOURCE/tests/package/uses_crypto.c" \
+            -DMORE_LIBRARIES=tcbmap::crypto >/dev/null
+        cmake --build project >/dev/null
+        prints "$version 900150983cd24fb0d6963f7d28e17f72" project/consumer
+    fi
+}
+
 mentions "$version" tcb --version
 cmp "$TCB_SOURCE/docs/tcb.1" "$mandir/man1/tcb.1"
 # shellcheck source=tools/completion/tcb
@@ -63,6 +85,7 @@ cmp "$TCB_SOURCE/docs/tcb.1" "$mandir/man1/tcb.1"
 headers_compile_alone
 [[ $static == no ]] || consumers_run static
 [[ $shared == no ]] || consumers_run shared
+! command -v cmake >/dev/null || cmake_finds_it
 
 if [[ $shared == yes && $versioned == yes ]]; then
     exports_match libtcbmap "$includedir"/tcbmap/!(crypto).h
