@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sysconfig
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -14,7 +15,9 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE if (HERE / "include" / "tcbmap.h").exists() else HERE.parent
 LIBRARY = ROOT / "lib"
 CRYPTO = LIBRARY / "crypto"
-OPENSSL_PROBE = "#include <openssl/evp.h>\nconst void *probe(void) { return EVP_chacha20(); }\n"
+INCLUDES = [str(ROOT / "include"), str(LIBRARY)]
+# Free-threaded builds have no stable ABI.
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
 def library_version() -> str:
@@ -28,14 +31,15 @@ def library_files(pattern: str) -> list[Path]:
 
 class BuildWithLibrary(build_ext):  # type: ignore[misc]
     def has_openssl(self) -> bool:
-        probe = Path(self.build_temp, "openssl_probe.c").resolve()
-        probe.parent.mkdir(parents=True, exist_ok=True)
-        probe.write_text(OPENSSL_PROBE, encoding="utf-8")
+        """Whether the code that needs OpenSSL builds, which it does not before version 3."""
+        probe = str(Path(self.build_temp, "openssl_probe.so"))
         try:
-            objects = self.compiler.compile([str(probe)], output_dir=self.build_temp)
-            self.compiler.link_shared_object(objects, f"{probe}.so", libraries=["crypto"])
+            objects = self.compiler.compile(
+                [str(CRYPTO / "openssl.c")], self.build_temp, include_dirs=INCLUDES
+            )
+            self.compiler.link_shared_object(objects, probe, libraries=["crypto"])
         except (CompileError, LinkError):
-            self.warn("OpenSSL was not found, so this build cannot use sealed files")
+            self.warn("OpenSSL 3 was not found, so this build cannot use sealed files")
             return False
         return True
 
@@ -48,7 +52,7 @@ class BuildWithLibrary(build_ext):  # type: ignore[misc]
             sources = [source for source in sources if CRYPTO not in source.parents]
         ext.sources += map(str, sources)
         ext.depends += [str(header) for header in library_files("*.h")]
-        ext.include_dirs += [str(ROOT / "include"), str(LIBRARY)]
+        ext.include_dirs += INCLUDES
         super().build_extension(ext)
 
 
@@ -72,9 +76,9 @@ setup(
             depends=["native/native.h"],
             define_macros=[("TCB_API", ""), ("_DEFAULT_SOURCE", "1"), ("_FILE_OFFSET_BITS", "64")],
             extra_compile_args=["-std=c11", "-fvisibility=hidden"],
-            py_limited_api=True,
+            py_limited_api=STABLE_ABI,
         )
     ],
     cmdclass={"build_ext": BuildWithLibrary, "sdist": SdistWithLibrary},
-    options={"bdist_wheel": {"py_limited_api": "cp310"}},
+    options={"bdist_wheel": {"py_limited_api": "cp310"}} if STABLE_ABI else {},
 )

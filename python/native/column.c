@@ -175,7 +175,7 @@ static PyObject *column_property(PyObject *object, void *get)
 
 static PyObject *column_repr(PyObject *self)
 {
-    if (!((part_object *)self)->owner->table)
+    if (is_closed(((part_object *)self)->owner))
         return PyUnicode_FromString("<tcbmap.Column of a closed table>");
     return column_property(self, get_description);
 }

@@ -67,6 +67,9 @@ static PyObject *add_type(PyObject *module, PyType_Spec *spec)
 
 static bool fill_module(PyObject *module)
 {
+#ifdef Py_GIL_DISABLED
+    PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+#endif
 #ifdef HAVE_OPENSSL
     PyObject *has_openssl = Py_True;
 #else

@@ -3,7 +3,11 @@
 #ifndef TCBMAP_NATIVE_H
 #define TCBMAP_NATIVE_H
 
+/* Free-threaded builds have no stable ABI. */
+#include <pyconfig.h>
+#ifndef Py_GIL_DISABLED
 #define Py_LIMITED_API 0x030A0000
+#endif
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
@@ -12,6 +16,19 @@
 #include <tcbmap/arrow.h>
 #include <tcbmap/crypto.h>
 
+/* From 3.12 on these add no reference, even in a wheel that older versions will load. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+
+/* Where there is a GIL, it is the lock. */
+#ifndef Py_GIL_DISABLED
+#undef Py_BEGIN_CRITICAL_SECTION
+#undef Py_END_CRITICAL_SECTION
+#define Py_BEGIN_CRITICAL_SECTION(object) {
+#define Py_END_CRITICAL_SECTION() }
+#endif
+
 #define STREAM_CAPSULE_NAME "arrow_array_stream"
 
 /* For a method table, whose entries have one type whatever their calling convention. */
@@ -19,8 +36,8 @@
 
 typedef struct table_object {
     PyObject ob_base;
-    tcb_table *table; /* NULL once closed */
-    PyObject *names;  /* a tuple, made on first use */
+    tcb_table *table;          /* NULL once closed */
+    _Atomic(PyObject *) names; /* a tuple, made on first use */
     tcb_arrow_times times;
 } table_object;
 
@@ -48,7 +65,8 @@ void dealloc_part(PyObject *self);
 
 /* table.c. Any Python code may close the table, and another thread may while the GIL is released,
  * so each call works on a reference of its own, and gives it back with tcb_close(). */
-tcb_table *hold_table(const table_object *self);
+tcb_table *hold_table(table_object *self);
+bool is_closed(table_object *self);
 typedef PyObject *table_action(table_object *self, const tcb_table *table, PyObject *argument);
 PyObject *while_held(table_action *action, PyObject *self, PyObject *argument);
 

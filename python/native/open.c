@@ -39,7 +39,7 @@ bool parse_keys(PyObject *encryption_key, PyObject *mac_key, seal_keys *keys)
 {
     static const tcb_error refusal = {
         .status = TCB_ERR_UNSUPPORTED,
-        .message = "sealed files need OpenSSL, which was not found when tcbmap was built"};
+        .message = "sealed files need OpenSSL 3, which was not found when tcbmap was built"};
     *keys = (seal_keys){0};
     return (encryption_key == Py_None && mac_key == Py_None) || raise_error(&refusal);
 }

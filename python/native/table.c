@@ -1,12 +1,30 @@
 /* The base of tcbmap.Table: a handle, its rows and its columns. */
 #include "native.h"
 
-tcb_table *hold_table(const table_object *self)
+#include <stdatomic.h>
+
+static tcb_table *retain_if_open(table_object *self)
 {
-    if (self->table)
-        return tcb_retain(self->table);
-    PyErr_SetString(PyExc_ValueError, "the table is closed");
-    return NULL;
+    tcb_table *table;
+    Py_BEGIN_CRITICAL_SECTION(self);
+    table = self->table ? tcb_retain(self->table) : NULL;
+    Py_END_CRITICAL_SECTION();
+    return table;
+}
+
+tcb_table *hold_table(table_object *self)
+{
+    tcb_table *table = retain_if_open(self);
+    if (!table)
+        PyErr_SetString(PyExc_ValueError, "the table is closed");
+    return table;
+}
+
+bool is_closed(table_object *self)
+{
+    tcb_table *table = retain_if_open(self);
+    tcb_close(table);
+    return !table;
 }
 
 const tcb_column *find_column(const tcb_table *table, PyObject *name)
@@ -51,8 +69,9 @@ bool find_row(const tcb_table *table, PyObject *number, size_t *row)
 /* The reference is borrowed. */
 static PyObject *column_names(table_object *self, const tcb_table *table)
 {
-    if (self->names)
-        return self->names;
+    PyObject *known = self->names;
+    if (known)
+        return known;
     size_t count = tcb_column_count(table);
     PyObject *names = PyTuple_New((Py_ssize_t)count);
     for (size_t i = 0; names && i < count; i++) {
@@ -60,11 +79,10 @@ static PyObject *column_names(table_object *self, const tcb_table *table)
         if (!name || PyTuple_SetItem(names, (Py_ssize_t)i, name) < 0)
             Py_CLEAR(names);
     }
-    if (self->names) /* a finalizer got here first */
-        Py_XDECREF(names);
-    else
-        self->names = names;
-    return names ? self->names : NULL;
+    if (!names || atomic_compare_exchange_strong(&self->names, &known, names))
+        return names;
+    Py_DECREF(names); /* another thread, or a finalizer, was first */
+    return known;
 }
 
 static PyObject *read_row(table_object *self, const tcb_table *table, PyObject *number)
@@ -168,7 +186,7 @@ static PyObject *table_property(PyObject *self, void *action)
 static PyObject *table_closed(PyObject *self, void *unused)
 {
     (void)unused;
-    return PyBool_FromLong(!((table_object *)self)->table);
+    return PyBool_FromLong(is_closed((table_object *)self));
 }
 
 static Py_ssize_t table_length(PyObject *self)
@@ -182,9 +200,13 @@ static Py_ssize_t table_length(PyObject *self)
 static PyObject *table_close(PyObject *self, PyObject *unused)
 {
     (void)unused;
-    tcb_close(((table_object *)self)->table);
+    tcb_table *table;
+    Py_BEGIN_CRITICAL_SECTION(self);
+    table = ((table_object *)self)->table;
     ((table_object *)self)->table = NULL;
-    Py_RETURN_NONE;
+    Py_END_CRITICAL_SECTION();
+    tcb_close(table);
+    return Py_NewRef(Py_None);
 }
 
 static void table_dealloc(PyObject *self)

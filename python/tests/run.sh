@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Builds the package offline in each way that users do, and tests it.
-# Usage: python/tests/run.sh [PYTHON [PYTEST_ARGUMENT...]]
+# Usage: python/tests/run.sh [PYTHON [OTHER_PYTHON...]]
 # PYTHON needs pip, setuptools, pytest, pyarrow, polars, duckdb, pandas, dask and distributed.
+# Each OTHER_PYTHON needs only pip and setuptools. It runs bare_python.py on the wheel that PYTHON
+# built or, if it is free-threaded, on a build of its own.
 set -euo pipefail
 
 python=$(command -v "${1:-python3}")
@@ -30,8 +32,12 @@ cmp "$root/LICENSE" "$package/LICENSE"
 
 echo "installing from git"
 # Only the build's steps are on trial here, and they are quicker without optimisation.
-CFLAGS=-O0 pip install --target "$scratch/from-git" \
+# An OpenSSL before version 3 lacks the header that is hidden here, and must only cost sealing.
+mkdir -p "$scratch/old-openssl/openssl"
+echo '#error no such header' >"$scratch/old-openssl/openssl/core_names.h"
+CFLAGS="-O0 -I$scratch/old-openssl" pip install --target "$scratch/from-git" \
     "git+file://$scratch/repository#subdirectory=python"
+PYTHONPATH=$scratch/from-git "$python" -c 'import tcbmap; assert not tcbmap.has_openssl'
 PYTHONPATH=$scratch/from-git "$python" -m pytest -q -p no:cacheprovider \
     "$package/tests/test_table.py"
 
@@ -41,4 +47,17 @@ rm -rf "$scratch/repository"
 pip wheel --wheel-dir "$scratch" "$scratch"/tcbmap-*.tar.gz
 pip install --target "$scratch/from-wheel" "$scratch"/tcbmap-*-abi3-*.whl
 find "$scratch"/from-{git,wheel}/tcbmap-*.dist-info -name LICENSE | wc -l | grep -qw 2
-PYTHONPATH=$scratch/from-wheel "$python" -m pytest -q -p no:cacheprovider "$package/tests" "${@:2}"
+PYTHONPATH=$scratch/from-wheel "$python" -m pytest -q -p no:cacheprovider "$package/tests"
+
+PYTHONPATH=$scratch/from-wheel "$python" -c 'import sys, pyarrow, tcbmap
+tcbmap.write(sys.argv[1], pyarrow.table({"id": [7, 9], "name": ["axe", None]}))' "$scratch/sample.tcb"
+for python in "${@:2}"; do
+    echo "installing for $python"
+    archive=("$scratch"/tcbmap-*-abi3-*.whl)
+    if [[ $("$python" -VV) == *free-threading* ]]; then
+        archive=("$scratch"/tcbmap-*.tar.gz)
+    fi
+    rm -rf "$scratch/other"
+    CFLAGS=-O0 pip install --target "$scratch/other" "${archive[@]}"
+    PYTHONPATH=$scratch/other "$python" -W error "$package/tests/bare_python.py" "$scratch/sample.tcb"
+done

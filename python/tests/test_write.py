@@ -204,6 +204,13 @@ def test_frames_and_relations(written):
     assert list(written(pl.DataFrame({"a": [None], "b": [[None]]}))) == [{"a": None, "b": [None]}]
 
 
+@pytest.mark.parametrize("keys", [[101, 102, 103], [0, 1, 2], [9, 6, 3], [5, 1, 7]])
+def test_a_named_pandas_index_is_a_column(written, keys):
+    frame = pd.DataFrame({"id": keys, "n": [1, 2, 3]})
+    assert written(frame.set_index("id"), indexes="id")["id"][:] == keys
+    assert written(frame).columns == ["id", "n"]
+
+
 def test_version_103_takes_lists_until_an_element_is_null(written):
     assert written({"x": [[1], None]}, version=103)["x"][:] == [[1], None]
     with pytest.raises(ValueError, match=r"\(x\): row 1"):

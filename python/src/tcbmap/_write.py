@@ -1,6 +1,7 @@
 """Writing tables."""
 
 import os
+import sys
 from collections.abc import Iterable
 from typing import Protocol
 
@@ -10,6 +11,16 @@ from tcbmap._options import Key, Layout, Path
 
 class ArrowSource(Protocol):
     def __arrow_c_stream__(self) -> object: ...
+
+
+def _with_pandas_index(source: ArrowSource) -> ArrowSource:
+    """A frame's own stream leaves out an index of evenly spaced keys, even one with a name."""
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(source, pandas.DataFrame) and source.index.name is not None:
+        import pyarrow
+
+        source = pyarrow.Table.from_pandas(source, preserve_index=True)
+    return source
 
 
 def write(
@@ -36,7 +47,7 @@ def write(
         )
     _native.write(
         os.fsencode(path),
-        source.__arrow_c_stream__(),
+        _with_pandas_index(source).__arrow_c_stream__(),
         tuple(map(_options.names, [indexes] if isinstance(indexes, str) else indexes)),
         version,
         _options.choice("layout", layout, Layout),
