@@ -13,6 +13,7 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (Debian: libxxhash-dev)])])
+AS_CASE([$host_os], [mingw*], [], [AC_SEARCH_LIBS([pthread_create], [pthread])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

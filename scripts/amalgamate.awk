@@ -58,7 +58,7 @@ BEGIN {
         print line
     print "*/"
     if (header) {
-        predefine("_DEFAULT_SOURCE", "")
+        predefine("_GNU_SOURCE", "")
         predefine("_FILE_OFFSET_BITS", " 64")
         print "#include \"" header "\""
     } else {

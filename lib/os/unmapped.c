@@ -11,6 +11,12 @@ const uint8_t *tcb_os_map(tcb_mapping *mapping, tcb_file file, uint64_t offset, 
     return NULL;
 }
 
+uint8_t *tcb_os_map_scratch(tcb_mapping *mapping, tcb_file file, size_t size)
+{
+    (void)mapping, (void)file, (void)size;
+    return NULL;
+}
+
 void tcb_os_unmap(const tcb_mapping *mapping)
 {
     (void)mapping;

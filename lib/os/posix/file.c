@@ -38,9 +38,29 @@ void tcb_identify_stat(const struct stat *facts, tcb_path_kind *kind, tcb_file_i
                             in_nanoseconds(facts->st_mtim), in_nanoseconds(facts->st_ctim)};
 }
 
+int tcb_open_path(const char *path, int flags, mode_t mode)
+{
+    int fd;
+    do
+        fd = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
+    while (fd < 0 && errno == EINTR);
+    return fd;
+}
+
+tcb_descriptor_path tcb_path_of_descriptor(int fd)
+{
+    tcb_descriptor_path path = {"/proc/self/fd/"};
+    char *digit = path.text + strlen(path.text);
+    for (int rest = fd; rest >= 10; rest /= 10)
+        digit++;
+    for (; *digit != '/'; fd /= 10)
+        *digit-- = (char)('0' + fd % 10);
+    return path;
+}
+
 tcb_status tcb_file_open(const char *path, tcb_file *file, tcb_error *error)
 {
-    *file = open(path, O_RDONLY | O_CLOEXEC);
+    *file = tcb_open_path(path, O_RDONLY, 0);
     return *file < 0 ? TCB_FAIL_ERRNO(error, "cannot open") : TCB_OK;
 }
 

@@ -21,6 +21,27 @@ const uint8_t *tcb_os_map(tcb_mapping *mapping, tcb_file file, uint64_t offset, 
     return start + lead;
 }
 
+static bool reserve_disk_space(int fd, off_t size)
+{
+#ifdef __APPLE__
+    fstore_t request = {F_ALLOCATEALL, F_PEOFPOSMODE, 0, size, 0};
+    return fcntl(fd, F_PREALLOCATE, &request) == 0 && ftruncate(fd, size) == 0;
+#else
+    return posix_fallocate(fd, 0, size) == 0;
+#endif
+}
+
+uint8_t *tcb_os_map_scratch(tcb_mapping *mapping, tcb_file file, size_t size)
+{
+    if (!reserve_disk_space(file, (off_t)size))
+        return NULL;
+    uint8_t *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    *mapping = (tcb_mapping){start, size};
+    return start;
+}
+
 void tcb_os_unmap(const tcb_mapping *mapping)
 {
     munmap(mapping->start, mapping->size);

@@ -23,11 +23,12 @@ tcb_status tcb_os_identify(const char *path, tcb_path_kind *kind, tcb_file_ident
 tcb_status tcb_os_peek(const char *path, void *bytes, size_t size, tcb_error *error)
 {
     memset(bytes, 0, size);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = tcb_open_path(path, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0)
         return errno == ENOENT || errno == EACCES ? TCB_ABSENT
                                                   : TCB_FAIL_ERRNO(error, "cannot open");
-    tcb_status status = read(fd, bytes, size) < 0 ? TCB_FAIL_ERRNO(error, "cannot read") : TCB_OK;
+    size_t got;
+    tcb_status status = tcb_file_read(fd, bytes, size, &got, error);
     close(fd);
     return status;
 }

@@ -19,6 +19,18 @@ _Static_assert(sizeof(off_t) == sizeof(uint64_t), "compile with -D_FILE_OFFSET_B
 #define TCB_FAIL_ERRNO(error, action) (tcb_error_set_errno(error, action), TCB_ERR_IO)
 TCB_COLD void tcb_error_set_errno(tcb_error *error, const char *action);
 
+/* open() that closes on exec and is not cut short by a signal. */
+int tcb_open_path(const char *path, int flags, mode_t mode);
+
+/* A new file in `folder` that has no name, or -1 where the system or the file system has none. */
+int tcb_open_unnamed(const char *folder, mode_t mode);
+
+/* The path under /proc that leads to an open file. Safe in the child of a fork. */
+typedef struct tcb_descriptor_path {
+    char text[sizeof "/proc/self/fd/2147483647"];
+} tcb_descriptor_path;
+tcb_descriptor_path tcb_path_of_descriptor(int fd);
+
 void tcb_identify_stat(const struct stat *facts, tcb_path_kind *kind, tcb_file_identity *identity);
 
 #endif

@@ -1,36 +1,29 @@
 #include "os/replace.h"
 
-#include "base/arith.h"
 #include "os/posix/posix.h"
 
 #ifdef TCB_POSIX
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __linux__
+#include <sys/xattr.h>
+#elif defined(__APPLE__)
+#include <sys/acl.h>
+#endif
 
 enum { MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 1000 };
 
 typedef struct replacement {
-    const tcb_bytes *pieces;
-    size_t count;
+    tcb_file_filler *fill;
+    void *context;
     const struct stat *old; /* NULL if there is no file yet */
     char target[PATH_MAX];
     char beside[PATH_MAX]; /* another path in the target's folder */
+    bool named;            /* the new file is at `beside` */
 } replacement;
-
-static tcb_status write_pieces(const replacement *job, int fd, tcb_error *error)
-{
-    for (size_t i = 0; i < job->count; i++) {
-        tcb_bytes piece = job->pieces[i];
-        for (size_t done = 0; done < piece.size;) {
-            ssize_t wrote =
-                write(fd, piece.data + done, TCB_MIN(piece.size - done, TCB_LARGEST_TRANSFER));
-            if (wrote < 0 && errno != EINTR)
-                return TCB_FAIL_ERRNO(error, "cannot write");
-            done += (size_t)TCB_MAX(wrote, 0);
-        }
-    }
-    return TCB_OK;
-}
 
 /* Some file systems report a failed write only here. */
 static tcb_status close_written(int fd, tcb_status status, tcb_error *error)
@@ -42,10 +35,10 @@ static tcb_status close_written(int fd, tcb_status status, tcb_error *error)
 
 static tcb_status write_in_place(const replacement *job, const char *path, tcb_error *error)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    int fd = tcb_open_path(path, O_WRONLY, 0);
     if (fd < 0)
         return TCB_FAIL_ERRNO(error, "cannot write");
-    return close_written(fd, write_pieces(job, fd, error), error);
+    return close_written(fd, job->fill(job->context, fd, error), error);
 }
 
 /* Resolves `name` against the folder of the target, into `beside`. */
@@ -76,16 +69,29 @@ static tcb_status follow_links(replacement *job, const char *path, tcb_error *er
     return TCB_FAIL_ERRNO(error, "cannot write");
 }
 
-/* mkstemp() would ignore the umask. A replacement stays private until it has the old mode. */
-static tcb_status create_temporary(replacement *job, int *fd, tcb_error *error)
+/* A replacement stays private until it has the old file's permissions. */
+static mode_t mode_to_create(const replacement *job)
+{
+    return job->old ? 0600 : 0666;
+}
+
+/* Gives the file `*fd` a hidden name, or creates a file with one if `*fd` is negative. mkstemp()
+ * would ignore the umask. */
+static tcb_status name_temporary(replacement *job, int *fd, tcb_error *error)
 {
     static _Atomic unsigned serial;
     for (int i = 0; i < MOST_TEMPORARY_NAMES; i++) {
         char name[64];
         (void)snprintf(name, sizeof name, ".tcb-%ld-%u.tmp", (long)getpid(), serial++);
         TCB_TRY(locate_beside(job, name, error));
-        *fd = open(job->beside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, job->old ? 0600 : 0666);
-        if (*fd >= 0)
+        if (*fd >= 0) {
+            tcb_descriptor_path unnamed = tcb_path_of_descriptor(*fd);
+            job->named = !linkat(AT_FDCWD, unnamed.text, AT_FDCWD, job->beside, AT_SYMLINK_FOLLOW);
+        } else {
+            *fd = tcb_open_path(job->beside, O_WRONLY | O_CREAT | O_EXCL, mode_to_create(job));
+            job->named = *fd >= 0;
+        }
+        if (job->named)
             return TCB_OK;
         if (errno != EEXIST)
             break;
@@ -93,31 +99,108 @@ static tcb_status create_temporary(replacement *job, int *fd, tcb_error *error)
     return TCB_FAIL_ERRNO(error, "cannot create a file in its folder");
 }
 
-/* Where the group cannot be kept, its rights must not pass to another group. A file system without
- * modes refuses fchmod(), and then there is nothing to keep. */
-static void inherit_access(int fd, const struct stat *old)
+/* A kill leaves nothing of a file without a name. Naming it later takes /proc. */
+static tcb_status create_temporary(replacement *job, int *fd, tcb_error *error)
 {
-    bool same_group =
-        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
-    mode_t others_as_group = (old->st_mode & S_IRWXO) << 3;
-    (void)fchmod(fd, old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : others_as_group)));
+    TCB_TRY(locate_beside(job, ".", error));
+    *fd = access("/proc/self/fd", X_OK) ? -1 : tcb_open_unnamed(job->beside, mode_to_create(job));
+    return *fd >= 0 ? TCB_OK : name_temporary(job, fd, error);
 }
 
-static tcb_status fill_temporary(const replacement *job, int fd, tcb_error *error)
+#ifdef __linux__
+#define ACL_ATTRIBUTE "system.posix_acl_access"
+
+/* The attribute is a version and then these entries (<linux/posix_acl_xattr.h>). */
+typedef struct stored_acl {
+    uint32_t version;
+    struct {
+        uint16_t tag;
+        uint16_t rights;
+        uint32_t id;
+    } entries[8191]; /* an attribute has at most 64 KiB */
+} stored_acl;
+
+enum { ACL_OWNING_GROUP = 4 };
+
+/* A new file may have taken a list from its folder, which must go if the old file had none. */
+static bool inherit_acl(const replacement *job, int fd, bool same_group)
 {
-    TCB_TRY(write_pieces(job, fd, error));
+    stored_acl *acl = malloc(sizeof *acl);
+    if (!acl)
+        return false;
+    ssize_t size = getxattr(job->target, ACL_ATTRIBUTE, acl, sizeof *acl);
+    bool kept = size < 0 && (errno == ENODATA || errno == ENOTSUP);
+    if (kept) {
+        (void)fremovexattr(fd, ACL_ATTRIBUTE);
+    } else if (size > 0) {
+        for (size_t i = 0; !same_group && i < (size_t)size / sizeof *acl->entries; i++)
+            if (acl->entries[i].tag == ACL_OWNING_GROUP)
+                acl->entries[i].rights = job->old->st_mode & S_IRWXO;
+        kept = fsetxattr(fd, ACL_ATTRIBUTE, acl, (size_t)size, 0) == 0;
+    }
+    free(acl);
+    return kept;
+}
+#elif defined(__APPLE__)
+static bool inherit_acl(const replacement *job, int fd, bool same_group)
+{
+    (void)same_group;
+    acl_t acl = acl_get_file(job->target, ACL_TYPE_EXTENDED);
+    if (!acl)
+        return true;
+    bool kept = acl_set_fd_np(fd, acl, ACL_TYPE_EXTENDED) == 0;
+    acl_free(acl);
+    return kept;
+}
+#else
+static bool inherit_acl(const replacement *job, int fd, bool same_group)
+{
+    (void)job, (void)fd, (void)same_group;
+    return true;
+}
+#endif
+
+/* Where the group cannot be kept, its rights must not pass to another group. A file system without
+ * modes refuses fchmod(), and then there is nothing to keep. */
+static tcb_status inherit_access(const replacement *job, int fd, tcb_error *error)
+{
+    const struct stat *old = job->old;
+    bool same_group =
+        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+    mode_t others_as_group = (mode_t)((old->st_mode & S_IRWXO) << 3);
+    mode_t group = same_group ? old->st_mode & S_IRWXG : others_as_group;
+    (void)fchmod(fd, (old->st_mode & (S_IRWXU | S_IRWXO)) | group);
+    return inherit_acl(job, fd, same_group) ? TCB_OK
+                                            : TCB_FAIL_ERRNO(error, "cannot keep the access list");
+}
+
+/* On macOS, fsync() leaves the bytes in the drive's cache. Not every file system there has more. */
+static bool sync_to_disk(int fd)
+{
+#ifdef F_FULLFSYNC
+    if (fcntl(fd, F_FULLFSYNC) == 0)
+        return true;
+#endif
+    return fsync(fd) == 0;
+}
+
+static tcb_status fill_temporary(replacement *job, int fd, tcb_error *error)
+{
+    TCB_TRY(job->fill(job->context, fd, error));
     if (job->old)
-        inherit_access(fd, job->old);
-    return fsync(fd) == 0 ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot write");
+        TCB_TRY(inherit_access(job, fd, error));
+    if (!sync_to_disk(fd))
+        return TCB_FAIL_ERRNO(error, "cannot write");
+    return job->named ? TCB_OK : name_temporary(job, &fd, error);
 }
 
 /* The new file is in place by now, so a folder that cannot be synced is no failure. */
 static void sync_folder(replacement *job)
 {
-    int fd = locate_beside(job, ".", NULL) == TCB_OK ? open(job->beside, O_RDONLY | O_CLOEXEC) : -1;
+    int fd = locate_beside(job, ".", NULL) == TCB_OK ? tcb_open_path(job->beside, O_RDONLY, 0) : -1;
     if (fd < 0)
         return;
-    (void)fsync(fd);
+    (void)sync_to_disk(fd);
     close(fd);
 }
 
@@ -131,19 +214,19 @@ static tcb_status write_and_rename(replacement *job, const char *path, tcb_error
         status = TCB_FAIL_ERRNO(error, "cannot replace");
     if (status == TCB_OK)
         sync_folder(job);
-    else
+    else if (job->named)
         unlink(job->beside);
     return status;
 }
 
-tcb_status tcb_replace_file(const char *path, const tcb_bytes *pieces, size_t count,
-                            tcb_error *error)
+tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill, void *context,
+                                 tcb_error *error)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && errno != ENOENT)
         return TCB_FAIL_ERRNO(error, "cannot write");
-    replacement job = {.pieces = pieces, .count = count, .old = exists ? &old : NULL};
+    replacement job = {.fill = fill, .context = context, .old = exists ? &old : NULL};
     if (exists && !S_ISREG(old.st_mode))
         return write_in_place(&job, path, error);
     return write_and_rename(&job, path, error);

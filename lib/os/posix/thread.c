@@ -1,3 +1,5 @@
+#include "os/posix/gnu.h"
+
 #include "os/thread.h"
 
 #include "os/posix/posix.h"
@@ -5,7 +7,54 @@
 #ifdef TCB_POSIX
 
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
+
+/* musl and macOS give threads far less than a main thread has. */
+enum { THREAD_STACK_SIZE = 2 << 20 };
+
+static void *run_thread_job(void *argument)
+{
+    const tcb_thread_job *job = argument;
+    job->run(job->context);
+    return NULL;
+}
+
+/* A thread inherits its signal mask. A fault must stay deliverable, or the kernel skips its handler
+ * and kills the process. */
+bool tcb_thread_start(tcb_thread *thread, const tcb_thread_job *job)
+{
+    static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < TCB_COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    bool started = pthread_create(thread, &attributes, run_thread_job, (void *)job) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void tcb_thread_join(tcb_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+uint32_t tcb_os_core_count(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint32_t)online : 1;
+}
 
 unsigned tcb_os_thread_number(void)
 {

@@ -93,7 +93,7 @@ tcb_status tcb_file_read_at(tcb_file file, uint64_t offset, void *bytes, size_t 
     LARGE_INTEGER position;
     if (!SetFilePointerEx(file, (LARGE_INTEGER){.QuadPart = 0}, &position, FILE_CURRENT))
         return TCB_FAIL_WINDOWS(error, "cannot read");
-    OVERLAPPED at = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
+    OVERLAPPED at = tcb_windows_offset(offset);
     tcb_status status = read_handle(file, &at, bytes, size, got, error);
     SetFilePointerEx(file, position, NULL, FILE_BEGIN);
     return status;

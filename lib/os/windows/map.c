@@ -4,18 +4,24 @@
 
 #include "os/windows/win32.h"
 
-const uint8_t *tcb_os_map(tcb_mapping *mapping, tcb_file file, uint64_t offset, size_t size)
+static uint8_t *map_view(tcb_mapping *mapping, tcb_file file, uint64_t offset, size_t size,
+                         bool writable)
 {
+    /* A writable section grows its file to this length. For any other, 0 means the whole file. */
+    uint64_t end = writable ? size : 0;
     /* A size of 0 would ask for all the rest of the file. */
-    HANDLE section = size ? CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL) : NULL;
+    HANDLE section = size
+                         ? CreateFileMappingW(file, NULL, writable ? PAGE_READWRITE : PAGE_READONLY,
+                                              (DWORD)(end >> 32), (DWORD)end, NULL)
+                         : NULL;
     if (!section)
         return NULL;
     SYSTEM_INFO facts;
     GetSystemInfo(&facts);
     size_t lead = (size_t)(offset % facts.dwAllocationGranularity);
     uint64_t from = offset - lead;
-    uint8_t *start =
-        MapViewOfFile(section, FILE_MAP_READ, (DWORD)(from >> 32), (DWORD)from, lead + size);
+    uint8_t *start = MapViewOfFile(section, writable ? FILE_MAP_WRITE : FILE_MAP_READ,
+                                   (DWORD)(from >> 32), (DWORD)from, lead + size);
     CloseHandle(section);
     if (!start)
         return NULL;
@@ -28,6 +34,16 @@ const uint8_t *tcb_os_map(tcb_mapping *mapping, tcb_file file, uint64_t offset, 
     }
     *mapping = (tcb_mapping){start, lead + size, kept};
     return start + lead;
+}
+
+const uint8_t *tcb_os_map(tcb_mapping *mapping, tcb_file file, uint64_t offset, size_t size)
+{
+    return map_view(mapping, file, offset, size, false);
+}
+
+uint8_t *tcb_os_map_scratch(tcb_mapping *mapping, tcb_file file, size_t size)
+{
+    return map_view(mapping, file, 0, size, true);
 }
 
 void tcb_os_unmap(const tcb_mapping *mapping)

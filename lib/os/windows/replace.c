@@ -1,6 +1,5 @@
 #include "os/replace.h"
 
-#include "base/arith.h"
 #include "os/windows/win32.h"
 
 #ifdef TCB_WINDOWS
@@ -30,8 +29,8 @@ typedef struct rename_request {
 } rename_request;
 
 typedef struct wide_replacement {
-    const tcb_bytes *pieces;
-    size_t count;
+    tcb_file_filler *fill;
+    void *context;
     rename_request target;
     wide_path temporary;
     wide_path retired;
@@ -39,25 +38,12 @@ typedef struct wide_replacement {
     _Alignas(void *) uint8_t security[LARGEST_SECURITY];
 } wide_replacement;
 
-static tcb_status write_to_handle(const wide_replacement *job, HANDLE file, tcb_error *error)
-{
-    for (size_t i = 0; i < job->count; i++) {
-        tcb_bytes piece = job->pieces[i];
-        DWORD wrote;
-        for (size_t done = 0; done < piece.size; done += wrote)
-            if (!WriteFile(file, piece.data + done,
-                           (DWORD)TCB_MIN(piece.size - done, TCB_LARGEST_TRANSFER), &wrote, NULL))
-                return TCB_FAIL_WINDOWS(error, "cannot write");
-    }
-    return TCB_OK;
-}
-
 static tcb_status write_to_device(const wide_replacement *job, tcb_error *error)
 {
     HANDLE device = tcb_open_shared(job->target.name, GENERIC_WRITE, 0);
     if (device == INVALID_HANDLE_VALUE)
         return TCB_FAIL_WINDOWS(error, "cannot write");
-    tcb_status status = write_to_handle(job, device, error);
+    tcb_status status = job->fill(job->context, device, error);
     CloseHandle(device);
     return status;
 }
@@ -174,7 +160,7 @@ static tcb_status write_beside_and_rename(wide_replacement *job, tcb_error *erro
     HANDLE file = create_beside(job);
     if (file == INVALID_HANDLE_VALUE)
         return TCB_FAIL_WINDOWS(error, "cannot create a file in its folder");
-    tcb_status status = write_to_handle(job, file, error);
+    tcb_status status = job->fill(job->context, file, error);
     if (status == TCB_OK && !FlushFileBuffers(file))
         status = TCB_FAIL_WINDOWS(error, "cannot write");
     CloseHandle(file);
@@ -199,16 +185,16 @@ static bool aim_replacement(wide_replacement *job, const char *path)
     return fits;
 }
 
-tcb_status tcb_replace_file(const char *path, const tcb_bytes *pieces, size_t count,
-                            tcb_error *error)
+tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill, void *context,
+                                 tcb_error *error)
 {
     wide_replacement *job = tcb_windows_allocate(sizeof *job);
     if (!job || !aim_replacement(job, path)) {
         tcb_windows_free(job);
         return TCB_FAIL_WINDOWS(error, "cannot write");
     }
-    job->pieces = pieces;
-    job->count = count;
+    job->fill = fill;
+    job->context = context;
     job->access.nLength = sizeof job->access;
     tcb_status status = tcb_is_device_path(job->target.name) ? write_to_device(job, error)
                                                              : write_beside_and_rename(job, error);

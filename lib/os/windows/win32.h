@@ -21,6 +21,11 @@
 #define TCB_FAIL_WINDOWS(error, action) (tcb_error_set_windows(error, action), TCB_ERR_IO)
 TCB_COLD void tcb_error_set_windows(tcb_error *error, const char *action);
 
+static inline OVERLAPPED tcb_windows_offset(uint64_t offset)
+{
+    return (OVERLAPPED){.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
+}
+
 /* The errno nearest to GetLastError(). */
 int tcb_windows_errno(void);
 

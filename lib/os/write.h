@@ -1,0 +1,25 @@
+/* Writing files. Messages do not name the path. */
+#ifndef TCB_OS_WRITE_H
+#define TCB_OS_WRITE_H
+
+#include "os/file.h"
+
+/* Writes all of `size` bytes at `offset`. Threads may write different parts of a file at once. */
+TCB_MUST_CHECK tcb_status tcb_file_write_at(tcb_file file, uint64_t offset, const void *bytes,
+                                            size_t size, tcb_error *error);
+
+/* The same at the position, which moves on. Do not mix the two on one file. */
+static inline TCB_MUST_CHECK tcb_status tcb_file_write(tcb_file file, const void *bytes,
+                                                       size_t size, tcb_error *error)
+{
+    return tcb_file_write_at(file, TCB_NO_OFFSET, bytes, size, error);
+}
+
+/* A private file to write, read and map, which is gone once closed, even by a kill. It is in
+ * TMPDIR, or else in /var/tmp, which unlike /tmp is seldom held in memory. */
+TCB_MUST_CHECK tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *error);
+
+/* A file that is gone already is no failure. */
+TCB_MUST_CHECK tcb_status tcb_os_remove(const char *path, tcb_error *error);
+
+#endif
