@@ -44,6 +44,7 @@ static void describe_values(tcb_values *values, const tcb_parser *parser, tcb_el
     values->block = parser->block;
     values->start = (uint32_t)parser->in.at;
     values->size = (uint32_t)tcb_ctype_size(tcb_element_ctype(element));
+    values->ctype = tcb_element_ctype(element);
     values->element = element;
     values->encoding = encoding;
     values->dictionary = NULL;
@@ -294,4 +295,100 @@ tcb_status tcb_values_verify(tcb_values *values, tcb_error *error)
     tcb_position end;
     TCB_TRY(tcb_values_begin(values, values->count, 0, &end, error));
     return tcb_values_end(values, 0, &end, error);
+}
+
+static tcb_status read_steps(tcb_values *values, size_t first, size_t count, bool codes, void *out,
+                             tcb_error *error)
+{
+    tcb_position position;
+    TCB_TRY(tcb_values_begin(values, first, count, &position, error));
+    for (size_t done = 0, step; done < count; done += step) {
+        step = TCB_MIN(count - done, TCB_TILE);
+        TCB_TRY(codes ? tcb_values_next_codes(values, &position, step, (int32_t *)out + done, error)
+                      : tcb_values_next(values, &position, step, (char *)out + done * values->size,
+                                        error));
+    }
+    return tcb_values_end(values, count, &position, error);
+}
+
+tcb_status tcb_values_read(tcb_values *values, size_t first, size_t count, void *out,
+                           tcb_error *error)
+{
+    return read_steps(values, first, count, false, out, error);
+}
+
+tcb_status tcb_values_codes(tcb_values *values, size_t first, size_t count, int32_t *codes,
+                            tcb_error *error)
+{
+    return read_steps(values, first, count, true, codes, error);
+}
+
+tcb_status tcb_values_gather(tcb_values *values, const uint32_t *rows, size_t count, void *out,
+                             tcb_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        TCB_TRY(tcb_values_read(values, rows[i], 1, (char *)out + i * values->size, error));
+    return TCB_OK;
+}
+
+tcb_status tcb_values_lend(tcb_values *values, size_t first, size_t count, const uint8_t **bytes,
+                           tcb_error *error)
+{
+    if (values->form != TCB_FORM_FIXED)
+        return TCB_ABSENT;
+    size_t start = values->start + first * values->size;
+    *bytes = values->block->data + start;
+    if (first + count == values->count)
+        TCB_TRY(check_block_end(values, start + count * values->size, error));
+    return tcb_block_check(values->block, start, start + count * values->size, error);
+}
+
+tcb_status tcb_values_fields(tcb_values *values, size_t first, size_t count, tcb_fields *fields,
+                             tcb_error *error)
+{
+    tcb_packed *packed = &values->packed;
+    if (values->form != TCB_FORM_PACKED || packed->bytes.encoding != TCB_RAW)
+        return TCB_ABSENT;
+    uint64_t bit = (uint64_t)first * packed->width;
+    *fields = (tcb_fields){
+        NULL, (size_t)(packed->bytes.count - bit / 8), bit % 8, packed->width, packed->base, false};
+    if (first + count == values->count)
+        TCB_TRY(check_block_end(values, packed->bytes.start + (size_t)packed->bytes.count, error));
+    return tcb_bytes_get(&packed->bytes, bit / 8,
+                         (size_t)tcb_divide_up(bit % 8 + (uint64_t)count * packed->width, 8), NULL,
+                         &fields->bytes, error);
+}
+
+size_t tcb_values_entry_count(const tcb_values *values)
+{
+    return values->dictionary->count;
+}
+
+tcb_status tcb_values_entries(tcb_values *values, size_t first, size_t count, void *out,
+                              tcb_error *error)
+{
+    TCB_TRY(tcb_dictionary_build_all(values->dictionary, error));
+    memcpy(out, values->dictionary->entries + first * values->size, count * values->size);
+    return TCB_OK;
+}
+
+tcb_status tcb_values_runs(tcb_values *values, size_t first, size_t end, bool as_codes,
+                           tcb_runs *runs, tcb_error *error)
+{
+    tcb_position position;
+    TCB_TRY(tcb_values_begin(values, first, 0, &position, error));
+    for (runs->count = 0; runs->count < TCB_RUN_BATCH && position.item < end; runs->count++) {
+        tcb_value_run run;
+        tcb_status status =
+            tcb_values_next_run(values, &position, end - (size_t)position.item, &run, error);
+        TCB_TRY(status);
+        if (status == TCB_ABSENT)
+            break;
+        runs->ends[runs->count] = (uint32_t)position.item;
+        runs->steps[runs->count] = run.step;
+        size_t size = as_codes ? sizeof position.step : values->size;
+        memcpy((char *)runs->values + runs->count * size,
+               as_codes ? (void *)&position.step : &run.value, size);
+    }
+    return runs->count ? tcb_values_end(values, 0, &position, error) : TCB_ABSENT;
 }

@@ -2,6 +2,7 @@
 #include "tcbmap/array.h"
 
 #include "column/column.h"
+#include "column/selection.h"
 
 static tcb_status plan_of_array(const tcb_column *column, tcb_plan **plan, tcb_error *error)
 {
@@ -53,5 +54,18 @@ tcb_status tcb_gather_arrays(const tcb_column *column, const uint32_t *rows, siz
         if (status == TCB_ABSENT && presence)
             presence[i / 8] &= (uint8_t) ~(1U << i % 8);
     }
+    return TCB_OK;
+}
+
+tcb_status tcb_read_selection_arrays(const tcb_column *column, tcb_selection selection,
+                                     tcb_range *elements, uint8_t *presence, tcb_error *error)
+{
+    if (selection.rows)
+        return tcb_gather_arrays(column, selection.rows, selection.count, elements, presence,
+                                 error);
+    if (presence)
+        TCB_TRY(tcb_read_presence(column, selection.first, selection.count, presence, error));
+    for (size_t i = 0; i < selection.count; i++)
+        TCB_TRY(tcb_get_array(column, selection.first + i, &elements[i], error));
     return TCB_OK;
 }

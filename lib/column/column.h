@@ -75,6 +75,19 @@ TCB_INLINE tcb_status tcb_blame(const tcb_column *column, tcb_status status, tcb
     return status;
 }
 
+/* The first and the last step of every public call that reads a column. */
+TCB_INLINE tcb_status tcb_column_require(const tcb_column *column, tcb_error *error)
+{
+    return TCB_LIKELY(column) ? TCB_OK
+                              : TCB_FAIL(error, TCB_ERR_NOT_FOUND, "there is no such column");
+}
+
+TCB_INLINE tcb_status tcb_column_finish(const tcb_column *column, tcb_status status,
+                                        tcb_error *error)
+{
+    return tcb_blame(column, status, error);
+}
+
 /* The whole plan, made if need be. */
 TCB_MUST_CHECK tcb_status tcb_column_plan(const tcb_column *column, tcb_plan **plan,
                                           tcb_error *error);

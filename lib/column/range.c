@@ -3,6 +3,7 @@
 
 #include "codec/convert.h"
 #include "column/column.h"
+#include "column/selection.h"
 #include "tcbmap/view.h"
 
 typedef struct range_reader {
@@ -105,4 +106,12 @@ tcb_status tcb_read_codes(const tcb_column *column, size_t first, size_t count, 
                           uint8_t *presence, tcb_error *error)
 {
     return tcb_blame(column, read_codes(column, first, count, codes, presence, error), error);
+}
+
+tcb_status tcb_read_selection(const tcb_column *column, tcb_ctype as, tcb_selection selection,
+                              void *values, uint8_t *presence, tcb_error *error)
+{
+    if (selection.rows)
+        return tcb_gather(column, as, selection.rows, selection.count, values, presence, error);
+    return tcb_read(column, as, selection.first, selection.count, values, presence, error);
 }

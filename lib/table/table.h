@@ -42,7 +42,8 @@ struct tcb_table {
     uint8_t nonce[TCB_NONCE_SIZE];
 
     tcb_input root; /* the table up to the checksum of ROOT, at the heads of the key indexes */
-    struct tcb_index *_Atomic key_indexes; /* the newest */
+    struct tcb_index *_Atomic key_indexes;     /* the newest */
+    void (*release_indexes)(tcb_table *table); /* set with the first of them */
     tcb_lock key_lock;
 
     tcb_lock lock; /* guards `arena` once the table is open */
