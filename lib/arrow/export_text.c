@@ -182,7 +182,7 @@ static tcb_status look_up_views(const tcb_export_column *column, tcb_items items
     for (size_t done = 0; done < items.count; done += TCB_EXPORT_STEP) {
         tcb_items step = tcb_items_after(items, done, TCB_EXPORT_STEP);
         TCB_TRY(tcb_read_codes(column->values, step.first, step.count, codes, NULL, error));
-#pragma GCC unroll 8
+        TCB_UNROLL_BY(8)
         for (size_t i = 0; i < step.count; i++)
             views[done + i] = entries[codes[i]];
     }

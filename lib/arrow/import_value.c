@@ -147,7 +147,7 @@ static tcb_status ticks_of_time(const tcb_layer *layer, bool truncate, int64_t *
                             *time);
         ticks = *time / 100 - (!is_span && *time % 100 < 0);
     } else {
-        overflow = __builtin_mul_overflow(*time, layer->ticks_per_unit, &ticks);
+        overflow = tcb_mul_overflows(*time, layer->ticks_per_unit, &ticks);
     }
     if (is_span && overflow)
         return TCB_FAIL(error, TCB_ERR_RANGE, "the duration is too long for a timespan");

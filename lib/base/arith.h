@@ -1,4 +1,5 @@
-/* Checked and wrapping arithmetic, and loads and stores at any alignment. */
+/* Checked and wrapping arithmetic, and loads and stores at any alignment. The tool shares this
+ * file. */
 #ifndef TCB_BASE_ARITH_H
 #define TCB_BASE_ARITH_H
 
@@ -21,14 +22,13 @@ static inline bool tcb_within(uint64_t first, uint64_t count, uint64_t size)
 /* Sizes saturate, so that an overflow ends as a request that no limit allows. */
 static inline uint64_t tcb_size_add(uint64_t a, uint64_t b)
 {
-    uint64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+    return a + b < a ? UINT64_MAX : a + b;
 }
 
 static inline uint64_t tcb_size_mul(uint64_t a, uint64_t b)
 {
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+    uint64_t high, product = tcb_mul_wide(a, b, &high);
+    return high ? UINT64_MAX : product;
 }
 
 static inline uint64_t tcb_divide_up(uint64_t a, uint64_t b)
@@ -45,6 +45,12 @@ static inline size_t tcb_bitmap_size(size_t bits)
 static inline uint64_t tcb_low_bits(unsigned width)
 {
     return UINT64_MAX >> (64 - width);
+}
+
+/* How many bits a number needs: 0 for 0. */
+static inline unsigned tcb_bit_length(uint64_t number)
+{
+    return number ? 64 - tcb_leading_zeros(number) : 0;
 }
 
 /* value + step * times, wrapping at 32 bits as the format's differences do. */

@@ -1,4 +1,4 @@
-/* Counters: signed integers, zig-zag folded and stored 7 bits a byte. */
+/* Counters: signed integers, zigzag encoded and stored 7 bits a byte. The tool shares this file. */
 #ifndef TCB_BASE_COUNTER_H
 #define TCB_BASE_COUNTER_H
 
@@ -11,21 +11,21 @@ static inline uint64_t tcb_zigzag_encode(int64_t value)
     return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
 }
 
-static inline int64_t tcb_zigzag_decode(uint64_t folded)
+static inline int64_t tcb_zigzag_decode(uint64_t zigzag)
 {
-    return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
+    return (int64_t)(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
 /* Decodes a counter of `bits` bits from at most `size` bytes. Returns its length, or 0 if it is
  * unfinished or too large. */
 TCB_INLINE size_t tcb_counter_get(const uint8_t *bytes, size_t size, unsigned bits, int64_t *value)
 {
-    uint64_t folded = 0;
+    uint64_t zigzag = 0;
     for (unsigned i = 0; i * 7 < bits && i < size; i++) {
         uint64_t byte = bytes[i];
-        folded |= (byte & 0x7F) << i * 7;
+        zigzag |= (byte & 0x7F) << i * 7;
         if (byte < 0x80) {
-            *value = tcb_zigzag_decode(folded);
+            *value = tcb_zigzag_decode(zigzag);
             return bits - i * 7 >= 7 || byte >> (bits - i * 7) == 0 ? i + 1 : 0;
         }
     }
@@ -50,10 +50,10 @@ TCB_INLINE size_t tcb_counter32_get(const uint8_t *bytes, size_t size, int32_t *
 static inline size_t tcb_counter_put(uint8_t *bytes, int64_t value)
 {
     size_t length = 0;
-    uint64_t folded = tcb_zigzag_encode(value);
-    for (; folded >= 0x80; folded >>= 7)
-        bytes[length++] = (uint8_t)(folded | 0x80);
-    bytes[length++] = (uint8_t)folded;
+    uint64_t zigzag = tcb_zigzag_encode(value);
+    for (; zigzag >= 0x80; zigzag >>= 7)
+        bytes[length++] = (uint8_t)(zigzag | 0x80);
+    bytes[length++] = (uint8_t)zigzag;
     return length;
 }
 

@@ -16,7 +16,8 @@ enum { SPELLING_SIZE = 5 };
 static size_t spell_for_message(const char *text, char spelt[SPELLING_SIZE])
 {
     const uint8_t *bytes = (const uint8_t *)text;
-    size_t size = *bytes < 0x80 ? 1 : tcb_wide_character_size(bytes, strlen(text));
+    uint32_t code;
+    size_t size = tcb_utf8_decode(text, strlen(text), &code);
     memcpy(spelt, text, size);
     spelt[size] = '\0';
     if (!size)

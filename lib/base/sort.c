@@ -2,8 +2,6 @@
 
 enum {
     INSERTION_SORT_MOST = 24,
-    /* More output streams than this no longer fit the cache. */
-    RADIX_MOST_BITS = 11,
     /* A string is sorted this many bytes at a time. The word's last byte tells how many were
      * left, which puts "a" before "a\0". */
     STRING_WORD_BYTES = 7
@@ -11,11 +9,6 @@ enum {
 
 #define STRING_SORTED UINT64_MAX
 #define STRING_ALIAS UINT32_C(0x80000000)
-
-static unsigned significant_bits(uint64_t nonzero)
-{
-    return 64 - (unsigned)__builtin_clzll(nonzero);
-}
 
 static void insertion_sort_entries(tcb_sort_entry *entries, size_t count)
 {
@@ -30,25 +23,19 @@ static void insertion_sort_entries(tcb_sort_entry *entries, size_t count)
     }
 }
 
-/* Sorts by (word - least) >> shift, and gives the count of the commonest digit. Not inlined, to
- * keep the counts out of the recursion. */
-static TCB_NOINLINE size_t distribute_entries(tcb_sort_entry *entries, tcb_sort_entry *scratch,
-                                              size_t count, uint64_t least, unsigned shift,
-                                              size_t digits)
+static inline bool stored_entry(const void *entries, uint32_t index, tcb_sort_entry *entry)
 {
-    uint32_t next[(1 << RADIX_MOST_BITS) + 1];
-    memset(next, 0, (digits + 1) * sizeof *next);
-    for (size_t i = 0; i < count; i++)
-        next[((entries[i].word - least) >> shift) + 1]++;
-    uint32_t commonest = 0;
-    for (uint32_t digit = 1, before = 0; digit <= digits; digit++) {
-        commonest = TCB_MAX(commonest, next[digit]);
-        next[digit] = before += next[digit];
-    }
-    for (size_t i = 0; i < count; i++)
-        scratch[next[(entries[i].word - least) >> shift]++] = entries[i];
+    *entry = ((const tcb_sort_entry *)entries)[index];
+    return true;
+}
+
+/* Not inlined, to keep `ends` out of the recursion's stack frames. */
+static TCB_NOINLINE void sort_by_bucket(tcb_sort_entry *entries, tcb_sort_entry *scratch,
+                                        size_t count, tcb_buckets *buckets)
+{
+    uint32_t ends[1 << TCB_RADIX_BITS];
+    tcb_radix_pass(stored_entry, entries, (uint32_t)count, buckets, ends, scratch);
     memcpy(entries, scratch, count * sizeof *entries);
-    return commonest;
 }
 
 /* A stable radix sort from the top. Each level takes its digit from the range that is left, so
@@ -69,14 +56,13 @@ static void sort_by_word(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_
     }
     if (sorted)
         return;
-    unsigned range_bits = significant_bits(most - least);
-    unsigned digit_bits = TCB_MIN(significant_bits(count) + 1, (unsigned)RADIX_MOST_BITS);
-    unsigned shift = range_bits - TCB_MIN(digit_bits, range_bits);
-    size_t digits = (size_t)((most - least) >> shift) + 1;
-    size_t commonest = distribute_entries(entries, scratch, count, least, shift, digits);
+    unsigned bits = TCB_MIN(tcb_bit_length(count) + 1, (unsigned)TCB_RADIX_BITS);
+    tcb_buckets buckets = tcb_buckets_for(least, most, bits);
+    sort_by_bucket(entries, scratch, count, &buckets);
+    unsigned shift = buckets.shift;
     if (!shift)
         return;
-    if (commonest <= INSERTION_SORT_MOST) {
+    if (buckets.largest <= INSERTION_SORT_MOST) {
         insertion_sort_entries(entries, count);
         return;
     }

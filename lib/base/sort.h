@@ -21,6 +21,52 @@ static inline uint32_t tcb_group_length(const tcb_sort_entry *entries, size_t co
     return length;
 }
 
+/* More output streams than this no longer fit the cache. */
+enum { TCB_RADIX_BITS = 11 };
+
+/* One radix pass puts a word in bucket (word - least) >> shift. */
+typedef struct tcb_buckets {
+    uint64_t least;
+    unsigned shift;
+    size_t count;
+    size_t largest; /* the most entries in one bucket */
+} tcb_buckets;
+
+/* At most 2^`bits` buckets, for words from `least` to `most`. `bits` is 1 to TCB_RADIX_BITS. */
+static inline tcb_buckets tcb_buckets_for(uint64_t least, uint64_t most, unsigned bits)
+{
+    unsigned shift = TCB_MAX(tcb_bit_length(most - least), bits) - bits;
+    return (tcb_buckets){least, shift, (size_t)((most - least) >> shift) + 1, 0};
+}
+
+/* Makes entry `index` of a source, or returns false to leave that index out. */
+typedef bool tcb_entry_source(const void *source, uint32_t index, tcb_sort_entry *entry);
+
+/* Deals the entries of `count` indexes stably into `out`, and sets where each bucket ends. Inlined,
+ * so that a constant `entry_at` is too. */
+TCB_INLINE void tcb_radix_pass(tcb_entry_source *entry_at, const void *source, uint32_t count,
+                               tcb_buckets *buckets, uint32_t *ends, tcb_sort_entry *out)
+{
+    uint64_t least = buckets->least;
+    unsigned shift = buckets->shift;
+    tcb_sort_entry entry;
+    memset(ends, 0, buckets->count * sizeof *ends);
+    for (uint32_t i = 0; i < count; i++)
+        if (entry_at(source, i, &entry))
+            ends[(entry.word - least) >> shift]++;
+    uint32_t largest = 0;
+    for (uint32_t bucket = 0, start = 0; bucket < buckets->count; bucket++) {
+        uint32_t size = ends[bucket];
+        largest = TCB_MAX(largest, size);
+        ends[bucket] = start;
+        start += size;
+    }
+    buckets->largest = largest;
+    for (uint32_t i = 0; i < count; i++)
+        if (entry_at(source, i, &entry))
+            out[ends[(entry.word - least) >> shift]++] = entry;
+}
+
 /* Sorts a group stably by word, and makes each word a group of its own. `scratch` is as long. */
 void tcb_split_by_word(tcb_sort_entry *group, tcb_sort_entry *scratch, size_t count);
 
@@ -42,7 +88,7 @@ TCB_INLINE void tcb_prefetch_strings(const tcb_string *strings, const tcb_sort_e
 static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
 {
     if (size >= 8)
-        return __builtin_bswap64(tcb_load_u64(bytes));
+        return tcb_reverse_bytes(tcb_load_u64(bytes));
     uint64_t ordinal = 0;
     for (size_t i = 0; i < size; i++)
         ordinal |= (uint64_t)((const uint8_t *)bytes)[i] << (56 - 8 * i);

@@ -105,7 +105,7 @@ tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop, const void
     }
     if (!seek->interval)
         return tcb_seek_search(seek, TCB_BY_ITEM, item, position, error);
-    uint64_t index = item >> __builtin_ctz(seek->interval);
+    uint64_t index = item >> tcb_lowest_bit(seek->interval);
     uint32_t known = tcb_seek_known(seek);
     return tcb_seek_point(seek, (uint32_t)TCB_MIN(index, known), position, error);
 }

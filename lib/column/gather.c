@@ -87,7 +87,7 @@ static tcb_status gather_by_walking(const gathering *gather, tcb_error *error)
 TCB_INLINE void prefetch_fields(const uint8_t *data, uint64_t width, const uint32_t *rows,
                                 size_t count)
 {
-#pragma GCC unroll 8
+    TCB_UNROLL_BY(8)
     for (size_t i = 0; i < count; i++)
         TCB_PREFETCH(data + (size_t)(rows[i] * width / 8));
 }
@@ -133,7 +133,7 @@ static void fetch_raw_presence(const uint8_t *bitmap, const uint32_t *rows, size
     for (size_t first = 0; first < count; first += 64) {
         size_t step = TCB_MIN(count - first, 64);
         uint64_t word = 0;
-#pragma GCC unroll 4
+        TCB_UNROLL_BY(4)
         for (size_t i = first + step; i-- > first;)
             word = word << 1 | (bitmap[rows[i] / 8] >> rows[i] % 8 & 1);
         memcpy(presence + first / 8, &word, tcb_bitmap_size(step));

@@ -1,46 +1,51 @@
-/* The tables, and the choice between them. */
+/* The table of each variant, and the choice between them. */
 #include <stdlib.h>
 
 #include "kernels/variants.h"
 
 #define KERNEL_ENTRY(variant, kernel) .kernel = tcb_##variant##_##kernel,
 
-static const tcb_kernel_table portable_kernels = {.name = "portable",
-                                                  TCB_EACH_KERNEL(KERNEL_ENTRY, portable)};
+/* A table lists its ancestors' kernels and then its own, which replace them. */
+#define PORTABLE_ENTRIES TCB_ALL_KERNELS(KERNEL_ENTRY, portable)
+#define SIMD_ENTRIES PORTABLE_ENTRIES TCB_SIMD_KERNELS(KERNEL_ENTRY, simd)
+#define AVX2_ENTRIES SIMD_ENTRIES TCB_AVX2_KERNELS(KERNEL_ENTRY, avx2)
 
-#ifdef TCB_SIMD
-static const tcb_kernel_table simd_kernels = {.name = TCB_SIMD_NAME,
-                                              TCB_EACH_KERNEL(KERNEL_ENTRY, simd)};
+/* From the slowest to the fastest. A processor that can run one can run all before it. */
+TCB_BEGIN_OVERRIDES
+static const tcb_kernel_table kernel_variants[] = {
+    {.name = "portable", PORTABLE_ENTRIES},
+#if defined(TCB_AVX2)
+    {.name = "avx2", AVX2_ENTRIES},
+#elif defined(TCB_NEON)
+    {.name = "neon", SIMD_ENTRIES},
 #endif
+};
+TCB_END_OVERRIDES
 
 const tcb_kernel_table *_Atomic tcb_chosen_kernels;
 
-static const tcb_kernel_table *usable_simd_kernels(void)
+static size_t usable_variant_count(void)
 {
-#if defined(TCB_AVX2)
-    __builtin_cpu_init();
-    bool usable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                  __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
-    return usable ? &simd_kernels : NULL;
-#elif defined(TCB_NEON)
-    return &simd_kernels;
+#ifdef TCB_AVX2
+    return 1 + tcb_usable_x86_variants();
 #else
-    return NULL;
+    return TCB_COUNT_OF(kernel_variants);
 #endif
 }
 
 const tcb_kernel_table *tcb_kernel_variant(size_t index)
 {
-    return index == 0 ? &portable_kernels : index == 1 ? usable_simd_kernels() : NULL;
+    return index < usable_variant_count() ? &kernel_variants[index] : NULL;
 }
 
 /* Threads that race here store the same answer. */
 const tcb_kernel_table *tcb_choose_kernels(void)
 {
     const char *forced = getenv("TCB_KERNELS");
-    const tcb_kernel_table *best = usable_simd_kernels();
-    if (!best || (forced && strcmp(forced, portable_kernels.name) == 0))
-        best = &portable_kernels;
+    const tcb_kernel_table *best = &kernel_variants[usable_variant_count() - 1];
+    for (const tcb_kernel_table *variant = kernel_variants; forced && variant < best; variant++)
+        if (strcmp(forced, variant->name) == 0)
+            best = variant;
     atomic_store_explicit(&tcb_chosen_kernels, best, memory_order_release);
     return best;
 }

@@ -23,16 +23,6 @@ TCB_INLINE uint64_t tcb_flip_for(bool wanted)
     return wanted ? 0 : UINT64_MAX;
 }
 
-TCB_INLINE unsigned tcb_lowest_bit(uint64_t word)
-{
-    return (unsigned)__builtin_ctzll(word);
-}
-
-TCB_INLINE unsigned tcb_ones(uint64_t word)
-{
-    return (unsigned)__builtin_popcountll(word);
-}
-
 /* Lists first + index for each 1 of `word`, and returns the end of the list. */
 TCB_INLINE uint32_t *tcb_list_word(uint64_t word, uint32_t first, uint32_t *out)
 {

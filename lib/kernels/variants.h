@@ -1,29 +1,31 @@
 /* The functions behind each table: kernel K of variant V is tcb_V_K.
  *
- * A build has the portable variant and at most one "simd" variant. The loops, margins and tails of
- * the latter are in simd/, and are the same everywhere; the steps that they repeat are in x86/ or
- * arm/, under the same names. Rare cases and short tails go to the portable kernels. */
+ *     portable -+- simd -+- avx2
+ *                        +- neon
+ *
+ * A variant lists the kernels that it has, and inherits the rest from its left. "simd" is what AVX2
+ * and NEON have in common: the loops, margins and tails in simd/, over steps that x86/ and arm/
+ * define under the same names. Rare cases and short tails go to the portable kernels.
+ *
+ * A new kernel needs a member in kernels.h, a function in portable/ and a line in a list below. */
 #ifndef TCB_KERNELS_VARIANTS_H
 #define TCB_KERNELS_VARIANTS_H
 
 #include "kernels/kernels.h"
 #include "os/platform.h"
 
-#if defined(__x86_64__) && !defined(TCB_AVX_IS_UNSAFE)
+#if defined(TCB_X86_64) && !defined(TCB_AVX_IS_UNSAFE)
 #define TCB_AVX2 1
-#define TCB_SIMD_NAME "avx2"
-#define TCB_SIMD __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define TCB_SIMD TCB_TARGET("avx2,bmi,bmi2,popcnt")
 #elif defined(__aarch64__) && defined(__ARM_NEON)
 #define TCB_NEON 1
-#define TCB_SIMD_NAME "neon"
 #define TCB_SIMD
 #endif
 
 #define TCB_STEP TCB_INLINE TCB_SIMD
-#define TCB_UNROLL _Pragma("GCC unroll 16")
 
 /* clang-format off */
-#define TCB_EACH_KERNEL(apply, variant) \
+#define TCB_SIMD_KERNELS(apply, variant) \
     apply(variant, decode_varints) \
     apply(variant, skip_varints) \
     apply(variant, prefix_sum) \
@@ -39,17 +41,27 @@
     apply(variant, summarize32) \
     apply(variant, summarize_packed) \
     apply(variant, is_utf8) \
-    apply(variant, checksum) \
     apply(variant, count_bits) \
     apply(variant, find_bit) \
     apply(variant, list_bits) \
     apply(variant, combine_bits)
+
+#define TCB_AVX2_KERNELS(apply, variant) \
+    apply(variant, checksum)
+
+#define TCB_ALL_KERNELS(apply, variant) \
+    TCB_SIMD_KERNELS(apply, variant) \
+    TCB_AVX2_KERNELS(apply, variant)
 /* clang-format on */
 
 #define TCB_DECLARE_KERNEL(variant, kernel)                                                        \
-    __typeof__(*((tcb_kernel_table *)NULL)->kernel) tcb_##variant##_##kernel;
+    TCB_TYPEOF(*((tcb_kernel_table *)NULL)->kernel) tcb_##variant##_##kernel;
 
-TCB_EACH_KERNEL(TCB_DECLARE_KERNEL, portable)
-TCB_EACH_KERNEL(TCB_DECLARE_KERNEL, simd)
+TCB_ALL_KERNELS(TCB_DECLARE_KERNEL, portable)
+TCB_SIMD_KERNELS(TCB_DECLARE_KERNEL, simd)
+TCB_AVX2_KERNELS(TCB_DECLARE_KERNEL, avx2)
+
+/* How many variants after the portable one this processor can run. */
+size_t tcb_usable_x86_variants(void);
 
 #endif

@@ -1,71 +1,52 @@
 #include "keys/sort.h"
 
-/* Rows are first dealt into piles by the leading bits of their ordinals. A pile is then sorted
+/* Rows are first dealt into buckets by the leading bits of their ordinals. A bucket is then sorted
  * within the cache, and needs scratch memory only of its own size. */
-enum { MOST_PILES = 2048, ROWS_PER_PILE = 1024 };
+enum { ROWS_PER_BUCKET = 1024 };
 
-typedef struct key_piles {
-    uint64_t least;
-    unsigned shift;
-    size_t count;
-    uint32_t ends[MOST_PILES];
-} key_piles;
+typedef struct key_source {
+    tcb_key_part part;
+    const uint8_t *presence;
+} key_source;
 
-TCB_INLINE void choose_key_piles(const tcb_key_rows *keys, tcb_key_part part, key_piles *piles)
+static inline bool key_entry(const void *source, uint32_t row, tcb_sort_entry *entry)
 {
-    uint64_t least = UINT64_MAX, most = 0;
-    for (size_t row = 0; row < keys->rows; row++) {
-        if (tcb_bit(keys->presence, row)) {
-            uint64_t ordinal = tcb_key_ordinal(part.ctype, tcb_key_part_at(&part, row));
-            least = TCB_MIN(least, ordinal);
-            most = TCB_MAX(most, ordinal);
-        }
-    }
-    size_t wanted = TCB_MIN(keys->present / ROWS_PER_PILE + 2, MOST_PILES);
-    piles->least = least;
-    for (piles->shift = 0; (most - least) >> piles->shift >= wanted;)
-        piles->shift++;
-    piles->count = (size_t)((most - least) >> piles->shift) + 1;
+    const key_source *keys = source;
+    if (!tcb_bit(keys->presence, row))
+        return false;
+    uint64_t ordinal = tcb_key_ordinal(keys->part.ctype, tcb_key_part_at(&keys->part, row));
+    *entry = (tcb_sort_entry){ordinal, row, false};
+    return true;
 }
 
-/* Gives the size of the largest pile. */
-TCB_INLINE size_t deal_key_piles(const tcb_key_rows *keys, tcb_key_part part, key_piles *piles,
+TCB_INLINE tcb_buckets deal_keys(const tcb_key_rows *keys, tcb_key_part part, uint32_t *ends,
                                  tcb_sort_entry *entries)
 {
-    choose_key_piles(keys, part, piles);
-    const uint8_t *presence = keys->presence;
-    uint64_t least = piles->least;
-    unsigned shift = piles->shift;
-    uint32_t rows = keys->rows, *next = piles->ends, largest = 0;
-    memset(next, 0, piles->count * sizeof *next);
-    for (uint32_t row = 0; row < rows; row++)
-        if (tcb_bit(presence, row))
-            next[(tcb_key_ordinal(part.ctype, tcb_key_part_at(&part, row)) - least) >> shift]++;
-    for (uint32_t pile = 0, start = 0; pile < piles->count; pile++) {
-        uint32_t size = next[pile];
-        largest = TCB_MAX(largest, size);
-        next[pile] = start;
-        start += size;
-    }
-    for (uint32_t row = 0; row < rows; row++) {
-        if (tcb_bit(presence, row)) {
-            uint64_t ordinal = tcb_key_ordinal(part.ctype, tcb_key_part_at(&part, row));
-            entries[next[(ordinal - least) >> shift]++] = (tcb_sort_entry){ordinal, row, false};
+    key_source source = {part, keys->presence};
+    uint64_t least = UINT64_MAX, most = 0;
+    tcb_sort_entry entry;
+    for (uint32_t row = 0; row < keys->rows; row++) {
+        if (key_entry(&source, row, &entry)) {
+            least = TCB_MIN(least, entry.word);
+            most = TCB_MAX(most, entry.word);
         }
     }
-    return largest;
+    unsigned bits = tcb_bit_length(keys->present / ROWS_PER_BUCKET + 1);
+    tcb_buckets buckets = tcb_buckets_for(least, most, TCB_MIN(bits, (unsigned)TCB_RADIX_BITS));
+    tcb_radix_pass(key_entry, &source, keys->rows, &buckets, ends, entries);
+    return buckets;
 }
 
 /* A constant type takes the choice of an ordinal out of the loops. */
-static size_t deal_key_piles_of_type(const tcb_key_rows *keys, tcb_key_part part, key_piles *piles,
+static tcb_buckets deal_keys_of_type(const tcb_key_rows *keys, tcb_key_part part, uint32_t *ends,
                                      tcb_sort_entry *entries)
 {
     switch (part.ctype) {
     case TCB_AS_I32:
-        return deal_key_piles(keys, (tcb_key_part){TCB_AS_I32, 4, part.values}, piles, entries);
+        return deal_keys(keys, (tcb_key_part){TCB_AS_I32, 4, part.values}, ends, entries);
     case TCB_AS_I64:
-        return deal_key_piles(keys, (tcb_key_part){TCB_AS_I64, 8, part.values}, piles, entries);
-    default: return deal_key_piles(keys, part, piles, entries);
+        return deal_keys(keys, (tcb_key_part){TCB_AS_I64, 8, part.values}, ends, entries);
+    default: return deal_keys(keys, part, ends, entries);
     }
 }
 
@@ -108,12 +89,13 @@ static tcb_status rank_key_part(const tcb_key_rows *keys, tcb_key_part *part,
 static tcb_status sort_key_entries(const tcb_key_rows *keys, const tcb_key_part *parts,
                                    tcb_sort_entry *entries, tcb_arena *arena, tcb_error *error)
 {
-    key_piles piles;
-    size_t largest = deal_key_piles_of_type(keys, parts[0], &piles, entries);
+    uint32_t ends[1 << TCB_RADIX_BITS];
+    tcb_buckets buckets = deal_keys_of_type(keys, parts[0], ends, entries);
     tcb_sort_entry *scratch;
-    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(largest, sizeof *scratch), &scratch, error));
-    for (size_t pile = 0, start = 0; pile < piles.count; start = piles.ends[pile++])
-        tcb_split_by_word(entries + start, scratch, piles.ends[pile] - start);
+    TCB_TRY(
+        tcb_arena_allocate(arena, tcb_size_mul(buckets.largest, sizeof *scratch), &scratch, error));
+    for (size_t bucket = 0, start = 0; bucket < buckets.count; start = ends[bucket++])
+        tcb_split_by_word(entries + start, scratch, ends[bucket] - start);
     for (size_t i = 0; i < keys->part_count; i++) {
         if (i)
             split_groups(entries, scratch, keys->present, parts[i], false);

@@ -37,7 +37,7 @@ static fill_job fill_job_part(const fill_job *job, size_t done, size_t most)
 TCB_INLINE void spread_width(uint8_t *to, size_t stride, const uint8_t *from, size_t count,
                              size_t width)
 {
-#pragma GCC unroll 4
+    TCB_UNROLL_BY(4)
     for (size_t i = 0; i < count; i++)
         memcpy(to + i * stride, from + i * width, width);
 }

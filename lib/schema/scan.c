@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/escape.h"
+#include "base/utf8.h"
+
 static void scan_past(tcb_string *line, size_t size)
 {
     line->data += size;
@@ -64,58 +67,18 @@ int32_t tcb_scan_number(tcb_string *line)
     return number <= INT32_MAX ? (int32_t)number : 0;
 }
 
-/* Takes \uXXXX, less its backslash. Gives 0 for anything else. */
-static uint32_t scan_utf16_unit(tcb_string *line)
-{
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    if (!tcb_scan_literal(line, "u") || line->size < 4)
-        return 0;
-    uint32_t unit = 0;
-    for (size_t i = 0; i < 4; i++) {
-        const char *digit = memchr(digits, line->data[i], sizeof digits - 1);
-        if (!digit)
-            return 0;
-        unit = unit << 4 | (uint32_t)(digit - digits) % 16;
-    }
-    scan_past(line, 4);
-    return unit;
-}
-
-/* The character of one of JSON's escapes, after its backslash; or 0 if it is malformed. */
-static uint32_t scan_escape(tcb_string *line)
-{
-    for (const char *pair = "\"\"\\\\//b\bf\fn\nr\rt\t"; *pair; pair += 2)
-        if (tcb_scan_literal(line, (const char[]){pair[0], '\0'}))
-            return (uint32_t)pair[1];
-    uint32_t high = scan_utf16_unit(line);
-    if (high < 0xD800 || high >= 0xE000)
-        return high;
-    uint32_t low = tcb_scan_literal(line, "\\") ? scan_utf16_unit(line) : 0;
-    if (high >= 0xDC00 || low < 0xDC00 || low >= 0xE000)
-        return 0;
-    return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
-}
-
-static tcb_status append_as_utf8(tcb_buffer *name, uint32_t code, tcb_error *error)
-{
-    static const uint8_t lead_bits[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    uint8_t bytes[4];
-    for (size_t i = size - 1; i > 0; i--, code >>= 6)
-        bytes[i] = (uint8_t)(0x80 | (code & 0x3F));
-    bytes[0] = (uint8_t)(lead_bits[size] | code);
-    return tcb_buffer_append(name, bytes, size, error);
-}
-
 tcb_status tcb_scan_quoted(tcb_string *line, tcb_buffer *name, tcb_error *error)
 {
     while (line->size) {
-        if (tcb_scan_literal(line, "\\")) {
-            uint32_t code = scan_escape(line);
-            if (!code)
+        if (*line->data == '\\') {
+            uint32_t code;
+            size_t size = tcb_unescape(line->data, line->size, &code);
+            if (!size || !code)
                 return TCB_FAIL(error, TCB_ERR_SCHEMA,
                                 "a quoted name has a bad escape; write a backslash as \\\\");
-            TCB_TRY(append_as_utf8(name, code, error));
+            char bytes[TCB_UTF8_MAX_SIZE];
+            TCB_TRY(tcb_buffer_append(name, bytes, tcb_utf8_encode(bytes, code), error));
+            scan_past(line, size);
             continue;
         }
         /* A doubled quote stands for one, as in CSV. */

@@ -56,18 +56,26 @@ done
 users=(include tools python/native examples)
 product=(lib "${users[@]}")
 
-forbid "Outside lib/, only the public headers may be used" \
-    "$(sources_with "${include}[\"<](\.\.|lib|$(any_of "${folders[@]}"))/" "${users[@]}")"
+# These need nothing linked, so the tool still reaches the library only through its public API.
+shared='base/(arith|compiler|counter|escape|utf8)\.h'
+forbid "Outside lib/, only the public headers may be used, and in the tool $shared" \
+    "$(sources_with "${include}[\"<](\.\.|lib|$(any_of "${folders[@]}"))/" "${users[@]}")" \
+    "^tools/.*\"$shared\""
+
+# The public headers have to mark what is exported and what must be checked.
+extensions='__(builtin_|attribute|declspec|asm|int128|typeof|extension)|_Pragma|^\s*#\s*pragma'
+forbid "Builtins, attributes and pragmas belong in lib/base/compiler.h" \
+    "$(sources_with "$extensions" "${product[@]}")" '^(lib/base/compiler.h|include/tcbmap/status.h)'
 
 forbid "Intrinsics belong in lib/kernels" \
     "$(sources_with "${include}<([a-z0-9]*intrin|arm_[a-z]+|cpuid)\.h>|\b_mm[0-9]*_|__builtin_ia32" \
-        "${product[@]}")" '^lib/kernels/'
+        "${product[@]}")" '^lib/(kernels/|base/compiler.h)'
 
 # The public headers have to say how a DLL exports a function.
 systems='_WIN(32|64)|TCB_(WINDOWS|POSIX)\b|'
 systems+='__(MINGW(32|64)|CYGWIN|APPLE|MACH|ANDROID|EMSCRIPTEN|linux|unix|[A-Za-z]+BSD)__'
 forbid "Conditions on the operating system belong in lib/os" \
-    "$(sources_with "$conditional.*($systems)" "${product[@]}")" '^(lib/os/|include/tcbmap/status.h)'
+    "$(sources_with "$conditional.*($systems)" "${product[@]}")" '^(lib/os/|lib/base/compiler.h|include/tcbmap/status.h)'
 
 forbid "In the library, the operating system's headers belong in lib/os" \
     "$(sources_with "$include<(sys/.*|unistd|fcntl|dirent|pthread|sched|windows|io)\.h>" lib include)" \

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/compiler.h"
 #include "text/formula.h"
 #include "text/value_text.h"
 #include "text/words.h"
@@ -39,7 +40,7 @@ static inline size_t plain_size(tcb_string text, bool csv)
         uint64_t found = special_bytes(
             text.size - size >= 8 ? load_word(at) : load_front(at, text.size - size), csv);
         if (found)
-            return size + (size_t)__builtin_ctzll(found) / 8;
+            return size + tcb_lowest_bit(found) / 8;
     }
 }
 

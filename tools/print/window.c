@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/compiler.h"
 #include "cli/report.h"
 
 void window_open(window *cells, const tcb_column *column, size_t capacity)
@@ -54,5 +55,5 @@ void window_prefetch_text(const window *cells, size_t count)
     const tcb_string *strings = cells->values;
     if (cells->type.element == TCB_STRING && !cells->type.array)
         for (size_t i = 0; i < count; i++)
-            __builtin_prefetch(strings[i].data, 0, 2);
+            TCB_PREFETCH_TO_L2(strings[i].data);
 }

@@ -18,7 +18,7 @@ tcb_ints tcb_ints_of(const tcb_items *items, const uint32_t *map);
 
 static inline size_t tcb_counter_size(int64_t value)
 {
-    return (size_t)(70 - __builtin_clzll(tcb_zigzag_encode(value) | 1)) / 7;
+    return (size_t)(70 - tcb_leading_zeros(tcb_zigzag_encode(value) | 1)) / 7;
 }
 
 /* Without a branch, because lengths are hard to predict. `size` is at least the shortest. */

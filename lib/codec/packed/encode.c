@@ -33,7 +33,7 @@ TCB_INLINE size_t pack_joined(bit_sink *sink, const int32_t *values, size_t coun
     size_t done = 0;
     for (; count - done >= together; done += together) {
         uint64_t joined = 0;
-#pragma GCC unroll 4
+        TCB_UNROLL_BY(4)
         for (size_t i = together; i--;)
             joined = joined << width | ((uint32_t)values[done + i] - (uint32_t)base);
         put_bits(sink, joined, width * together);

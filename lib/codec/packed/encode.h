@@ -11,7 +11,7 @@ enum { TCB_ENCODE_SLACK = 8 };
 /* The bits in `number`, which is 0 for 0. */
 static inline unsigned tcb_bit_width(uint64_t number)
 {
-    return number ? 64 - (unsigned)__builtin_clzll(number) : 0;
+    return number ? 64 - tcb_leading_zeros(number) : 0;
 }
 
 static inline uint64_t tcb_packed_size(uint64_t count, unsigned width)

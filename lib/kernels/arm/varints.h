@@ -41,17 +41,17 @@ TCB_STEP uint32x4_t tcb_join_fours(uint8x16_t bytes)
     return vsliq_n_u32(pairs, vshrq_n_u32(pairs, 16), 14);
 }
 
-TCB_STEP void tcb_store_unfolded16(int32_t *out, uint16x8_t folded)
+TCB_STEP void tcb_store_decoded16(int32_t *out, uint16x8_t zigzag)
 {
     int16x8_t values =
-        vreinterpretq_s16_u16(veorq_u16(vshrq_n_u16(folded, 1), vtstq_u16(folded, vdupq_n_u16(1))));
+        vreinterpretq_s16_u16(veorq_u16(vshrq_n_u16(zigzag, 1), vtstq_u16(zigzag, vdupq_n_u16(1))));
     vst1q_s32(out, vmovl_s16(vget_low_s16(values)));
     vst1q_s32(out + 4, vmovl_high_s16(values));
 }
 
-TCB_STEP void tcb_store_unfolded32(int32_t *out, uint32x4_t folded)
+TCB_STEP void tcb_store_decoded32(int32_t *out, uint32x4_t zigzag)
 {
-    tcb_store_words(out, veorq_u32(vshrq_n_u32(folded, 1), vtstq_u32(folded, vdupq_n_u32(1))));
+    tcb_store_words(out, veorq_u32(vshrq_n_u32(zigzag, 1), vtstq_u32(zigzag, vdupq_n_u32(1))));
 }
 
 /* 32 counters of one byte, 16 of two, or 8 of three or four. Reads at most 32 bytes. */
@@ -62,13 +62,13 @@ TCB_STEP void tcb_decode_same_width(const uint8_t *in, unsigned width, int32_t *
     for (size_t half = 0; half < 2; half++) {
         uint8x16_t bytes = vld1q_u8(in + half * (width == 3 ? 12 : 16));
         if (width == 1) {
-            tcb_store_unfolded16(out + half * 16, vmovl_u8(vget_low_u8(bytes)));
-            tcb_store_unfolded16(out + half * 16 + 8, vmovl_high_u8(bytes));
+            tcb_store_decoded16(out + half * 16, vmovl_u8(vget_low_u8(bytes)));
+            tcb_store_decoded16(out + half * 16 + 8, vmovl_high_u8(bytes));
         } else if (width == 2) {
-            tcb_store_unfolded16(out + half * 8, tcb_join_pairs(bytes));
+            tcb_store_decoded16(out + half * 8, tcb_join_pairs(bytes));
         } else {
             bytes = width == 3 ? vqtbl1q_u8(bytes, vld1q_u8(spread)) : bytes;
-            tcb_store_unfolded32(out + half * 4, tcb_join_fours(bytes));
+            tcb_store_decoded32(out + half * 4, tcb_join_fours(bytes));
         }
     }
 }
@@ -80,7 +80,7 @@ TCB_STEP void tcb_decode_short(const uint8_t *in, uint64_t starts, int32_t *out)
     TCB_UNROLL
     for (unsigned i = 0; i < 4; i++, in += 8) {
         uint8x16_t pairs = vqtbl1q_u8(vld1q_u8(in), vld1q_u8(tcb_short_shuffle(starts, i)));
-        tcb_store_unfolded16(out, tcb_join_pairs(pairs));
+        tcb_store_decoded16(out, tcb_join_pairs(pairs));
         out += tcb_ones(tcb_mask_byte(starts, i));
     }
 }
@@ -110,7 +110,7 @@ TCB_STEP uint32x4_t tcb_decode_four(const uint8_t *in, const uint16_t *at, int32
     uint32x4_t ends = vbicq_u32(vdupq_n_u32(0x80808080), head);
     uint32x4_t own = vandq_u32(head, vsubq_u32(ends, vdupq_n_u32(1)));
     uint32x4_t fifth = vandq_u32(vuzp2q_u32(a, b), vceqzq_u32(ends));
-    tcb_store_unfolded32(out, vsliq_n_u32(tcb_join_fours(vreinterpretq_u8_u32(own)), fifth, 28));
+    tcb_store_decoded32(out, vsliq_n_u32(tcb_join_fours(vreinterpretq_u8_u32(own)), fifth, 28));
     return fifth;
 }
 

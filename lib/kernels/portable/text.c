@@ -11,7 +11,7 @@ bool tcb_portable_is_utf8(const uint8_t *text, size_t size)
         if (size - at >= 8 && !(tcb_load_u64(text + at) & TCB_TOP_BITS))
             step = 8;
         else
-            step = text[at] < 0x80 ? 1 : tcb_wide_character_size(text + at, size - at);
+            step = tcb_utf8_decode(text + at, size - at, &(uint32_t){0});
         if (step == 0)
             return false;
     }

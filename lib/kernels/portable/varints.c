@@ -23,7 +23,7 @@ tcb_progress tcb_portable_skip_varints(const uint8_t *in, size_t size, size_t co
         if (ends) {
             /* The product adds up the bytes, which beats a popcount done in software. */
             done.items += (size_t)((ends >> 7) * (TCB_TOP_BITS >> 7) >> 56);
-            done.bytes = at + 8 - (size_t)__builtin_clzll(ends) / 8;
+            done.bytes = at + 8 - tcb_leading_zeros(ends) / 8;
         }
     }
     for (; at < size && done.items < count; at++)

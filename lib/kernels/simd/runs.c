@@ -100,7 +100,7 @@ TCB_STEP void expand_short_runs(const int32_t *pairs, size_t runs, int32_t *out,
     memset(out, 0, items * sizeof *out);
     uint32_t previous = 0;
     int32_t *next = out;
-#pragma GCC unroll 4
+    TCB_UNROLL_BY(4)
     for (size_t run = 0; run < runs; run++) {
         uint32_t value = (uint32_t)pairs[2 * run + 1];
         *next = (int32_t)(value - previous);

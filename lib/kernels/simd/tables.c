@@ -14,7 +14,8 @@
 
 /* Each 1 bit of a mask adds a part to its entry, in the lane given by the 1s below it. */
 #define MASK_HAS(mask, bit) ((uint64_t)(mask) >> (bit)&1)
-#define MASK_LANE(mask, bit) __builtin_popcount((mask) % (1 << (bit)))
+#define BYTE_ONES(byte) (((byte)*UINT64_C(0x08040201) >> 3 & 0x11111111) % 15)
+#define MASK_LANE(mask, bit) BYTE_ONES((mask) % (1 << (bit)))
 #define MASK_PARTS(part, mask)                                                                     \
     (part(mask, 0) + part(mask, 1) + part(mask, 2) + part(mask, 3) + part(mask, 4) +               \
      part(mask, 5) + part(mask, 6) + part(mask, 7))

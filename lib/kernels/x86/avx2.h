@@ -3,6 +3,16 @@
 #define TCB_KERNELS_X86_AVX2_H
 
 #include <immintrin.h>
+/* For Microsoft's ABI, Clang before 19 leaves out whatever the command line does not enable. */
+#if defined(__clang__) && defined(_MSC_VER)
+/* clang-format off */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <bmiintrin.h>
+#include <bmi2intrin.h>
+/* clang-format on */
+#endif
 
 #include "kernels/scalar.h"
 #include "kernels/simd/tables.h"
@@ -19,10 +29,10 @@ TCB_STEP void tcb_store256(void *to, __m256i vector)
 
 /* A checksum reads each chunk in one burst, and the processor's own prefetching stops at every
  * page. So a decoder, which has time to spare, asks for the chunks to come. The address may lie
- * past the input, which C could not even compute. */
+ * past the input, so it is computed as an integer. */
 TCB_STEP void tcb_prefetch_stream(const uint8_t *in)
 {
-    __asm__("prefetcht1 12288(%0)" : : "r"(in));
+    TCB_PREFETCH_TO_L2((const void *)((uintptr_t)in + 12288)); /* NOLINT(*-no-int-to-ptr) */
 }
 
 /* 16 bytes from each of two places. */
@@ -77,7 +87,7 @@ TCB_STEP __m256i tcb_high_words(__m256i a, __m256i b)
  * operation would wait for the one before. */
 TCB_STEP __m256i tcb_apart(__m256i vector)
 {
-    __asm__("" : "+x"(vector));
+    TCB_OPAQUE_VECTOR(vector);
     return vector;
 }
 

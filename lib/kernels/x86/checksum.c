@@ -6,7 +6,7 @@
 /* These make xxhash.h compile its AVX2 steps without -mavx2, as its own dispatcher does. They come
  * too late if the sources are joined into one file and another has included it first. */
 #ifndef TCB_BASE_HASH_H
-#include <immintrin.h>
+#include "kernels/x86/avx2.h"
 #define XXH_DISPATCH_AVX2 1
 #define XXH_TARGET_AVX2 TCB_SIMD
 #define XXH_ACC_ALIGN 32
@@ -21,7 +21,7 @@
 #define CHECKSUM_ACCUMULATE XXH3_accumulate_avx2
 #endif
 
-TCB_SIMD uint64_t tcb_simd_checksum(const uint8_t *bytes, size_t size)
+TCB_SIMD uint64_t tcb_avx2_checksum(const uint8_t *bytes, size_t size)
 {
 #ifdef CHECKSUM_ACCUMULATE
     if (size > XXH3_MIDSIZE_MAX)

@@ -33,23 +33,23 @@ TCB_STEP __m256i tcb_join_fours(__m256i bytes)
                              _mm256_set1_epi32(1 << 30 | 1));
 }
 
-/* The magnitude is (folded + 1) / 2, and the sign is the lowest bit. */
-TCB_STEP __m256i tcb_unfold8(__m256i folded)
+/* The magnitude is (zigzag + 1) / 2, and the sign is the lowest bit. */
+TCB_STEP __m256i tcb_zigzag_decode8(__m256i zigzag)
 {
-    __m256i sign = _mm256_or_si256(_mm256_slli_epi16(folded, 7), _mm256_set1_epi8(1));
-    return _mm256_sign_epi8(_mm256_avg_epu8(folded, _mm256_setzero_si256()), sign);
+    __m256i sign = _mm256_or_si256(_mm256_slli_epi16(zigzag, 7), _mm256_set1_epi8(1));
+    return _mm256_sign_epi8(_mm256_avg_epu8(zigzag, _mm256_setzero_si256()), sign);
 }
 
-TCB_STEP __m256i tcb_unfold16(__m256i folded)
+TCB_STEP __m256i tcb_zigzag_decode16(__m256i zigzag)
 {
-    __m256i sign = _mm256_mullo_epi16(folded, _mm256_set1_epi16(INT16_MIN + 1));
-    return _mm256_sign_epi16(_mm256_avg_epu16(folded, _mm256_setzero_si256()), sign);
+    __m256i sign = _mm256_mullo_epi16(zigzag, _mm256_set1_epi16(INT16_MIN + 1));
+    return _mm256_sign_epi16(_mm256_avg_epu16(zigzag, _mm256_setzero_si256()), sign);
 }
 
-TCB_STEP __m256i tcb_unfold32(__m256i folded)
+TCB_STEP __m256i tcb_zigzag_decode32(__m256i zigzag)
 {
-    __m256i sign = _mm256_srai_epi32(_mm256_slli_epi32(folded, 31), 31);
-    return _mm256_xor_si256(_mm256_srli_epi32(folded, 1), sign);
+    __m256i sign = _mm256_srai_epi32(_mm256_slli_epi32(zigzag, 31), 31);
+    return _mm256_xor_si256(_mm256_srli_epi32(zigzag, 1), sign);
 }
 
 TCB_STEP void tcb_store_widened8(int32_t *out, __m128i values)
@@ -67,11 +67,11 @@ TCB_STEP void tcb_store_widened16(int32_t *out, __m128i values)
 TCB_STEP void tcb_decode_same_width(const uint8_t *in, unsigned width, int32_t *out)
 {
     if (width == 1) {
-        __m256i values = tcb_unfold8(tcb_load256(in));
+        __m256i values = tcb_zigzag_decode8(tcb_load256(in));
         tcb_store_widened8(out, tcb_low_half(values));
         tcb_store_widened8(out + 16, tcb_high_half(values));
     } else if (width == 2) {
-        __m256i values = tcb_unfold16(tcb_join_pairs(tcb_drop_top_bits(tcb_load256(in))));
+        __m256i values = tcb_zigzag_decode16(tcb_join_pairs(tcb_drop_top_bits(tcb_load256(in))));
         tcb_store_widened16(out, tcb_low_half(values));
         tcb_store_widened16(out + 8, tcb_high_half(values));
     } else {
@@ -79,7 +79,7 @@ TCB_STEP void tcb_decode_same_width(const uint8_t *in, unsigned width, int32_t *
             _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1));
         __m256i bytes = width == 3 ? _mm256_shuffle_epi8(tcb_load_halves(in, in + 12), spread)
                                    : tcb_load256(in);
-        tcb_store256(out, tcb_unfold32(tcb_join_fours(bytes)));
+        tcb_store256(out, tcb_zigzag_decode32(tcb_join_fours(bytes)));
     }
 }
 
@@ -89,7 +89,7 @@ TCB_STEP __m256i tcb_short_counters(const uint8_t *in, uint64_t starts, unsigned
     __m256i shuffle =
         tcb_load_halves(tcb_short_shuffle(starts, index), tcb_short_shuffle(starts, index + 2));
     __m256i groups = tcb_drop_top_bits(tcb_load256(in + (size_t)index * 8));
-    return tcb_unfold16(tcb_join_pairs(_mm256_shuffle_epi8(groups, shuffle)));
+    return tcb_zigzag_decode16(tcb_join_pairs(_mm256_shuffle_epi8(groups, shuffle)));
 }
 
 /* The counters of one or two bytes that start in 32 bytes. `starts` covers 33. Reads 40 bytes, and
@@ -127,9 +127,9 @@ TCB_STEP bool tcb_decode_eight(const uint8_t *in, const uint16_t *at, int32_t *o
     __m256i own = _mm256_add_epi32(ends, _mm256_set1_epi32(-1));
     __m256i has_fifth = _mm256_cmpeq_epi32(ends, _mm256_setzero_si256());
     __m256i fifth = _mm256_and_si256(tcb_high_words(a, b), has_fifth);
-    __m256i folded =
+    __m256i zigzag =
         _mm256_or_si256(tcb_join_fours(_mm256_and_si256(head, own)), _mm256_slli_epi32(fifth, 28));
-    tcb_store256(out, tcb_unfold32(folded));
+    tcb_store256(out, tcb_zigzag_decode32(zigzag));
     return _mm256_testz_si256(fifth, _mm256_set1_epi32(0xF0));
 }
 
@@ -153,7 +153,7 @@ TCB_STEP void tcb_prefix_sum_eights(int32_t *values, size_t count, int32_t start
     __m256i twos = _mm256_add_epi32(first, back1);
     __m256i sums =
         _mm256_add_epi32(_mm256_set1_epi32(start), tcb_sums_of_eight(twos, _mm256_setzero_si256()));
-#pragma GCC unroll 4
+    TCB_UNROLL_BY(4)
     for (size_t i = 8; i < count; i += 8) {
         __m256i next = _mm256_add_epi32(tcb_load256(values + i), tcb_load256(values + i - 1));
         tcb_store256(values + i - 8, sums);
