@@ -49,8 +49,7 @@ int main(int argc, char **argv)
     (void)signal(SIGPIPE, SIG_DFL);
     (void)signal(SIGXFSZ, SIG_IGN);
     if (argc < 2)
-        usage_error("a command is needed: info, cat, stats, verify, get, import, convert, pack or "
-                    "keygen");
+        usage_error("a command is needed, such as info, cat, get or import");
 
     bool ok = true;
     if (strcmp(argv[1], "--version") == 0)
@@ -62,5 +61,5 @@ int main(int argc, char **argv)
     else
         print_overview();
     flush_output();
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok ? EXIT_SUCCESS : failure_status;
 }

@@ -45,6 +45,12 @@ const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_NO_SIGN] = {"no-sign", NULL, GROUP_CONVERT, false, "drop the input's MAC"},
     [OPTION_NO_INDEX] = {"no-index", NULL, GROUP_CONVERT, false, "drop the input's key indexes"},
 
+    [OPTION_BY] = {"by", "COL,...", GROUP_DIFF, false, "match rows by these columns"},
+    [OPTION_GIT] = {"git", NULL, GROUP_DIFF, false,
+                    "take the operands that git gives a diff command; differences are status 0"},
+    [OPTION_TEXTCONV] = {"textconv", NULL, GROUP_DIFF, false,
+                         "print all of one file as added lines, for git to compare"},
+
     [OPTION_SCHEMA] = {"schema", "FILE", GROUP_SCHEMA, false,
                        "names and types, from a schema file or the exporter's baseline JSON"},
     [OPTION_TABLE] = {"table", "NAME", GROUP_SCHEMA, false,

@@ -30,6 +30,10 @@ typedef enum option_id {
     OPTION_NO_SIGN,
     OPTION_NO_INDEX,
 
+    OPTION_BY,
+    OPTION_GIT,
+    OPTION_TEXTCONV,
+
     OPTION_SCHEMA,
     OPTION_TABLE,
     OPTION_ACCEPT_102,
@@ -59,7 +63,8 @@ typedef enum option_group {
     GROUP_SCHEMA = 1 << 6,
     GROUP_READING = 1 << 7,
     GROUP_WRITING = 1 << 8,
-    GROUP_HELP = 1 << 9
+    GROUP_HELP = 1 << 9,
+    GROUP_DIFF = 1 << 14
 } option_group;
 
 typedef struct option_spec {

@@ -23,7 +23,7 @@ static void recover_or_exit(void)
         (void)poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, -1);
     } else if (errno != EINTR) {
         report("standard output", "cannot write: %s", strerror(errno));
-        exit(EXIT_FAILURE);
+        exit(failure_status);
     }
 }
 

@@ -6,13 +6,14 @@
 
 #include "text/unicode.h"
 
+int failure_status = EXIT_FAILURE;
 static const char *current_command;
 
 static void *or_exit(void *memory)
 {
     if (!memory) {
         (void)fputs("tcb: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
+        exit(failure_status);
     }
     return memory;
 }

@@ -8,6 +8,9 @@
 
 enum { EXIT_USAGE = 2 };
 
+/* The exit status of a command that fails: 1, unless the command gives 1 another meaning. */
+extern int failure_status;
+
 #define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

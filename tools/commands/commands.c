@@ -36,6 +36,11 @@ const command commands[] = {
     {"pack", "DIR OUT", 2, 2, GROUP_READING, run_pack, "put a folder's tables into one file",
      "Checks the tables and any manifest, then writes them byte for byte as one pack. Other "
      "commands read a table of it with --table."},
+    {"diff", "A B", 0, SIZE_MAX, GROUP_DIFF | GROUPS_OF_INPUT, run_diff,
+     "show how two tables, folders or packs differ",
+     "Prints a line for each table, column and row that was removed (-), added (+) or changed (~). "
+     "Rows are matched by key. The status is 0 if A and B hold the same, 1 if they differ, and 2 "
+     "for any trouble."},
     {"keygen", "FILE", 1, 1, 0, run_keygen, "make a key for encrypting or signing",
      "Writes 64 random hex digits to a new file that only its owner can read. Use one key to "
      "encrypt and another to sign."},

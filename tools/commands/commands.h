@@ -26,6 +26,7 @@ bool run_get(const arguments *args);
 bool run_import(const arguments *args);
 bool run_convert(const arguments *args);
 bool run_pack(const arguments *args);
+bool run_diff(const arguments *args);
 bool run_keygen(const arguments *args);
 
 void print_overview(void);
