@@ -18,8 +18,6 @@
 
 TCB_BEGIN_DECLS
 
-#define TCB_MAX_KEY_COLUMNS 16
-
 /* A value to look for. Either integer type serves for enum, int and bigint, and either float type
  * for float and double; nothing is rounded, so a float column holds 0.1f and never 0.1. Any other
  * mismatch is TCB_ERR_TYPE. */

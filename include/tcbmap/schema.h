@@ -6,7 +6,8 @@
  *     "drop rate"@7 float?[3]  # a quoted name takes JSON's escapes
  *     @8 datetime_utc          # no name
  *
- * Types are written as tcb_type_name() gives them, in any letter case.
+ * Types are written as tcb_type_name() gives them, in any letter case. Other lines declare keys
+ * and references: see <tcbmap/constraints.h>.
  */
 #ifndef TCBMAP_SCHEMA_H
 #define TCBMAP_SCHEMA_H

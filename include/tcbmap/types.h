@@ -13,9 +13,11 @@ typedef struct tcb_crypto tcb_crypto; /* see <tcbmap/crypto.h> */
 
 #define TCB_MAX_ROWS 2147483647 /* also the most elements in a column and bytes in a block */
 #define TCB_MAX_DESCRIPTORS 131072
+#define TCB_MAX_KEY_COLUMNS 16
 #define TCB_KEY_SIZE 32
 
-/* UTF-8, not terminated; it may hold NUL. The library never hands out a NULL `data`. */
+/* UTF-8 (but see TCB_BYTES), not terminated; it may hold NUL. The library never hands out a NULL
+ * `data`. */
 typedef struct tcb_string {
     const char *data;
     size_t size;
@@ -48,12 +50,26 @@ typedef enum tcb_element {
     TCB_UNKNOWN /* from a later format: the column is listed, and reading it is an error */
 } tcb_element;
 
-/* What a bigint means. Times are ticks of 100 ns; a datetime counts from 0001-01-01T00:00:00. */
-typedef enum tcb_logical { TCB_PLAIN, TCB_DATETIME, TCB_DATETIME_UTC, TCB_TIMESPAN } tcb_logical;
+/* What a column's values mean. They are read and appended as the element's C type: TCB_BYTES
+ * goes with TCB_STRING, and the others with TCB_BIGINT. A tick is 100 ns. */
+typedef enum tcb_logical {
+    TCB_PLAIN,
+    TCB_DATETIME,     /* ticks since 0001-01-01T00:00:00, in no stated zone */
+    TCB_DATETIME_UTC, /* the same in UTC */
+    TCB_TIMESPAN,     /* ticks */
+    TCB_DATE,         /* a datetime at midnight */
+    TCB_DECIMAL,      /* the number times 10^scale */
+    TCB_UINT64,       /* the bits of a uint64_t, ordered as unsigned */
+    TCB_BYTES         /* any bytes, not only UTF-8; never an array */
+} tcb_logical;
 
 #define TCB_TICKS_PER_SECOND INT64_C(10000000)
+#define TCB_TICKS_PER_DAY (86400 * TCB_TICKS_PER_SECOND)
 #define TCB_UNIX_EPOCH_TICKS INT64_C(621355968000000000)
+#define TCB_MAX_PRECISION 76
 
+/* `zone` and `origin` are terminated UTF-8 or NULL, and live as long as the table or schema that
+ * gave the type. */
 typedef struct tcb_type {
     tcb_element element;
     tcb_logical logical;
@@ -61,6 +77,10 @@ typedef struct tcb_type {
     bool array;            /* a row is an array of elements */
     bool element_nullable; /* an element may be absent */
     uint32_t fixed_length; /* the length of every array, or 0 if it varies */
+    uint8_t precision;     /* a decimal's digits, from 1; its values must also fit a bigint */
+    uint8_t scale;         /* how many of those digits follow the point */
+    const char *zone;      /* where a datetime_utc is meant to be shown, such as "Europe/Paris" */
+    const char *origin;    /* the Arrow format that the column came from, and is exported as */
 } tcb_type;
 
 /* A column as a schema or a writer declares it. */
@@ -113,11 +133,18 @@ TCB_API size_t tcb_ctype_size(tcb_ctype ctype);
 /* Whether `element` is read as `ctype` without loss. */
 TCB_API bool tcb_reads_as(tcb_element element, tcb_ctype ctype);
 
-/* A type in the notation of schema files, such as "int?[3]" or "datetime_utc?". */
+/* A type in the notation of schema files, such as "int?[3]" or "decimal(9,2)?". */
 typedef struct tcb_type_text {
     char text[32];
 } tcb_type_text;
 TCB_API tcb_type_text tcb_type_name(tcb_type type);
+
+/* The reverse, in any letter case. Anything else is TCB_ERR_SCHEMA. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_type_parse(const char *text, size_t size, tcb_type *type,
+                                                 tcb_error *error);
+
+/* Whether the values are ticks: a datetime of either kind, a date or a timespan. */
+TCB_API bool tcb_logical_is_time(tcb_logical logical);
 
 /* Bit `index` of a presence bitmap: lowest bit first, 1 for present. NULL is all present. */
 TCB_API inline bool tcb_bit(const uint8_t *bitmap, size_t index)

@@ -1,8 +1,10 @@
-/* The facts about each element, C type and encoding. */
+/* The one description of each element, logical type and C type. */
+#include "format/types.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "format/format.h"
+#include "kernels/kernels.h"
 
 #define BIT(n) (1U << (n))
 #define RUN_ENCODINGS (BIT(TCB_RAW) | BIT(TCB_RLE) | BIT(TCB_BITPACK))
@@ -28,6 +30,21 @@ static const struct {
     [TCB_STRING] = {"string", 0, TCB_AS_STRING, 0, TEXT_ENCODINGS},
     [TCB_UUID] = {"uuid", 16, TCB_AS_UUID, 0, BIT(TCB_RAW)},
     [TCB_UNKNOWN] = {"unknown", 0, TCB_AS_I32, 0, 0},
+};
+
+static const struct {
+    const char *name;
+    tcb_element element;
+    bool is_time;
+} logical_facts[TCB_LOGICAL_COUNT] = {
+    [TCB_PLAIN] = {NULL, TCB_UNKNOWN, false},
+    [TCB_DATETIME] = {"datetime", TCB_BIGINT, true},
+    [TCB_DATETIME_UTC] = {"datetime_utc", TCB_BIGINT, true},
+    [TCB_TIMESPAN] = {"timespan", TCB_BIGINT, true},
+    [TCB_DATE] = {"date", TCB_BIGINT, true},
+    [TCB_DECIMAL] = {"decimal", TCB_BIGINT, false},
+    [TCB_UINT64] = {"uint64", TCB_BIGINT, false},
+    [TCB_BYTES] = {"bytes", TCB_STRING, false},
 };
 
 static const struct {
@@ -102,25 +119,105 @@ const char *tcb_encoding_name(tcb_encoding encoding)
     return names[encoding];
 }
 
+static bool refines(tcb_logical logical, tcb_element element)
+{
+    return logical != TCB_PLAIN && (unsigned)logical < TCB_LOGICAL_COUNT &&
+           logical_facts[logical].element == element;
+}
+
 const char *tcb_element_name(tcb_element element, tcb_logical logical)
 {
-    switch (element == TCB_BIGINT ? logical : TCB_PLAIN) {
-    case TCB_DATETIME: return "datetime";
-    case TCB_DATETIME_UTC: return "datetime_utc";
-    case TCB_TIMESPAN: return "timespan";
-    default: return element_facts[known_element(element)].name;
-    }
+    return refines(logical, element) ? logical_facts[logical].name
+                                     : element_facts[known_element(element)].name;
+}
+
+bool tcb_logical_is_time(tcb_logical logical)
+{
+    return (unsigned)logical < TCB_LOGICAL_COUNT && logical_facts[logical].is_time;
+}
+
+bool tcb_named_type(size_t number, tcb_type *type)
+{
+    size_t logical = number < TCB_UNKNOWN ? TCB_PLAIN : number - TCB_UNKNOWN + 1;
+    if (logical >= TCB_LOGICAL_COUNT)
+        return false;
+    *type = (tcb_type){.element = logical ? logical_facts[logical].element : (tcb_element)number,
+                       .logical = (tcb_logical)logical};
+    return true;
 }
 
 tcb_type_text tcb_type_name(tcb_type type)
 {
+    tcb_type declared = tcb_declared_type(type);
+    char digits[sizeof "(255,255)"] = "";
+    if (declared.logical == TCB_DECIMAL)
+        (void)snprintf(digits, sizeof digits, "(%d,%d)", declared.precision, declared.scale);
     char shape[sizeof "?[4294967295]"] = "";
     /* A precision of 0 prints nothing for 0. */
-    if (type.array)
-        (void)snprintf(shape, sizeof shape, "%s[%.0" PRIu32 "]", type.element_nullable ? "?" : "",
-                       type.fixed_length);
+    if (declared.array)
+        (void)snprintf(shape, sizeof shape, "%s[%.0" PRIu32 "]",
+                       declared.element_nullable ? "?" : "", declared.fixed_length);
     tcb_type_text name;
-    (void)snprintf(name.text, sizeof name.text, "%s%s%s",
-                   tcb_element_name(type.element, type.logical), shape, type.nullable ? "?" : "");
+    (void)snprintf(name.text, sizeof name.text, "%s%s%s%s",
+                   tcb_element_name(declared.element, declared.logical), digits, shape,
+                   declared.nullable ? "?" : "");
     return name;
+}
+
+static bool is_text_or_null(const char *text)
+{
+    return !text || tcb_kernels()->is_utf8((const uint8_t *)text, strlen(text));
+}
+
+const char *tcb_type_fault(tcb_type type)
+{
+    if ((unsigned)type.element >= TCB_UNKNOWN ||
+        (type.logical != TCB_PLAIN && !refines(type.logical, type.element)) ||
+        (!type.array && (type.element_nullable || type.fixed_length)) ||
+        type.fixed_length > TCB_MAX_ROWS)
+        return "the type is not one that a column can have";
+    if (type.logical == TCB_BYTES && type.array)
+        return "there are no arrays of bytes";
+    if (type.logical != TCB_DECIMAL && (type.precision || type.scale))
+        return "only a decimal has a precision and a scale";
+    if (type.logical == TCB_DECIMAL &&
+        (!type.precision || type.precision > TCB_MAX_PRECISION || type.scale > type.precision))
+        return "a decimal is decimal(P,S), with P from 1 to 76 and S from 0 to P";
+    if (type.zone && type.logical != TCB_DATETIME_UTC)
+        return "only a datetime_utc has a zone";
+    if (!is_text_or_null(type.zone) || !is_text_or_null(type.origin))
+        return "a type's zone and origin must be UTF-8";
+    return NULL;
+}
+
+/* The greatest magnitude that a decimal's precision allows. */
+static uint64_t greatest_decimal(unsigned precision)
+{
+    uint64_t power = 1;
+    while (precision--)
+        power = tcb_size_mul(power, 10);
+    return power - 1;
+}
+
+tcb_status tcb_check_values(tcb_type type, const void *values, const uint8_t *presence,
+                            size_t first, size_t count, size_t *bad, tcb_error *error)
+{
+    if (type.logical != TCB_DATE && type.logical != TCB_DECIMAL)
+        return TCB_OK;
+    uint64_t greatest = greatest_decimal(type.precision);
+    for (size_t i = first; i < first + count; i++) {
+        int64_t value = ((const int64_t *)values)[i];
+        uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+        bool fits =
+            type.logical == TCB_DATE ? value % TCB_TICKS_PER_DAY == 0 : magnitude <= greatest;
+        if (fits || !tcb_bit(presence, i))
+            continue;
+        *bad = i;
+        if (type.logical == TCB_DATE)
+            return TCB_FAIL(error, TCB_ERR_RANGE, "a date's ticks, %" PRId64 ", are not a midnight",
+                            value);
+        return TCB_FAIL(error, TCB_ERR_RANGE, "the scaled value %" PRId64 " does not fit %s", value,
+                        tcb_type_name(type).text);
+    }
+    return TCB_OK;
 }

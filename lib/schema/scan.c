@@ -60,11 +60,12 @@ tcb_string tcb_scan_word(tcb_string *line, const char *stops)
 int32_t tcb_scan_number(tcb_string *line)
 {
     scan_blanks(line);
+    size_t size_before = line->size;
     int64_t number = 0;
     for (; line->size && *line->data >= '0' && *line->data <= '9'; scan_past(line, 1))
         if (number <= INT32_MAX)
             number = number * 10 + (*line->data - '0');
-    return number <= INT32_MAX ? (int32_t)number : 0;
+    return line->size < size_before && number <= INT32_MAX ? (int32_t)number : -1;
 }
 
 tcb_status tcb_scan_quoted(tcb_string *line, tcb_buffer *name, tcb_error *error)

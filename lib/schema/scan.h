@@ -16,7 +16,7 @@ bool tcb_scan_end(tcb_string *line);
 /* Takes any blanks, and then all up to a blank or one of `stops`. */
 tcb_string tcb_scan_word(tcb_string *line, const char *stops);
 
-/* Takes any blanks and digits. Gives 0 unless they are a number from 1 to INT32_MAX. */
+/* Takes any blanks and digits. Gives -1 unless they are a number from 0 to INT32_MAX. */
 int32_t tcb_scan_number(tcb_string *line);
 
 /* Takes the rest of a quoted name, and appends what it spells to `name`. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "format/types.h"
 #include "table/load.h"
 #include "tcbmap/column.h"
 #include "tcbmap/schema.h"
@@ -9,9 +10,21 @@
 /* Up to this many columns, a scan is quicker than sorting them first. */
 enum { WIDEST_SCANNED_TABLE = 64 };
 
-static bool logical_agrees(tcb_logical declared, tcb_logical stored)
+static bool is_point_in_time(tcb_logical logical)
 {
-    return !declared || !stored || (declared == TCB_TIMESPAN) == (stored == TCB_TIMESPAN);
+    return tcb_logical_is_time(logical) && logical != TCB_TIMESPAN;
+}
+
+/* A schema may give a meaning to plain values, and say more or less about a datetime. */
+static bool logical_agrees(tcb_type declared, tcb_type stored)
+{
+    if (!declared.logical || !stored.logical)
+        return true;
+    if (declared.logical == TCB_DATE)
+        return stored.logical == TCB_DATE;
+    if (is_point_in_time(declared.logical))
+        return is_point_in_time(stored.logical);
+    return declared.logical == stored.logical && declared.scale == stored.scale;
 }
 
 static bool type_agrees(tcb_type declared, tcb_type stored, uint32_t version)
@@ -22,27 +35,41 @@ static bool type_agrees(tcb_type declared, tcb_type stored, uint32_t version)
            declared.nullable == stored.nullable &&
            declared.element_nullable == stored.element_nullable &&
            (declared.fixed_length == stored.fixed_length || version >= TCB_SINCE_NO_FIXED_ARRAYS) &&
-           logical_agrees(declared.logical, stored.logical);
+           logical_agrees(declared, stored);
+}
+
+/* Points `*kept` at the table's own copy of `text`, unless `text` is NULL. */
+static tcb_status keep_in_table(tcb_table *table, const char *text, const char **kept,
+                                tcb_error *error)
+{
+    if (!text)
+        return TCB_OK;
+    size_t size = strlen(text) + 1;
+    char *copy;
+    TCB_TRY(tcb_arena_allocate(&table->arena, size, &copy, error));
+    *kept = memcpy(copy, text, size);
+    return TCB_OK;
 }
 
 static tcb_status apply_field(tcb_table *table, const tcb_field *field, tcb_error *error)
 {
     tcb_column *column = tcb_column_mutable(tcb_column_by_tag(table, field->tag));
     if (!column)
-        return TCB_FAIL(error, TCB_ERR_SCHEMA, "it is in the schema, but not in the file");
-    if (!type_agrees(field->type, column->type, table->header.version))
+        return TCB_FAIL(error, TCB_ERR_SCHEMA, "the column is in the schema, but not in the file");
+    tcb_type declared = tcb_stored_type(field->type), *type = &column->type;
+    if (!type_agrees(declared, *type, table->header.version))
         return TCB_FAIL(error, TCB_ERR_SCHEMA, "the schema says %s, but the file holds %s",
-                        tcb_type_name(field->type).text, tcb_type_name(column->type).text);
-    if (column->type.element == TCB_BIGINT && column->type.logical != TCB_DATETIME_UTC &&
-        field->type.logical)
-        column->type.logical = field->type.logical;
-    if (!field->name)
-        return TCB_OK;
-    size_t size = strlen(field->name) + 1;
-    char *name;
-    TCB_TRY(tcb_arena_allocate(&table->arena, size, &name, error));
-    column->name = memcpy(name, field->name, size);
-    return TCB_OK;
+                        tcb_type_name(declared).text, tcb_type_name(*type).text);
+    if (declared.logical && declared.logical != type->logical && type->element != TCB_UNKNOWN &&
+        type->logical != TCB_DATETIME_UTC) {
+        type->logical = declared.logical;
+        type->precision = declared.precision;
+        type->scale = declared.scale;
+        type->origin = NULL;
+        TCB_TRY(keep_in_table(table, declared.zone, &type->zone, error));
+        TCB_TRY(keep_in_table(table, declared.origin, &type->origin, error));
+    }
+    return keep_in_table(table, field->name, &column->name, error);
 }
 
 static int compare_column_names(const void *a, const void *b)

@@ -1,0 +1,44 @@
+/* Keys and references that a table declares. A schema gives each on a line of its own:
+ *
+ *     @unique id                # no two rows have this key; it is indexed
+ *     @index  zone,level        # indexed, and may repeat
+ *     @ref    drop items.id     # each value of `drop` is an `id` in the table `items`
+ *
+ * An absent value breaks no constraint. A reference from an array holds for each element.
+ */
+#ifndef TCBMAP_CONSTRAINTS_H
+#define TCBMAP_CONSTRAINTS_H
+
+#include "types.h"
+
+TCB_BEGIN_DECLS
+
+#define TCB_MAX_CONSTRAINTS 4096 /* in one table */
+
+typedef enum tcb_constraint_kind {
+    TCB_CONSTRAINT_INDEX,
+    TCB_CONSTRAINT_UNIQUE,
+    TCB_CONSTRAINT_REF
+} tcb_constraint_kind;
+
+typedef struct tcb_constraint {
+    tcb_constraint_kind kind;
+    size_t count;                      /* of columns; 1 for a reference */
+    int32_t tags[TCB_MAX_KEY_COLUMNS]; /* of those columns */
+    const char *table;                 /* the table that a reference points to; otherwise NULL */
+    const char *column;                /* the name of the key column there */
+    bool deferred;                     /* a writer stores a unique key without checking it */
+    uint64_t reserved[2];
+} tcb_constraint;
+
+/* A schema's constraints, in order and without repeats. They live as long as the schema. */
+TCB_API const tcb_constraint *tcb_schema_constraints(const tcb_schema *schema, size_t *count);
+
+/* As tcb_schema_create(), with constraints on those fields. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_schema_create_constrained(
+    const tcb_field *fields, size_t count, const tcb_constraint *constraints,
+    size_t constraint_count, const tcb_allocator *allocator, tcb_schema **schema, tcb_error *error);
+
+TCB_END_DECLS
+
+#endif
