@@ -76,7 +76,10 @@ typedef struct tcb_table_info {
     uint64_t allocated_bytes; /* held now, and counted against the memory limit */
     uint64_t decoded_bytes;   /* the part of those that holds views and dictionaries */
     uint64_t memory_limit;    /* as the options gave it, or the default for this file */
-    uint64_t reserved[5];
+    /* A hash of all that the table holds, for telling versions of a file apart. 0 in a bare file
+     * and in one of extension version 1. */
+    uint64_t content_id;
+    uint64_t reserved[4];
 } tcb_table_info;
 
 TCB_API tcb_table_info tcb_table_describe(const tcb_table *table);

@@ -3,6 +3,7 @@
 #ifndef TCBMAP_WRITER_H
 #define TCBMAP_WRITER_H
 
+#include "threads.h"
 #include "types.h"
 
 TCB_BEGIN_DECLS
@@ -24,7 +25,17 @@ typedef struct tcb_writer_options {
     const tcb_crypto *crypto;      /* needed with either key; must outlive the writer */
     const uint8_t *encryption_key; /* TCB_KEY_SIZE bytes */
     const uint8_t *mac_key;        /* TCB_KEY_SIZE bytes */
-    uint64_t reserved[8];
+    /* Past this many bytes, the writer spills to unnamed files in TMPDIR. 0 means 1 GiB. */
+    uint64_t memory_limit;
+    /* The most rows in a part. 0 splits a table only where it would pass the format's limits. */
+    uint64_t part_rows;
+    uint32_t threads; /* for finishing: 0 or 1 is the caller's alone; or TCB_ALL_CORES */
+    bool append;      /* finishing adds the rows to the table at the path, as a new part */
+    /* Without these, replacing an encrypted or signed table by one that is not is TCB_ERR_KEY. */
+    bool may_drop_encryption;
+    bool may_drop_mac;
+    uint8_t reserved_byte;
+    uint64_t reserved[5]; /* both must be zero */
 } tcb_writer_options;
 
 /* Closing NULL does nothing. */

@@ -10,13 +10,13 @@ static tcb_status start_parser(tcb_column *column, tcb_parser *parser, tcb_error
     parser->arena = &column->plan_arena;
     parser->outline = NULL;
     parser->stored = (tcb_shortcuts){.outline = tcb_column_outline(column)};
-    if (!column->points_size)
+    tcb_slice points = column->root.slices[TCB_SLICE_SEEK];
+    if (!points.size)
         return TCB_OK;
     /* Opening checked that the extension is there and holds this part. */
     tcb_block *home;
     TCB_TRY(tcb_table_extension(column->table, TCB_TAG_SEEK, &home, error));
-    return tcb_seek_load(home, (tcb_range){column->points_at, column->points_size}, &parser->stored,
-                         error);
+    return tcb_seek_load(home, (tcb_range){points.at, points.size}, &parser->stored, error);
 }
 
 static tcb_status locate_bitmaps(tcb_column *column, tcb_parser *parser, tcb_error *error)

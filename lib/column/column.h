@@ -36,10 +36,7 @@ struct tcb_column {
     tcb_column *elements;
     const char *name; /* NULL if it has none */
     char default_name[sizeof "c2147483647"];
-    uint32_t points_at; /* its part of the SEEK extension */
-    uint32_t points_size;
-    uint32_t outline_at; /* its part of ROOT */
-    uint32_t outline_size;
+    tcb_root_column root;
 
     tcb_plan *plan;
     tcb_arena plan_arena;
@@ -63,8 +60,9 @@ static inline tcb_column *tcb_value_holder(const tcb_column *column)
 
 static inline tcb_input tcb_column_outline(const tcb_column *column)
 {
-    return (tcb_input){column->table->root.data, column->outline_at + column->outline_size,
-                       column->outline_at, 0};
+    return (tcb_input){column->table->root.data,
+                       column->root.outline.at + column->root.outline.size, column->root.outline.at,
+                       0};
 }
 
 /* Passes a status on, with the column named in its message. */

@@ -8,11 +8,11 @@ static tcb_status warm_column(const tcb_column *column, tcb_error *error)
     tcb_plan *plan;
     TCB_TRY(tcb_column_plan(column, &plan, error));
     TCB_TRY(tcb_block_check(&plan->block, 0, plan->block.size, error));
-    if (owner->points_size) {
+    tcb_slice slice = owner->root.slices[TCB_SLICE_SEEK];
+    if (slice.size) {
         tcb_block *points;
         TCB_TRY(tcb_table_extension(owner->table, TCB_TAG_SEEK, &points, error));
-        TCB_TRY(tcb_block_check(points, owner->points_at,
-                                (size_t)owner->points_at + owner->points_size, error));
+        TCB_TRY(tcb_block_check(points, slice.at, (size_t)slice.at + slice.size, error));
     }
     if (plan->values.dictionary)
         TCB_TRY(tcb_dictionary_build_all(plan->values.dictionary, error));

@@ -2,6 +2,9 @@
  *
  * ROOT is always the first descriptor and SUMS the second. Either one without the other is damage,
  * so no single fault can turn the checks off. Ascending tags keep the test for repeats linear.
+ *
+ * To add something for the whole table, add a tag, give the writer's assembly a block with it, and
+ * read that with tcb_table_extension(). To add something for each column, add a kind of slice.
  */
 #ifndef TCB_FORMAT_EXTENSION_H
 #define TCB_FORMAT_EXTENSION_H
@@ -11,16 +14,12 @@
 enum {
     TCB_FIRST_EXTENSION_TAG = 0x7FFF0000,
 
-    /* u8 TCB_EXTENSION_VERSION, u8 chunk shift; for each data column a u8 tcb_logical, the
-     * counter32 size of its part of SEEK, and its outline and its name as strings (empty for none);
-     * for each key index, the counter32 size of its head and that head; last, the u64 of
-     * tcb_root_checksum(). */
-    TCB_TAG_ROOT = 0x7FFF1001,
+    TCB_TAG_ROOT = 0x7FFF1001, /* see format/root.h */
     /* For each later descriptor, a u64 XXH3 of each chunk of its block. */
     TCB_TAG_SUMS = 0x7FFF1002,
-    /* The seek points of each data column in turn. Left out if none has any. */
     TCB_TAG_SEEK = 0x7FFF1003,
     TCB_TAG_PACK_DIRECTORY = 0x7FFF1004,
+    /* The tags from here to 0x7FFF100F are those of tcb_slice_tag(). */
 
     TCB_TAG_FIRST_PADDING = 0x7FFF2000,
     TCB_TAG_LAST_PADDING = 0x7FFF6FFF,
@@ -30,10 +29,19 @@ enum {
     TCB_TAG_LAST_PACK_MEMBER = 0x7FFFFFFE
 };
 
+/* Each of these is one extension that holds a slice for each data column in turn. ROOT gives the
+ * slices' sizes, and an extension whose slices are all empty is left out. */
+typedef enum tcb_slice_kind {
+    TCB_SLICE_SEEK,      /* seek points, which shorten a walk */
+    TCB_SLICE_DIRECTORY, /* offsets and run directories, which replace it */
+    TCB_SLICE_BOUNDS,    /* the least and greatest value of each zone */
+    TCB_SLICE_KINDS
+} tcb_slice_kind;
+
 enum {
     TCB_EXTENSION_WIRE = 0x06,
     TCB_EXTENSION_ENCODING = 0xFF,
-    TCB_EXTENSION_VERSION = 1,
+    TCB_SLICE_ALIGNMENT = 8,
     TCB_CHECKSUM_SIZE = 8,
     /* A cell's first read hashes one chunk, and a page is what it has to fetch anyway. */
     TCB_DEFAULT_CHUNK_SHIFT = 12,
@@ -47,13 +55,20 @@ static inline bool tcb_is_extension(const tcb_descriptor *descriptor)
            descriptor->encoding == TCB_EXTENSION_ENCODING;
 }
 
+static inline int32_t tcb_slice_tag(tcb_slice_kind kind)
+{
+    return kind == TCB_SLICE_SEEK ? TCB_TAG_SEEK : TCB_TAG_PACK_DIRECTORY + (int32_t)kind;
+}
+
+/* Where a slice that is not empty starts, if those before it end at `end`. */
+static inline uint64_t tcb_slice_start(uint64_t end)
+{
+    return tcb_divide_up(end, TCB_SLICE_ALIGNMENT) * TCB_SLICE_ALIGNMENT;
+}
+
 static inline uint32_t tcb_chunk_count(uint32_t block_size, unsigned chunk_shift)
 {
     return (uint32_t)(((uint64_t)block_size + (UINT64_C(1) << chunk_shift) - 1) >> chunk_shift);
 }
-
-/* Covers `head`, the table's unencrypted bytes up to the checksum itself, less the fields that
- * sealing changes: XXH3 from the key check (or byte 0 of a short header), plus the version. */
-uint64_t tcb_root_checksum(const uint8_t *head, size_t size, uint32_t version);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef TCB_FORMAT_FORMAT_H
 #define TCB_FORMAT_FORMAT_H
 
+#include "base/buffer.h"
 #include "base/input.h"
 #include "tcbmap/types.h"
 
@@ -75,12 +76,20 @@ typedef struct tcb_descriptor {
 TCB_MUST_CHECK tcb_status tcb_header_read_clear(tcb_input *in, bool accept_102, tcb_header *header,
                                                 tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_header_read_rest(tcb_input *in, tcb_header *header, tcb_error *error);
+/* Appends the header of an unsealed table. */
+TCB_MUST_CHECK tcb_status tcb_header_write(tcb_buffer *out, const tcb_header *header,
+                                           tcb_error *error);
 
 TCB_MUST_CHECK tcb_status tcb_descriptor_read(tcb_input *in, uint32_t version,
                                               tcb_descriptor *descriptor, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_descriptor_write(tcb_buffer *out, uint32_t version,
+                                               const tcb_descriptor *descriptor, tcb_error *error);
 
 /* The element is TCB_UNKNOWN if the wire or the count is not defined in this version. */
 tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version);
+/* The reverse, leaving the encoding and the size 0. From version 107 on, every array is variable.
+ */
+tcb_descriptor tcb_type_descriptor(tcb_type type, int32_t tag, uint32_t version);
 
 /* Whether a stream of `element`, or a whole block of `type`, may have this encoding. */
 bool tcb_stream_allows(tcb_element element, unsigned encoding, uint32_t version);

@@ -1,7 +1,9 @@
-/* Reading the header and the descriptors. */
+/* The header and the descriptors, read and written. */
 #include <inttypes.h>
 
 #include "format/format.h"
+
+enum { SHORT_HEADER_SIZE = 5 };
 
 static tcb_status check_version(uint32_t version, bool is_signed, bool accept_102, tcb_error *error)
 {
@@ -82,6 +84,20 @@ tcb_status tcb_header_read_rest(tcb_input *in, tcb_header *header, tcb_error *er
     return TCB_OK;
 }
 
+tcb_status tcb_header_write(tcb_buffer *out, const tcb_header *header, tcb_error *error)
+{
+    uint8_t bytes[TCB_SIGNED_HEADER_SIZE] = {0};
+    bool is_signed = header->version >= TCB_SINCE_SIGNED_HEADER;
+    tcb_store_u32(bytes, is_signed ? TCB_SIGNATURE : header->version);
+    if (is_signed) {
+        tcb_store_u32(bytes + TCB_VERSION_AT, header->version);
+        tcb_store_u32(bytes + TCB_KEY_CHECK_AT, TCB_SIGNATURE);
+    }
+    TCB_TRY(tcb_buffer_append(out, bytes, is_signed ? sizeof bytes : SHORT_HEADER_SIZE, error));
+    TCB_TRY(tcb_buffer_append_counter(out, header->rows, error));
+    return tcb_buffer_append_counter(out, header->descriptors, error);
+}
+
 tcb_status tcb_descriptor_read(tcb_input *in, uint32_t version, tcb_descriptor *descriptor,
                                tcb_error *error)
 {
@@ -104,6 +120,19 @@ tcb_status tcb_descriptor_read(tcb_input *in, uint32_t version, tcb_descriptor *
     return TCB_ERR_CORRUPT;
 }
 
+tcb_status tcb_descriptor_write(tcb_buffer *out, uint32_t version, const tcb_descriptor *descriptor,
+                                tcb_error *error)
+{
+    uint8_t bytes[TCB_DESCRIPTOR_MAX_SIZE];
+    size_t size = tcb_counter_put(bytes, descriptor->tag);
+    bytes[size++] = descriptor->wire;
+    bytes[size++] = descriptor->encoding;
+    if (version < TCB_SINCE_NO_FIXED_ARRAYS)
+        size += tcb_counter_put(bytes + size, descriptor->count);
+    tcb_store_u32(bytes + size, descriptor->size);
+    return tcb_buffer_append(out, bytes, size + sizeof descriptor->size, error);
+}
+
 tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version)
 {
     unsigned element = descriptor->wire & TCB_WIRE_ELEMENT_MASK;
@@ -124,4 +153,15 @@ tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version)
                       .array = kind != 0,
                       .element_nullable = element_nullable,
                       .fixed_length = kind == 1 ? count : 0};
+}
+
+tcb_descriptor tcb_type_descriptor(tcb_type type, int32_t tag, uint32_t version)
+{
+    bool counted = version < TCB_SINCE_NO_FIXED_ARRAYS;
+    unsigned kind = counted && type.array && !type.fixed_length ? 2 : type.array;
+    unsigned wire = (unsigned)type.element | kind << TCB_WIRE_KIND_SHIFT |
+                    (type.nullable ? TCB_WIRE_ROW_BITMAP : 0U) |
+                    (type.element_nullable ? TCB_WIRE_ELEMENT_BITMAP : 0U);
+    uint32_t count = type.array ? type.fixed_length : 1;
+    return (tcb_descriptor){.tag = tag, .wire = (uint8_t)wire, .count = counted ? count : 0};
 }

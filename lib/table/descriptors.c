@@ -61,10 +61,11 @@ static const tcb_slot *first_out_of_order(tcb_slot *const *slots, size_t count)
     return NULL;
 }
 
-/* Data, padding and key indexes are interleaved in a file, but each ascends. */
+/* Data, padding, key indexes and other extensions are interleaved in a file, but each ascends. */
 static int tag_series(const tcb_descriptor *descriptor)
 {
-    return tcb_is_extension(descriptor) + (descriptor->tag >= TCB_TAG_FIRST_KEY_INDEX);
+    return tcb_is_extension(descriptor) + (descriptor->tag >= TCB_TAG_FIRST_PADDING) +
+           (descriptor->tag >= TCB_TAG_FIRST_KEY_INDEX);
 }
 
 static tcb_status sort_tags(tcb_table *table, tcb_error *error)
@@ -72,7 +73,7 @@ static tcb_status sort_tags(tcb_table *table, tcb_error *error)
     /* With the series taken in turn, nearly every file is sorted already. */
     size_t count = table->header.descriptors;
     size_t placed = 0;
-    for (int series = 0; series <= 2; series++)
+    for (int series = 0; series <= 3; series++)
         for (size_t i = 0; i < count; i++)
             if (tag_series(&table->slots[i].descriptor) == series)
                 table->by_tag[placed++] = &table->slots[i];

@@ -1,4 +1,4 @@
-/* The ROOT extension: the checksum of the head, the names, and where all other checksums lie. */
+/* Applying the ROOT extension to a table: names, logical types, and where each checksum lies. */
 #include "kernels/kernels.h"
 #include "table/load.h"
 
@@ -10,40 +10,12 @@ static bool slot_is(const tcb_table *table, size_t index, int32_t tag)
     return descriptor->tag == tag && tcb_is_extension(descriptor);
 }
 
-/* The checksum leaves the nonce out because sealing sets it; until then it is zero. */
-static bool has_stray_nonce(const tcb_table *table, const uint8_t *head)
+static tcb_status place_sums(tcb_table *table, tcb_error *error)
 {
-    static const uint8_t zero[TCB_NONCE_SIZE];
-    return table->header.version >= TCB_SINCE_SIGNED_HEADER && !table->header.encrypted &&
-           memcmp(head + TCB_NONCE_AT, zero, sizeof zero) != 0;
-}
-
-/* Leaves `in` on what the root holds before its checksum. */
-static tcb_status check_head(tcb_table *table, tcb_input *in, tcb_error *error)
-{
-    const tcb_slot *root = &table->slots[0];
-    size_t end = (size_t)root->offset + root->descriptor.size;
-    *in = (tcb_input){.size = end - TCB_CHECKSUM_SIZE, .at = (size_t)root->offset};
-    TCB_TRY(tcb_table_bytes(table, 0, end, &table->arena, &in->data, error));
-    if (root->descriptor.size < TCB_CHECKSUM_SIZE || has_stray_nonce(table, in->data) ||
-        tcb_root_checksum(in->data, in->size, table->header.version) !=
-            tcb_load_u64(in->data + in->size))
-        return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, end,
-                           "checksum mismatch in the header, descriptors or names, which end");
-    return TCB_OK;
-}
-
-static tcb_status place_sums(tcb_table *table, tcb_input *in, tcb_error *error)
-{
-    uint8_t shift;
-    TCB_TRY(tcb_input_u8(in, &shift, error));
-    if (shift < TCB_MIN_CHUNK_SHIFT || shift > TCB_MAX_CHUNK_SHIFT)
-        return TCB_MALFORMED(in, error, "the chunk size is out of range");
-    table->chunk_shift = shift;
     uint64_t sums = 0;
     for (size_t i = 2; i < table->header.descriptors; i++) {
         table->slots[i].first_sum = (uint32_t)sums;
-        sums += tcb_chunk_count(table->slots[i].descriptor.size, shift);
+        sums += tcb_chunk_count(table->slots[i].descriptor.size, table->chunk_shift);
     }
     if (sums * TCB_CHECKSUM_SIZE != table->slots[1].descriptor.size)
         return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, table->slots[1].offset,
@@ -51,54 +23,44 @@ static tcb_status place_sums(tcb_table *table, tcb_input *in, tcb_error *error)
     return TCB_OK;
 }
 
-/* Takes a column's entry, and adds its terminated name to `names`. */
-static tcb_status read_root_entry(tcb_column *column, tcb_input *in, char **names, tcb_error *error)
+/* Names are copied, since mapped bytes can change. */
+static tcb_status read_root_columns(tcb_table *table, tcb_root_reader *root, tcb_error *error)
 {
-    uint8_t logical;
-    uint32_t size;
-    const uint8_t *name;
-    TCB_TRY(tcb_input_u8(in, &logical, error));
-    TCB_TRY(tcb_input_count(in, &column->points_size, error));
-    TCB_TRY(tcb_input_count(in, &column->outline_size, error));
-    column->outline_at = (uint32_t)in->at;
-    TCB_TRY(tcb_input_skip(in, column->outline_size, error));
-    TCB_TRY(tcb_input_count(in, &size, error));
-    TCB_TRY(tcb_input_take(in, size, &name, error));
-    /* A logical type from a later release reads as the plain one. */
-    if (column->type.element == TCB_BIGINT && logical <= TCB_TIMESPAN)
-        column->type.logical = logical;
-    if (!size)
-        return TCB_OK;
-    if (memchr(name, '\0', size))
-        return TCB_MALFORMED(in, error, "a column name holds NUL");
-    column->name = memcpy(*names, name, size);
-    (*names)[size] = '\0';
-    *names += size + 1;
+    /* Each column takes more of ROOT than its name and a terminator. */
+    char *names;
+    TCB_TRY(tcb_arena_allocate(&table->arena, tcb_input_left(&root->in), &names, error));
+    size_t used = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        tcb_column *column = &table->columns[i];
+        tcb_string name;
+        TCB_TRY(
+            tcb_root_read_column(root, &column->root, &column->type, &name, &table->arena, error));
+        if (!name.size)
+            continue;
+        column->name = memcpy(names + used, name.data, name.size);
+        if (memchr(column->name, '\0', name.size))
+            return TCB_MALFORMED(&root->in, error, "a column name holds NUL");
+        used += name.size;
+        names[used++] = '\0';
+    }
+    if (!tcb_kernels()->is_utf8((const uint8_t *)names, used))
+        return TCB_MALFORMED(&root->in, error, "a column name is not UTF-8, among those that end");
     return TCB_OK;
 }
 
-static tcb_status read_root_entries(tcb_table *table, tcb_input *in, tcb_error *error)
+/* After this, every slice is known to lie within its extension. */
+static tcb_status check_root_totals(const tcb_table *table, const tcb_root_reader *root,
+                                    tcb_error *error)
 {
-    /* Names are copied, since mapped bytes can change. Each entry is longer than its name. */
-    char *names;
-    TCB_TRY(tcb_arena_allocate(&table->arena, tcb_input_left(in), &names, error));
-    char *names_end = names;
-    uint64_t points = 0;
-    for (size_t i = 0; i < table->column_count; i++) {
-        tcb_column *column = &table->columns[i];
-        TCB_TRY(read_root_entry(column, in, &names_end, error));
-        column->points_at = (uint32_t)points;
-        points += column->points_size;
+    if (tcb_input_left(&root->in) && !tcb_slot_by_tag(table, TCB_TAG_FIRST_KEY_INDEX))
+        return TCB_MALFORMED(&root->in, error, "the root extension goes on after the last column");
+    for (unsigned kind = 0; kind < TCB_MIN(root->slice_kinds, TCB_SLICE_KINDS); kind++) {
+        const tcb_slot *slot = tcb_slot_by_tag(table, tcb_slice_tag((tcb_slice_kind)kind));
+        uint32_t size = slot && tcb_is_extension(&slot->descriptor) ? slot->descriptor.size : 0;
+        if (root->slice_ends[kind] != size)
+            return TCB_MALFORMED(&root->in, error,
+                                 "an extension's slices differ in size from the root's count");
     }
-    if (!tcb_kernels()->is_utf8((const uint8_t *)names, (size_t)(names_end - names)))
-        return TCB_MALFORMED(in, error, "a column name is not UTF-8, among those that end");
-    if (tcb_input_left(in) && !tcb_slot_by_tag(table, TCB_TAG_FIRST_KEY_INDEX))
-        return TCB_MALFORMED(in, error, "the root extension goes on after the last column");
-    table->root = *in;
-
-    const tcb_slot *seek = tcb_slot_by_tag(table, TCB_TAG_SEEK);
-    if (points != (seek && tcb_is_extension(&seek->descriptor) ? seek->descriptor.size : 0))
-        return TCB_MALFORMED(in, error, "the seek points differ in size from the root's count");
     return TCB_OK;
 }
 
@@ -112,14 +74,17 @@ tcb_status tcb_load_root(tcb_table *table, tcb_error *error)
     if (!table->extended)
         return TCB_OK;
 
-    tcb_input in;
-    uint8_t version;
-    TCB_TRY(check_head(table, &in, error));
-    TCB_TRY(tcb_input_u8(&in, &version, error));
-    if (version != TCB_EXTENSION_VERSION)
-        return TCB_FAIL(error, TCB_ERR_UNSUPPORTED,
-                        "extension version %d is not supported (expected %d)", version,
-                        TCB_EXTENSION_VERSION);
-    TCB_TRY(place_sums(table, &in, error));
-    return read_root_entries(table, &in, error);
+    size_t start = (size_t)table->slots[0].offset, end = (size_t)table->slots[1].offset;
+    const uint8_t *head;
+    tcb_root_reader root;
+    TCB_TRY(tcb_table_bytes(table, 0, end, &table->arena, &head, error));
+    TCB_TRY(tcb_root_read_start(&root, &table->header, head, start, end, error));
+    table->extension_version = root.version;
+    table->chunk_shift = root.chunk_shift;
+    table->content_id = root.content_id;
+    table->content_id_at = start + TCB_CONTENT_ID_AT;
+    TCB_TRY(place_sums(table, error));
+    TCB_TRY(read_root_columns(table, &root, error));
+    table->root = root.in;
+    return check_root_totals(table, &root, error);
 }

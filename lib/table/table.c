@@ -35,7 +35,8 @@ tcb_table_info tcb_table_describe(const tcb_table *table)
         .mapped_bytes = table->source.mapping.start || in_mapped_pack ? table->source.size : 0,
         .allocated_bytes = atomic_load(&table->heap.used),
         .decoded_bytes = atomic_load(&table->decoded_bytes),
-        .memory_limit = table->heap.limit};
+        .memory_limit = table->heap.limit,
+        .content_id = table->content_id};
     for (size_t i = 0; i < table->header.descriptors; i++)
         if (tcb_is_extension(&table->slots[i].descriptor))
             info.extension_bytes += table->slots[i].descriptor.size;

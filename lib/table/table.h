@@ -3,7 +3,7 @@
 #define TCB_TABLE_TABLE_H
 
 #include "codec/block.h"
-#include "format/extension.h"
+#include "format/root.h"
 #include "os/lock.h"
 #include "os/source.h"
 #include "tcbmap/crypto.h"
@@ -35,7 +35,10 @@ struct tcb_table {
 
     bool extended; /* it has ROOT and SUMS */
     bool check_sums;
+    unsigned extension_version;
     unsigned chunk_shift;
+    uint64_t content_id;  /* 0 if the file has none */
+    size_t content_id_at; /* where in the table it is stored */
 
     const tcb_crypto *crypto;
     uint8_t key[TCB_KEY_SIZE];

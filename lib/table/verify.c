@@ -20,12 +20,12 @@ static tcb_status compare_points(const tcb_column *column, tcb_plan *plan, tcb_b
                                  tcb_error *error)
 {
     tcb_block *home;
-    size_t at = column->points_at;
+    size_t at = column->root.slices[TCB_SLICE_SEEK].at,
+           size = column->root.slices[TCB_SLICE_SEEK].size;
     TCB_TRY(tcb_seek_store_plan(plan, points, error));
     TCB_TRY(tcb_table_extension(column->table, TCB_TAG_SEEK, &home, error));
-    TCB_TRY(tcb_block_check(home, at, at + column->points_size, error));
-    if (points->size != column->points_size ||
-        memcmp(points->data, home->data + at, points->size) != 0)
+    TCB_TRY(tcb_block_check(home, at, at + size, error));
+    if (points->size != size || memcmp(points->data, home->data + at, points->size) != 0)
         return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, home->origin + at,
                            "the block does not match its seek points");
     return TCB_OK;
@@ -57,7 +57,8 @@ static tcb_status verify_block(const tcb_column *column, bool unknown_passes, tc
     TCB_TRY(tcb_plan_verify(&plan, error));
     TCB_TRY(compare_outline(column, scratch, error));
     scratch->size = 0;
-    return column->points_size ? compare_points(column, &plan, scratch, error) : TCB_OK;
+    return column->root.slices[TCB_SLICE_SEEK].size ? compare_points(column, &plan, scratch, error)
+                                                    : TCB_OK;
 }
 
 static tcb_status verify_column(const tcb_column *column, bool unknown_passes, tcb_error *error)

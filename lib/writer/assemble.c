@@ -51,38 +51,32 @@ static tcb_status add_extension(file_plan *plan, int32_t tag, const uint8_t *dat
     return TCB_OK;
 }
 
-static tcb_status add_to_root(file_plan *plan, const void *bytes, size_t size, tcb_error *error)
-{
-    TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)size, error));
-    return tcb_buffer_append(&plan->root, bytes, size, error);
-}
-
 static tcb_status describe_in_root(file_plan *plan, const tcb_file_part *part, tcb_error *error)
 {
-    uint8_t logical = (uint8_t)part->logical;
-    TCB_TRY(tcb_buffer_append(&plan->root, &logical, 1, error));
-    TCB_TRY(tcb_buffer_append_counter(&plan->root, (int64_t)part->seek.size, error));
-    TCB_TRY(add_to_root(plan, part->outline.data, part->outline.size, error));
-    TCB_TRY(add_to_root(plan, part->name, part->name ? strlen(part->name) : 0, error));
+    static const uint8_t zeros[TCB_SLICE_ALIGNMENT];
+    uint32_t sizes[TCB_SLICE_KINDS] = {(uint32_t)part->seek.size};
+    tcb_string outline = {(const char *)part->outline.data, part->outline.size};
+    TCB_TRY(tcb_root_write_column(&plan->root, &part->field, sizes, outline, error));
+    size_t gap = part->seek.size ? (size_t)tcb_slice_start(plan->seek.size) - plan->seek.size : 0;
+    TCB_TRY(tcb_buffer_append(&plan->seek, zeros, gap, error));
     return tcb_buffer_append(&plan->seek, part->seek.data, part->seek.size, error);
 }
 
-/* ROOT's checksum and all of SUMS are filled in later. */
+/* ROOT's content id and checksum and all of SUMS are filled in later. */
 static tcb_status add_leading_extensions(file_plan *plan, const tcb_assembly *assembly,
                                          tcb_error *error)
 {
-    static const uint8_t start[] = {TCB_EXTENSION_VERSION, TCB_DEFAULT_CHUNK_SHIFT};
-    static const uint8_t blank_checksum[TCB_CHECKSUM_SIZE];
-    TCB_TRY(tcb_buffer_append(&plan->root, start, sizeof start, error));
+    TCB_TRY(tcb_root_write_start(&plan->root, error));
     for (size_t i = 0; i < assembly->count; i++)
         if (!tcb_is_extension(&assembly->parts[i].descriptor))
             TCB_TRY(describe_in_root(plan, &assembly->parts[i], error));
     for (size_t i = 0; i < assembly->count; i++) {
         tcb_bytes head = assembly->parts[i].key_head;
         if (head.size)
-            TCB_TRY(add_to_root(plan, head.data, head.size, error));
+            TCB_TRY(tcb_root_write_key_head(
+                &plan->root, (tcb_string){(const char *)head.data, head.size}, error));
     }
-    TCB_TRY(tcb_buffer_append(&plan->root, blank_checksum, sizeof blank_checksum, error));
+    TCB_TRY(tcb_root_write_end(&plan->root, error));
     TCB_TRY(add_extension(plan, TCB_TAG_ROOT, plan->root.data, plan->root.size, error));
     TCB_TRY(add_extension(plan, TCB_TAG_SUMS, NULL, 0, error));
     if (plan->seek.size)
@@ -146,45 +140,15 @@ static void settle_first_padding(file_plan *plan)
     padding->descriptor.size = strictest - (uint32_t)(unpadded % strictest);
 }
 
-static size_t put_header(uint8_t *out, uint32_t version)
-{
-    if (version < TCB_SINCE_SIGNED_HEADER) {
-        tcb_store_u32(out, version);
-        out[sizeof version] = 0;
-        return sizeof version + 1;
-    }
-    memset(out, 0, TCB_SIGNED_HEADER_SIZE);
-    tcb_store_u32(out, TCB_SIGNATURE);
-    tcb_store_u32(out + TCB_VERSION_AT, version);
-    tcb_store_u32(out + TCB_KEY_CHECK_AT, TCB_SIGNATURE);
-    return TCB_SIGNED_HEADER_SIZE;
-}
-
-static size_t put_descriptor(uint8_t *out, const tcb_descriptor *descriptor, uint32_t version)
-{
-    size_t size = tcb_counter_put(out, descriptor->tag);
-    out[size++] = descriptor->wire;
-    out[size++] = descriptor->encoding;
-    if (version < TCB_SINCE_NO_FIXED_ARRAYS)
-        size += tcb_counter_put(out + size, descriptor->count);
-    tcb_store_u32(out + size, descriptor->size);
-    return size + sizeof descriptor->size;
-}
-
 static tcb_status write_head(file_plan *plan, uint32_t rows, tcb_error *error)
 {
     plan->head.size = 0;
-    TCB_TRY(tcb_buffer_reserve(&plan->head,
-                               TCB_SIGNED_HEADER_SIZE + 2 * TCB_COUNTER32_MAX_SIZE +
-                                   plan->count * TCB_DESCRIPTOR_MAX_SIZE,
-                               error));
-    uint8_t *out = plan->head.data;
-    out += put_header(out, plan->version);
-    out += tcb_counter_put(out, rows);
-    out += tcb_counter_put(out, (int64_t)plan->count);
+    tcb_header header = {
+        .version = plan->version, .rows = rows, .descriptors = (uint32_t)plan->count};
+    TCB_TRY(tcb_header_write(&plan->head, &header, error));
     for (size_t i = 0; i < plan->count; i++)
-        out += put_descriptor(out, &plan->parts[i].descriptor, plan->version);
-    plan->head.size = (size_t)(out - plan->head.data);
+        TCB_TRY(
+            tcb_descriptor_write(&plan->head, plan->version, &plan->parts[i].descriptor, error));
     return TCB_OK;
 }
 
@@ -229,11 +193,13 @@ static tcb_status fill_sums(file_plan *plan, tcb_error *error)
 /* The checksum covers one run of bytes, so ROOT is put after the head for as long as that takes. */
 static tcb_status fill_root_checksum(file_plan *plan, tcb_error *error)
 {
-    size_t covered = plan->root.size - TCB_CHECKSUM_SIZE;
-    TCB_TRY(tcb_buffer_append(&plan->head, plan->root.data, covered, error));
-    tcb_store_u64(plan->root.data + covered,
-                  tcb_root_checksum(plan->head.data, plan->head.size, plan->version));
-    plan->head.size -= covered;
+    size_t root_at = plan->head.size;
+    const tcb_file_part *sums = &plan->parts[SUMS_PART];
+    TCB_TRY(tcb_buffer_append(&plan->head, plan->root.data, plan->root.size, error));
+    tcb_root_stamp(plan->head.data, root_at, plan->head.size, plan->version,
+                   tcb_kernels()->checksum(sums->data, sums->descriptor.size));
+    memcpy(plan->root.data, plan->head.data + root_at, plan->root.size);
+    plan->head.size = root_at;
     return TCB_OK;
 }
 

@@ -3,7 +3,7 @@
 #define TCB_WRITER_ASSEMBLE_H
 
 #include "base/buffer.h"
-#include "format/extension.h"
+#include "format/root.h"
 #include "tcbmap/crypto.h"
 #include "tcbmap/writer.h"
 
@@ -19,8 +19,7 @@ typedef struct tcb_file_part {
     uint32_t aligned_at;
     tcb_bytes key_head; /* for a key index: what ROOT repeats of it */
     /* For data only. */
-    const char *name; /* or NULL */
-    tcb_logical logical;
+    tcb_field field;
     tcb_bytes seek; /* both from tcb_seek_store() */
     tcb_bytes outline;
 } tcb_file_part;

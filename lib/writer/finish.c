@@ -92,10 +92,8 @@ static void describe_part(table_job *job, size_t column)
 {
     const tcb_field *field = &tcb_draft_at(job->writer, column)->field;
     tcb_file_part *part = &job->parts[column];
-    *part =
-        (tcb_file_part){.descriptor = tcb_block_plan_descriptor(&job->plans[column], field->tag),
-                        .name = field->name,
-                        .logical = field->type.logical};
+    *part = (tcb_file_part){
+        .descriptor = tcb_block_plan_descriptor(&job->plans[column], field->tag), .field = *field};
     size_t tail = tcb_block_plan_raw_tail(&job->plans[column]);
     tcb_layout layout = job->writer->options.layout;
     part->aligned_at = part->descriptor.size - (uint32_t)tail;

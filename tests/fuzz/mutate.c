@@ -4,7 +4,7 @@
 
 #include "base/arith.h"
 #include "base/hash.h"
-#include "format/extension.h"
+#include "format/root.h"
 #include "fuzz/target.h"
 #include "support/access_paths.h"
 

@@ -1,7 +1,7 @@
 /* Files with our extensions: damage is found where it lies, and their contents are not trusted. */
 #include <stdio.h>
 
-#include "format/extension.h"
+#include "format/root.h"
 #include "kernels/kernels.h"
 #include "reader/fixture.h"
 
@@ -116,7 +116,8 @@ static const struct {
 } roots[] = {
     {"x01 x0c  x00 9 0 'id'", TCB_OK, ""},
     {"x01 x1e  x63 9 0 ''", TCB_OK, ""},
-    {"x02 x0c  x00 9 0 'id'", TCB_ERR_UNSUPPORTED, "extension version 2 is not supported"},
+    {"x02 x0c 7 0 0 0 0 0 0 0 x04  x00 'x' 9 0 0 0 0 'id'", TCB_OK, ""},
+    {"x03 x0c  x00 9 0 'id'", TCB_ERR_UNSUPPORTED, "extension version 3 is not supported"},
     {"x01 x05  x00 9 0 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
     {"x01 x1f  x00 9 0 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
     {"x01 x06  x00 9 0 'id'", TCB_ERR_CORRUPT, "there is not one checksum for each chunk"},
@@ -124,7 +125,7 @@ static const struct {
     {"x01 x0c  x00 9 0 1 xff", TCB_ERR_CORRUPT, "a column name is not UTF-8"},
     {"x01 x0c  x00 9 0 5 x61", TCB_ERR_CORRUPT, "data ends early"},
     {"x01 x0c  x00 9 0 '' x00", TCB_ERR_CORRUPT, "the root extension goes on"},
-    {"x01 x0c  x00 8 0 'id'", TCB_ERR_CORRUPT, "the seek points differ in size"},
+    {"x01 x0c  x00 8 0 'id'", TCB_ERR_CORRUPT, "slices differ in size"},
 };
 
 START_TEST(the_root_is_checked_beyond_its_checksum)

@@ -71,9 +71,10 @@ START_TEST(root_and_sums_are_pinned)
 {
     tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_SMALL});
     append_one_to_four(writer);
-    expect_hex(finish(writer), HEADER_106 "08 06  82c0f8ff0f 06 ff 02 10000000"
+    expect_hex(finish(writer), HEADER_106 "08 06  82c0f8ff0f 06 ff 02 1c000000"
                                           "84c0f8ff0f 06 ff 02 08000000  02 02 04 02 03000000"
-                                          "01 0c  00 00 00 046964  2e088e7944453f82"
+                                          "02 0c aa166548c449c6fa 03"
+                                          "00 00 000000 00 046964  c2ed5477829e4321"
                                           "89bffd9e3bdd72d9  02 06 02");
     tcb_writer_close(writer);
 }
@@ -113,8 +114,8 @@ START_TEST(seek_points_padding_and_indexes_are_pinned)
         tcb_layout layout;
         size_t size;
         uint64_t hash;
-    } pins[] = {{TCB_LAYOUT_SMALL, 136236, 0x31646b950c799512},
-                {TCB_LAYOUT_RAW, 294116, 0x46e361b4cb585c90}};
+    } pins[] = {{TCB_LAYOUT_SMALL, 136300, 0xf76882d092b55b09},
+                {TCB_LAYOUT_RAW, 294180, 0x768ad758a2f1a4e1}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},
                                        {"runs", 0, {.element = TCB_ENUM}},

@@ -184,7 +184,7 @@ START_TEST(a_short_table_is_not_bloated)
     tcb_writer *small, *fast;
     size_t exported = model_bytes(&model, &exporter, &random, &small).size;
     size_t size = model_bytes(&model, &(tcb_writer_options){0}, &random, &fast).size;
-    size_t extensions = 34 + model.count * (11 + strlen(model.columns[0].name));
+    size_t extensions = 43 + model.count * (14 + strlen(model.columns[0].name));
     ck_assert_uint_le(size, exported + exported / 4 + extensions + 64);
     tcb_writer_close(fast);
     tcb_writer_close(small);

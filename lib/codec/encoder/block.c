@@ -126,18 +126,11 @@ uint64_t tcb_block_plan_size(const tcb_block_plan *plan)
 
 tcb_descriptor tcb_block_plan_descriptor(const tcb_block_plan *plan, int32_t tag)
 {
-    tcb_type type = plan->rows->type;
     const tcb_choice *values = chosen_from(plan, TCB_VALUES_MENU);
-    bool counted = plan->version < TCB_SINCE_NO_FIXED_ARRAYS;
-    unsigned kind = counted && has_lengths(plan->rows) ? 2 : type.array;
-    unsigned wire = (unsigned)type.element | kind << TCB_WIRE_KIND_SHIFT |
-                    (type.nullable ? TCB_WIRE_ROW_BITMAP : 0U) |
-                    (type.element_nullable ? TCB_WIRE_ELEMENT_BITMAP : 0U);
-    return (tcb_descriptor){.tag = tag,
-                            .wire = (uint8_t)wire,
-                            .encoding = values->composed ? (uint8_t)TCB_ARRAY : values->encoding,
-                            .count = type.array ? type.fixed_length : counted,
-                            .size = (uint32_t)tcb_block_plan_size(plan)};
+    tcb_descriptor descriptor = tcb_type_descriptor(plan->rows->type, tag, plan->version);
+    descriptor.encoding = values->composed ? (uint8_t)TCB_ARRAY : values->encoding;
+    descriptor.size = (uint32_t)tcb_block_plan_size(plan);
+    return descriptor;
 }
 
 size_t tcb_block_plan_raw_tail(const tcb_block_plan *plan)
