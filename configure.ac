@@ -16,10 +16,11 @@ AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (Debian: libxx
 AS_CASE([$host_os], [mingw*], [], [AC_SEARCH_LIBS([pthread_create], [pthread])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+PKG_CHECK_MODULES([JANSSON], [jansson], [have_jansson=yes], [have_jansson=no])
+AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
 
 AC_ARG_ENABLE([tool], [AS_HELP_STRING([--disable-tool], [build only the libraries])],
               [], [enable_tool=yes])
-AS_IF([test "$enable_tool" = yes], [PKG_CHECK_MODULES([JANSSON], [jansson])])
 AM_CONDITIONAL([BUILD_TOOL], [test "$enable_tool" = yes])
 
 AC_ARG_WITH([openssl], [AS_HELP_STRING([--without-openssl], [leave out libtcbmap-crypto])],

@@ -37,8 +37,7 @@ need_packages() {
 
 # Those of the libraries and the tool.
 need_build_packages() {
-    need_packages gcc libc6-dev make autoconf automake libtool pkg-config libxxhash-dev \
-        libjansson-dev libssl-dev
+    need_packages gcc libc6-dev make autoconf automake libtool pkg-config libxxhash-dev libssl-dev
 }
 
 # make_conda_prefix FOLDER CONDA_FORGE_PACKAGE...

@@ -33,6 +33,8 @@ typedef struct tcb_summary32 {
     int64_t sum;
 } tcb_summary32;
 
+enum { TCB_MATCHED_BYTES = 5 };
+
 typedef struct tcb_kernel_table {
     const char *name;
 
@@ -76,6 +78,9 @@ typedef struct tcb_kernel_table {
 
     /* Strict: no surrogates, overlong forms or code points past U+10FFFF. */
     bool (*is_utf8)(const uint8_t *text, size_t size);
+    /* Sets a bit for each byte of `blocks` times 64 that is one of `wanted`. */
+    void (*match_bytes)(const uint8_t *text, size_t blocks, const uint8_t wanted[TCB_MATCHED_BYTES],
+                        uint8_t *bits);
     /* XXH3, 64 bits, unseeded. */
     uint64_t (*checksum)(const uint8_t *bytes, size_t size);
 

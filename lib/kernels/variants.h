@@ -41,6 +41,7 @@
     apply(variant, summarize32) \
     apply(variant, summarize_packed) \
     apply(variant, is_utf8) \
+    apply(variant, match_bytes) \
     apply(variant, count_bits) \
     apply(variant, find_bit) \
     apply(variant, list_bits) \

@@ -4,7 +4,6 @@
 #include "support/test.h"
 
 TCase *values_case(void);
-TCase *syntax_case(void);
 TCase *tables_case(void);
 
 #endif

@@ -5,7 +5,7 @@
 #include "cases.h"
 #include "cli/report.h"
 #include "import/import.h"
-#include "import/text.h"
+#include "text/slice.h"
 #include "text/value_text.h"
 
 enum { ROWS = 12000, WORD_SIZE = 64 };

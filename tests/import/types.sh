@@ -81,3 +81,14 @@ said 'plain numbers'
 gives 'a\tb\n1,5\t2\n1,234\t3\n' '{"a":1.5,"b":2.0}{"a":1.234,"b":3.0}' --schema schema
 refused 'a\tb\n1,234\t2\n' --schema schema
 said '"1,234"' thousands
+
+# The readers of a second-version baseline take format 107 and no other.
+schema '{"BaselineVersion": 2, "Tables": {"out": {"1": {"Name": "a", "Element": 2, "Kind": 0}}}}'
+version() { od -An -tu1 -j4 -N1 out.tcb | tr -d ' '; }
+import 'a\n1\n' --schema schema
+same "$(version)" 107
+import 'a\n1\n' --schema schema --format-version 106
+same "$(version)" 106
+schema '{"Tables": {"out": {"1": {"Retired": true}, "1": {"Retired": true}}}}'
+refused 'a\n1\n' --schema schema
+said repeats

@@ -6,7 +6,9 @@
 
 #include "cases.h"
 #include "import/infer.h"
-#include "import/value.h"
+#include "text/base64.h"
+#include "text/parse.h"
+#include "text/powers.h"
 #include "text/value_text.h"
 
 static const tcb_type types[] = {
@@ -18,9 +20,29 @@ static const tcb_type types[] = {
     {.element = TCB_BIGINT, .logical = TCB_DATETIME},
     {.element = TCB_BIGINT, .logical = TCB_DATETIME_UTC},
     {.element = TCB_BIGINT, .logical = TCB_TIMESPAN},
+    {.element = TCB_BIGINT, .logical = TCB_UINT64},
+    {.element = TCB_BIGINT, .logical = TCB_DECIMAL, .precision = 76, .scale = 76},
+    {.element = TCB_BIGINT, .logical = TCB_DECIMAL, .precision = 19, .scale = 4},
     {.element = TCB_BOOL},
+    {.element = TCB_BIGINT, .logical = TCB_DECIMAL, .precision = 5, .scale = 2},
+    {.element = TCB_BIGINT, .logical = TCB_DATE},
 };
-enum { INT, BIGINT, FLOAT, DOUBLE, UUID, DATETIME, DATETIME_UTC, TIMESPAN, BOOL };
+enum {
+    INT,
+    BIGINT,
+    FLOAT,
+    DOUBLE,
+    UUID,
+    DATETIME,
+    DATETIME_UTC,
+    TIMESPAN,
+    UINT64,
+    TINY,
+    MONEY,
+    BOOL,
+    PRICE,
+    DATE
+};
 
 static bool same_bits(const void *a, const void *b, size_t size)
 {
@@ -42,7 +64,7 @@ START_TEST(printed_values_read_back_bit_for_bit)
             continue;
         char text[VALUE_TEXT_SIZE + 1];
         *format_value(text, type, &value) = '\0';
-        if (parse_value(string_of(text), type, &read) ||
+        if (parse_value(string_of(text), type, &read, NULL) ||
             !same_bits(&value, &read, tcb_ctype_size(tcb_element_ctype(type.element))))
             ck_abort_msg("%s did not read back", text);
     }
@@ -51,11 +73,11 @@ END_TEST
 
 static void compare_with_the_c_library(const char *text)
 {
-    numeral number;
-    require(scan_numeral(string_of(text), &number));
-    double wide = numeral_to_double(&number), right_wide = strtod(text, NULL);
-    float narrow = numeral_to_float(&number), right_narrow = strtof(text, NULL);
-    if (!same_bits(&wide, &right_wide, sizeof wide) ||
+    scanned_number number;
+    require(scan_number(string_of(text), &number));
+    double full = number_to_double(&number), right_full = strtod(text, NULL);
+    float narrow = number_to_float(&number), right_narrow = strtof(text, NULL);
+    if (!same_bits(&full, &right_full, sizeof full) ||
         !same_bits(&narrow, &right_narrow, sizeof narrow))
         ck_abort_msg("%s is rounded wrongly", text);
 }
@@ -157,6 +179,22 @@ static const struct {
     {TIMESPAN, "36:00:00.5", "1.12:00:00.5000000"},
     {TIMESPAN, "12:30", NULL},
     {TIMESPAN, "10675200.00:00:00", NULL},
+    {UINT64, "18446744073709551615", "18446744073709551615"},
+    {UINT64, "1.8446744073709551615e19", "18446744073709551615"},
+    {UINT64, "18446744073709551616", NULL},
+    {UINT64, "18446744073709551611.5", NULL},
+    {UINT64, "100000000000000000001", NULL},
+    {UINT64, "-1", NULL},
+    {PRICE, "-.5", "-0.50"},
+    {PRICE, "999.990", "999.99"},
+    {PRICE, "1e2", "100.00"},
+    {PRICE, "1000", NULL},
+    {PRICE, "0.001", NULL},
+    {PRICE, "NaN", NULL},
+    {MONEY, "922337203685477.5808", NULL},
+    {DATE, "2024-02-29", "2024-02-29"},
+    {DATE, "2024-02-29 00:00:00", "2024-02-29"},
+    {DATE, "2024-02-29T00:00:01", NULL},
 };
 
 START_TEST(declared_values_are_read_or_refused)
@@ -165,10 +203,67 @@ START_TEST(declared_values_are_read_or_refused)
         tcb_value value;
         char text[VALUE_TEXT_SIZE + 1] = "refused";
         tcb_type type = types[examples[i].type];
-        if (!parse_value(string_of(examples[i].text), type, &value))
+        if (!parse_value(string_of(examples[i].text), type, &value, NULL))
             *format_value(text, type, &value) = '\0';
         ck_assert_msg(strcmp(text, examples[i].printed ? examples[i].printed : "refused") == 0,
                       "%s gave %s", examples[i].text, text);
+    }
+}
+END_TEST
+
+START_TEST(base64_reads_back_and_nothing_else_does)
+{
+    char bytes[40], text[56], room[56];
+    tcb_string read;
+    require(texts_equal(text_between(text, format_base64(text, string_of("fooba\xFF\xFE"))),
+                        string_of("Zm9vYmH//g==")));
+    require(scan_base64(string_of("__-A"), room, &read) &&
+            texts_equal(read, string_of("\xFF\xFF\x80")));
+    require(scan_base64(string_of("Zg"), room, &read) && texts_equal(read, string_of("f")));
+    static const char *const wrong[] = {"Z", "Zh==", "Zg=", "====", "Z===", "Zg==Zg==", "Zm 9"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        require(!scan_base64(string_of(wrong[i]), room, &read));
+    test_random random = test_random_start(23);
+    for (size_t i = 0; i < 2000; i++) {
+        tcb_string value = {bytes, i % sizeof bytes};
+        for (size_t at = 0; at < value.size; at++)
+            bytes[at] = (char)test_random_next(&random);
+        require(scan_base64(text_between(text, format_base64(text, value)), room, &read));
+        require(texts_equal(read, value));
+    }
+}
+END_TEST
+
+/* The bits of 10^power are those of 5^power, here in fixed point with room for 5^324 and 5^-292. */
+static wide compute_power(int power)
+{
+    enum { LIMBS = 52, UNITS_LIMB = 27 };
+    uint32_t limbs[LIMBS] = {[UNITS_LIMB] = 1};
+    for (int step = 0; step < abs(power); step++) {
+        uint64_t carry = 0;
+        for (int i = 0; power > 0 && i < LIMBS; i++, carry >>= 32) {
+            carry += (uint64_t)limbs[i] * 5;
+            limbs[i] = (uint32_t)carry;
+        }
+        for (int i = LIMBS - 1; power < 0 && i >= 0; i--, carry %= 5) {
+            carry = carry << 32 | limbs[i];
+            limbs[i] = (uint32_t)(carry / 5);
+        }
+    }
+    wide bits = {0, 0};
+    for (int at = LIMBS * 32 - 1; !(bits.high >> 63); at--) {
+        uint64_t bit = limbs[at / 32] >> (at % 32) & 1;
+        bits = (wide){bits.high << 1 | bits.low >> 63, bits.low << 1 | bit};
+    }
+    bits.low += power < 0 || power > 55; /* 5^55 is the last below 2^128 */
+    return bits;
+}
+
+START_TEST(the_powers_of_ten_are_right)
+{
+    for (int power = LEAST_POWER; power <= MOST_POWER; power++) {
+        wide listed = power_of_ten(power), right = compute_power(power);
+        require(listed.high == right.high && listed.low == right.low);
     }
 }
 END_TEST
@@ -181,5 +276,7 @@ TCase *values_case(void)
     tcase_add_test(cases, a_double_is_inferred_only_if_it_keeps_every_digit);
     tcase_add_test(cases, printed_doubles_are_inferred_as_doubles);
     tcase_add_test(cases, declared_values_are_read_or_refused);
+    tcase_add_test(cases, base64_reads_back_and_nothing_else_does);
+    tcase_add_test(cases, the_powers_of_ten_are_right);
     return cases;
 }

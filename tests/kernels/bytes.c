@@ -66,6 +66,19 @@ void check_utf8_texts(const tcb_kernel_table *kernels)
     }
 }
 
+void check_match_bytes(const tcb_kernel_table *kernels)
+{
+    for (size_t round = 0; round < 400; round++) {
+        size_t blocks = round % 20;
+        const uint8_t *text = guarded_noise(INPUT, 64 * blocks);
+        const uint8_t *wanted = guarded_noise(SECOND_INPUT, TCB_MATCHED_BYTES);
+        uint8_t *bits = guarded(OUTPUT, 8 * blocks);
+        kernels->match_bytes(text, blocks, wanted, bits);
+        for (size_t i = 0; i < 64 * blocks; i++)
+            expect((bits[i / 8] >> i % 8 & 1) == !!memchr(wanted, text[i], TCB_MATCHED_BYTES));
+    }
+}
+
 void check_checksum(const tcb_kernel_table *kernels)
 {
     expect(kernels->checksum(guarded(INPUT, 0), 0) == UINT64_C(0x2D06800538D394C2));

@@ -29,6 +29,7 @@ const kernel_case kernel_cases[] = {
     CASE(summarize_packed),
     CASE(utf8_sequences),
     CASE(utf8_texts),
+    CASE(match_bytes),
     CASE(checksum),
     CASE(bitmap_scans),
     CASE(combine_bits),

@@ -44,7 +44,7 @@ case_function check_counter_examples, check_decode_varints, check_skip_varints, 
     check_runs, check_fill;
 case_function check_unpack, check_all_below, check_gather, check_narrow_bytes, check_clear_absent,
     check_summarize, check_summarize_extremes, check_summarize_packed;
-case_function check_utf8_sequences, check_utf8_texts, check_checksum, check_bitmap_scans,
-    check_combine_bits;
+case_function check_utf8_sequences, check_utf8_texts, check_match_bytes, check_checksum,
+    check_bitmap_scans, check_combine_bits;
 
 #endif

@@ -56,8 +56,8 @@ done
 users=(include tools python/native examples)
 product=(lib "${users[@]}")
 
-# These need nothing linked, so the tool still reaches the library only through its public API.
-shared='base/(arith|compiler|counter|escape|utf8)\.h'
+# The tool reaches tables only through the public API, and shares these foundations.
+shared='(base/(arith|compiler|counter|escape|hash|utf8)|kernels/kernels|os/write)\.h'
 forbid "Outside lib/, only the public headers may be used, and in the tool $shared" \
     "$(sources_with "${include}[\"<](\.\.|lib|$(any_of "${folders[@]}"))/" "${users[@]}")" \
     "^tools/.*\"$shared\""

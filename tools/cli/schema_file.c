@@ -4,61 +4,8 @@
 #include <stdlib.h>
 
 #include "cli/files.h"
+#include "exporter/baseline.h"
 #include "exporter/json_file.h"
-
-/* Gives false, and no message, if the member is malformed. A retired column gets no name. */
-static bool read_baseline_column(const char *key, json_t *column, tcb_field *field)
-{
-    char *end;
-    long long tag = strtoll(key, &end, 10);
-    json_int_t element;
-    json_int_t kind;
-    int retired = 0;
-    if (*end || tag < 1 || tag > INT32_MAX || json_unpack(column, "{s?b}", "Retired", &retired))
-        return false;
-    if (retired)
-        return true;
-    if (json_unpack(column, "{ss sI sI}", "Name", &field->name, "Element", &element, "Kind",
-                    &kind) ||
-        element < 0 || element >= TCB_UNKNOWN || kind < 0 || kind > 2)
-        return false;
-    field->tag = (int32_t)tag;
-    field->type = (tcb_type){.element = (tcb_element)element, .array = kind != 0};
-    return true;
-}
-
-static bool read_baseline_table(const char *path, json_t *table, tcb_schema **schema)
-{
-    tcb_field *fields = allocate(json_object_size(table), sizeof *fields);
-    size_t count = 0;
-    bool ok = true;
-    for (void *at = json_object_iter(table); at && ok; at = json_object_iter_next(table, at)) {
-        const char *key = json_object_iter_key(at);
-        ok = read_baseline_column(key, json_object_iter_value(at), &fields[count]) ||
-             FAIL(path, "column \"%s\" needs a valid tag, Name, Element and Kind", key);
-        count += fields[count].name != NULL;
-    }
-    tcb_error error;
-    ok = ok && succeeded(tcb_schema_create(fields, count, NULL, schema, &error), path, &error);
-    free(fields);
-    return ok;
-}
-
-static bool read_baseline(const char *path, tcb_string text, const char *name, tcb_schema **schema)
-{
-    json_t *root = parse_json_file(path, text);
-    if (!root)
-        return false;
-    json_t *tables = json_object_get(root, "Tables");
-    json_t *table = json_object_get(tables, name);
-    bool ok = json_is_object(table) && read_baseline_table(path, table, schema);
-    if (!json_is_object(tables))
-        report(path, "this JSON is not the exporter's baseline: it has no \"Tables\"");
-    else if (!json_is_object(table))
-        report(path, "the baseline has no table \"%s\"; name one with --table", name);
-    json_decref(root);
-    return ok;
-}
 
 bool load_named_schema(const arguments *args, const char *table_name, schema_file *file)
 {
@@ -72,7 +19,7 @@ bool load_named_schema(const arguments *args, const char *table_name, schema_fil
     file->is_baseline = looks_like_json_object(text);
     tcb_error error;
     if (ok && file->is_baseline)
-        ok = read_baseline(path, text, table_name, &file->schema);
+        ok = read_baseline(path, text, table_name, &file->schema, &file->format_version);
     else if (ok)
         ok = succeeded(tcb_schema_parse(text.data, text.size, NULL, &file->schema, &error), path,
                        &error);

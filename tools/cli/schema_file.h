@@ -11,6 +11,7 @@ typedef struct schema_file {
     /* A baseline has names, elements and whether a column is an array. It does not say what may
      * be absent or whether arrays have one length, so those parts of its types mean nothing. */
     bool is_baseline;
+    uint32_t format_version; /* the only one that a baseline's readers accept, or 0 if unknown */
 } schema_file;
 
 /* A baseline's table is the one that --table names, or else the stem of `table_path`. */

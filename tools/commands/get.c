@@ -4,9 +4,9 @@
 
 #include "cli/columns.h"
 #include "commands/commands.h"
-#include "import/value.h"
 #include "print/rows.h"
 #include "print/window.h"
+#include "text/parse.h"
 
 /* No block this small holds more than a few runs, such as one arithmetic sequence. */
 enum { SEQUENCE_BYTES = 16 };
@@ -58,7 +58,7 @@ static void parse_pair(const table_source *source, const char *word, pair *parse
     if (tcb_element_ctype(type.element) == TCB_AS_I32)
         type.element = TCB_BIGINT;
     parsed->key.as = tcb_element_ctype(type.element);
-    const char *fault = parse_value(string_of(text), type, &parsed->key.value);
+    const char *fault = parse_value(string_of(text), type, &parsed->key.value, NULL);
     if (fault)
         usage_error("%s: column %s: \"%s\" %s", shown_path(source->label), tcb_column_name(column),
                     text, fault);

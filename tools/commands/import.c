@@ -10,9 +10,9 @@
 #include "cli/writing.h"
 #include "commands/commands.h"
 #include "import/import.h"
-#include "import/text.h"
+#include "text/slice.h"
 
-/* One line on a terminal, which appears only once the work has taken a moment. */
+/* One line on a terminal, which appears only once the work has taken a while. */
 typedef struct progress {
     const char *path;
     uint64_t total_bytes; /* or 0 for a pipe */
@@ -196,6 +196,8 @@ bool run_import(const arguments *args)
         load_schema_file(args, strcmp(meter.path, "-") == 0 ? out : meter.path, &declared)) {
         options.schema = declared.schema;
         options.infer_absence = declared.is_baseline;
+        if (!settings.options.version)
+            settings.options.version = declared.format_version;
         table = read_input(&options, &meter);
     }
     bool done =

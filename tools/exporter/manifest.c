@@ -47,7 +47,7 @@ static bool check_hash(const char *path, int fd, size_t size, const char *listed
     return ok;
 }
 
-static bool check_file(const char *path, json_int_t size, const char *hash)
+static bool check_file(const char *path, int64_t size, const char *hash)
 {
     /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
     int fd = open(path, O_RDONLY | O_NONBLOCK);
@@ -71,13 +71,9 @@ static bool leaves_folder(const char *name)
     return *name == '/' || strncmp(name, "../", 3) == 0 || strstr(name, "/../");
 }
 
-static bool check_item(const manifest *list, json_t *item, size_t number)
+static bool check_listed_file(const manifest *list, size_t number, const char *name, int64_t size,
+                              const char *hash)
 {
-    const char *name;
-    json_int_t size;
-    const char *hash;
-    if (json_unpack(item, "{ss sI ss}", "Name", &name, "Size", &size, "Hash", &hash))
-        return FAIL(list->path, "item %zu needs a Name, a Size and a Hash", number);
     if (leaves_folder(name))
         return FAIL(list->path, "item %zu lies outside the folder: %s", number, name);
 
@@ -97,15 +93,28 @@ static bool check_item(const manifest *list, json_t *item, size_t number)
     return ok;
 }
 
-static bool check_items(manifest list, json_t *items)
+static bool check_item(const manifest *list, const json_node *item, size_t number)
 {
-    if (!json_is_array(items))
+    char *name = string_member(item, "Name"), *hash = string_member(item, "Hash");
+    int64_t size;
+    bool ok = name && hash && integer_member(item, "Size", &size)
+                  ? check_listed_file(list, number, name, size, hash)
+                  : FAIL(list->path, "item %zu needs a Name, a Size and a Hash", number);
+    free(name);
+    free(hash);
+    return ok;
+}
+
+static bool check_items(manifest list, const json_node *items)
+{
+    if (!items || items->kind != NODE_ARRAY)
         return FAIL(list.path, "there is no list of \"Items\"");
     size_t table_count = tcb_catalog_count(list.tables);
     list.listed = allocate(table_count + 1, sizeof(bool));
     bool ok = true;
-    for (size_t i = 0; i < json_array_size(items); i++)
-        ok &= check_item(&list, json_array_get(items, i), i + 1);
+    const json_node *item = items + 1;
+    for (size_t i = 0; i < items->length; i++, item = node_after(item))
+        ok &= check_item(&list, item, i + 1);
     for (size_t i = 0; i < table_count; i++)
         if (!list.listed[i])
             report(list.path, "note: %s is not listed", tcb_catalog_file(list.tables, i));
@@ -116,14 +125,15 @@ static bool check_items(manifest list, json_t *items)
 bool check_manifest(const char *path, const char *folder, const tcb_catalog *tables)
 {
     output text = {0};
-    json_t *root = NULL;
+    json_tree tree = {0};
+    const json_node *root = NULL;
     if (!is_regular_file(path))
         report(path, "this is not a file");
     else if (read_file(path, MOST_MANIFEST_BYTES, &text))
-        root = parse_json_file(path, output_text(&text));
+        root = parse_json_file(path, output_text(&text), &tree);
     bool ok =
-        root && check_items((manifest){path, folder, tables, NULL}, json_object_get(root, "Items"));
-    json_decref(root);
+        root && check_items((manifest){path, folder, tables, NULL}, json_member(root, "Items"));
+    free_json_tree(&tree);
     free(text.data);
     return ok;
 }

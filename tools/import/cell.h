@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_CELL_H
 #define TOOLS_IMPORT_CELL_H
 
-#include <tcbmap.h>
+#include "text/json.h"
 
 typedef enum cell_kind {
     CELL_BARE,    /* a CSV field without quotes */
@@ -25,6 +25,16 @@ typedef struct cell {
 static inline bool cell_is_csv(const cell *value)
 {
     return value->kind <= CELL_ESCAPED;
+}
+
+static inline cell cell_of_node(const json_node *node)
+{
+    static const cell_kind kinds[] = {[NODE_NULL] = CELL_JSON_NULL,
+                                      [NODE_WORD] = CELL_JSON_WORD,
+                                      [NODE_STRING] = CELL_JSON_STRING,
+                                      [NODE_ARRAY] = CELL_JSON_TREE,
+                                      [NODE_OBJECT] = CELL_JSON_TREE};
+    return (cell){node->text, kinds[node->kind]};
 }
 
 #endif

@@ -39,13 +39,13 @@ static bool survey_array_text(draft *table, draft_column *column, tcb_string tex
         return false;
     const json_node *array = table->array.nodes;
     for (const json_node *node = array + 1; node < node_after(array); node = node_after(node)) {
-        if (node->value.kind == CELL_JSON_NULL) {
+        if (node->kind == NODE_NULL) {
             column->has_absent_elements = true;
             continue;
         }
-        unsigned seen = class_of(&node->value, false);
-        survey_add(&column->elements, table, seen, node->value.text);
-        if (seen == SEEN_TEXT && node->value.kind != CELL_JSON_STRING)
+        unsigned seen = class_of(&(cell){node->text, cell_of_node(node).kind}, false);
+        survey_add(&column->elements, table, seen, node->text);
+        if (seen == SEEN_TEXT && node->kind != NODE_STRING)
             return false;
     }
     return true;
@@ -102,7 +102,7 @@ static bool add_array_text(draft *table, draft_column *column, tcb_string text)
     bool done = column_open_array(table, column, array->length);
     for (const json_node *node = array + 1; done && node < node_after(array);
          node = node_after(node))
-        done = column_add_element(table, column, &node->value);
+        done = column_add_element(table, column, &(cell){node->text, cell_of_node(node).kind});
     return done;
 }
 

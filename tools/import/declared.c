@@ -1,13 +1,13 @@
 /* Values of declared types, where the file's habits matter: decimal commas and orders of dates. */
 #include "import/column.h"
 #include "import/infer.h"
-#include "import/value.h"
+#include "text/parse.h"
 
 /* The classes of value that need no more checks in a column of this type. */
 static unsigned classes_like(tcb_type type)
 {
     switch (type.element) {
-    case TCB_STRING: return SEEN_TEXT;
+    case TCB_STRING: return type.logical == TCB_PLAIN ? SEEN_TEXT : SEEN_OTHER;
     case TCB_ENUM:
     case TCB_INT:
     case TCB_DOUBLE: return SEEN_INT;
@@ -60,14 +60,14 @@ static const char *store_local_date(const draft *table, draft_column *column, su
 }
 
 static const char *store_marked_number(const draft *table, draft_column *column, survey *values,
-                                       const numeral *number, tcb_string text)
+                                       const scanned_number *number, tcb_string text)
 {
     tcb_value value;
-    const char *problem = convert_numeral(number, column->field.type.element, &value);
+    const char *problem = convert_number(number, column->field.type, &value);
     if (problem)
         return problem;
     values->seen |= class_of_mark(number);
-    if (numeral_may_be_grouped(number))
+    if (number_may_be_grouped(number))
         survey_remember(values, table, text);
     return store_value(column, values, &value);
 }
@@ -80,14 +80,14 @@ static const char *try_to_store(const draft *table, draft_column *column, survey
     bool is_number = type.logical == TCB_PLAIN && tcb_element_ctype(type.element) >= TCB_AS_I32 &&
                      tcb_element_ctype(type.element) <= TCB_AS_F64;
     bool may_have_comma = table->separator == ';' || table->separator == '\t';
-    numeral number;
-    if (may_have_comma && is_number && cell_is_csv(field) && scan_numeral(trimmed, &number))
+    scanned_number number;
+    if (may_have_comma && is_number && cell_is_csv(field) && scan_number(trimmed, &number))
         return store_marked_number(table, column, values, &number, trimmed);
 
     if (!may_have_comma && type.element == TCB_DOUBLE)
         values->seen |= SEEN_ANY_POINT;
     tcb_value value;
-    const char *problem = parse_value(field->text, type, &value);
+    const char *problem = parse_value(field->text, type, &value, (char *)field->text.data);
     if (!problem)
         return store_value(column, values, &value);
     if (type.logical == TCB_DATETIME || type.logical == TCB_DATETIME_UTC)

@@ -1,6 +1,5 @@
 #include "import/draft.h"
 
-#include <jansson.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -16,24 +15,19 @@ static char *lowercase_copy(const char *name)
     return copy;
 }
 
-static bool remember(json_t *positions, const char *name, size_t position)
+static draft_column *look_up(const draft *table, const name_map *map, const char *name)
 {
-    return json_object_set_new_nocheck(positions, name, json_integer((json_int_t)position)) == 0;
-}
-
-static draft_column *look_up(const draft *table, const json_t *positions, const char *name)
-{
-    const json_t *position = json_object_get(positions, name);
-    return position ? table->columns[json_integer_value(position)] : NULL;
+    size_t position = names_find(map, name);
+    return position == NO_POSITION ? NULL : table->columns[position];
 }
 
 draft_column *draft_find(const draft *table, const char *name)
 {
-    draft_column *column = look_up(table, table->by_name, name);
+    draft_column *column = look_up(table, &table->by_name, name);
     if (column || table->declared_count == 0)
         return column;
     char *lowercase = lowercase_copy(name);
-    column = look_up(table, table->by_lowercase, lowercase);
+    column = look_up(table, &table->by_lowercase, lowercase);
     free(lowercase);
     return column;
 }
@@ -46,10 +40,7 @@ draft_column *draft_add_column(draft *table, const char *name)
                   TCB_MAX_DESCRIPTORS);
         return NULL;
     }
-    if (!remember(table->by_name, name, position)) {
-        draft_say(table, "out of memory");
-        return NULL;
-    }
+    names_set(&table->by_name, name, position);
     if ((position & (position - 1)) == 0)
         table->columns = reallocate(table->columns, 2 * position + 1, sizeof(draft_column *));
     draft_column *column = allocate(1, sizeof *column);
@@ -64,7 +55,7 @@ draft_column *draft_add_column(draft *table, const char *name)
 void draft_avoid_taken_name(const draft *table, draft_column *column)
 {
     char *name = allocate_text("c%d", column->field.tag);
-    while (json_object_get(table->by_name, name)) {
+    while (look_up(table, &table->by_name, name)) {
         free(column->name);
         column->name = allocate_text("%s_", name);
         column->name_size = strlen(column->name);
@@ -77,7 +68,7 @@ void draft_avoid_taken_name(const draft *table, draft_column *column)
 static bool declare(draft *table, const tcb_field *field)
 {
     char *name = field->name ? allocate_text("%s", field->name) : allocate_text("c%d", field->tag);
-    if (json_object_get(table->by_name, name)) {
+    if (look_up(table, &table->by_name, name)) {
         draft_say(table, "the schema gives the name %s to one column and its tag to an unnamed one",
                   name);
         free(name);
@@ -85,11 +76,10 @@ static bool declare(draft *table, const tcb_field *field)
     }
     char *lowercase = lowercase_copy(name);
     draft_column *column = draft_add_column(table, name);
-    bool done = column && (remember(table->by_lowercase, lowercase, table->declared_count++) ||
-                           REFUSE(table, "out of memory"));
+    names_set(&table->by_lowercase, lowercase, table->declared_count++);
     free(name);
     free(lowercase);
-    if (!done)
+    if (!column)
         return false;
     column->origin = COLUMN_DECLARED;
     column->field = *field;
@@ -103,8 +93,7 @@ static bool declare(draft *table, const tcb_field *field)
 draft *draft_create(const import_options *options)
 {
     draft *table = allocate(1, sizeof *table);
-    *table = (draft){
-        .options = options, .line = 1, .by_name = json_object(), .by_lowercase = json_object()};
+    *table = (draft){.options = options, .line = 1};
     size_t count = options->schema ? tcb_schema_count(options->schema) : 0;
     for (size_t i = 0; i < count; i++) {
         if (!declare(table, &tcb_schema_fields(options->schema)[i])) {
@@ -128,8 +117,8 @@ void import_free(draft *table)
         return;
     for (size_t i = 0; i < table->column_count; i++)
         draft_free_column(table->columns[i]);
-    json_decref(table->by_name);
-    json_decref(table->by_lowercase);
+    names_free(&table->by_name);
+    names_free(&table->by_lowercase);
     free_json_tree(&table->array);
     free(table->columns);
     free(table->fields);

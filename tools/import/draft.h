@@ -5,8 +5,9 @@
 #include "cli/report.h"
 #include "import/cell.h"
 #include "import/import.h"
-#include "import/json_tree.h"
+#include "import/names.h"
 #include "import/tape.h"
+#include "text/json.h"
 
 /* The start of a value in quotes, for a message. */
 typedef struct excerpt {
@@ -61,10 +62,10 @@ struct draft {
     char separator; /* of CSV fields, or 0 */
     draft_column **columns;
     size_t column_count;
-    size_t declared_count;                 /* the schema's columns come first */
-    struct json_t *by_name, *by_lowercase; /* Jansson's hash tables, of positions */
-    tcb_field *fields;                     /* once the types are settled */
-    json_tree array;                       /* the last field that was read as one */
+    size_t declared_count; /* the schema's columns come first */
+    name_map by_name, by_lowercase;
+    tcb_field *fields; /* once the types are settled */
+    json_tree array;   /* the last field that was read as one */
 };
 
 draft *draft_create(const import_options *options);

@@ -74,9 +74,9 @@ static bool is_plainly_text(tcb_string text)
 /* Bytes past the text only ever send it to the full check. */
 static bool is_padded_utf8(tcb_string text)
 {
-    uint64_t all = load_word(text.data) | load_word(text.data + 8);
+    uint64_t all = tcb_load_u64(text.data) | tcb_load_u64(text.data + 8);
     for (size_t at = 16; at < text.size; at += 16)
-        all |= load_word(text.data + at) | load_word(text.data + at + 8);
+        all |= tcb_load_u64(text.data + at) | tcb_load_u64(text.data + at + 8);
     return !(all & EACH_BYTE(0x80)) || is_utf8(text);
 }
 

@@ -1,13 +1,13 @@
 #include "import/infer.h"
 
-#include "import/value.h"
+#include "text/parse.h"
 #include "text/value_text.h"
 
 static const char *const bool_words[] = {"false", "true"};
 
-unsigned class_of_mark(const numeral *number)
+unsigned class_of_mark(const scanned_number *number)
 {
-    bool may_be_grouped = numeral_may_be_grouped(number);
+    bool may_be_grouped = number_may_be_grouped(number);
     if (number->mark == '.')
         return may_be_grouped ? SEEN_POINT_OR_GROUP : SEEN_POINT;
     if (number->mark == ',')
@@ -15,10 +15,10 @@ unsigned class_of_mark(const numeral *number)
     return SEEN_REAL;
 }
 
-static void classify_integer(const numeral *number, reading *result)
+static void classify_integer(const scanned_number *number, reading *result)
 {
     int64_t value;
-    result->is_past_64_bits = !numeral_to_integer(number, &value);
+    result->is_past_64_bits = !number_to_integer(number, 0, &value);
     if (result->is_past_64_bits)
         return;
     result->head = (item){ITEM_INTEGER, value};
@@ -26,14 +26,14 @@ static void classify_integer(const numeral *number, reading *result)
 }
 
 /* Leading zeros and plus signs belong to codes and telephone numbers, and a number drops them. */
-static bool could_be_code(const numeral *number)
+static bool could_be_code(const scanned_number *number)
 {
     return number->sign == '+' || (number->whole.size > 1 && number->whole.data[0] == '0') ||
            (number->mark && number->fraction.size == 0) ||
            (number->mark == ',' && number->whole.size == 0);
 }
 
-static void classify_number(const numeral *number, reading *result)
+static void classify_number(const scanned_number *number, reading *result)
 {
     bool is_negative_zero = number->sign == '-' && number->mantissa == 0;
     if (could_be_code(number))
@@ -67,14 +67,14 @@ static bool classify_bool(tcb_string text, reading *result)
 }
 
 /* An offset from UTC would be lost in a datetime, so such a time stays text. */
-static bool classify_moment(tcb_string text, reading *result)
+static bool classify_datetime(tcb_string text, reading *result)
 {
-    moment when;
-    if (!scan_moment(text, &when) || when.zone == ZONE_OFFSET)
+    scanned_datetime when;
+    if (!scan_datetime(text, &when) || when.zone == ZONE_OFFSET)
         return false;
     result->seen = when.zone == ZONE_UTC ? SEEN_DATETIME_UTC : SEEN_DATETIME;
     if (when.style) {
-        result->head = (item){ITEM_MOMENT, when.ticks};
+        result->head = (item){ITEM_DATETIME, when.ticks};
         result->extra[0] = when.style;
     }
     return true;
@@ -108,16 +108,16 @@ void classify(const cell *value, bool decimal_comma, reading *result)
     result->head = (item){ITEM_TEXT, (int64_t)text.size};
     result->is_past_64_bits = false;
     if (text.size == 0 || (text.size >= sizeof "2024-02-29" - 1 &&
-                           (classify_moment(text, result) || classify_uuid(text, result))))
+                           (classify_datetime(text, result) || classify_uuid(text, result))))
         return;
 
     /* JSON has its own numbers and booleans, so its strings are never those. */
     bool may_be_word = value->kind != CELL_JSON_STRING;
     char first = text.data[0];
-    numeral number;
+    scanned_number number;
     double special;
     if (may_be_word && (is_digit(first) || first == '-' || first == '.') &&
-        scan_numeral(text, &number)) {
+        scan_number(text, &number)) {
         if (number.mark != ',' || decimal_comma)
             classify_number(&number, result);
     } else if (!(may_be_word && classify_bool(text, result)) && scan_non_finite(text, &special)) {
@@ -162,7 +162,7 @@ char *respell(char *out, item head, const uint8_t *extra)
     tcb_uuid uuid;
     switch (head.kind) {
     case ITEM_DECIMAL: return respell_decimal(out, head.number, extra[0]);
-    case ITEM_MOMENT: return spell_moment(out, head.number, extra[0]);
+    case ITEM_DATETIME: return spell_datetime(out, head.number, extra[0]);
     case ITEM_BOOL:
         return capitalize(out, stpcpy(out, bool_words[head.number & 1]),
                           (uint64_t)head.number >> 1);
@@ -210,18 +210,18 @@ static bool is_amount(tcb_string text)
 
 const char *advice_for(tcb_string text)
 {
-    moment when;
-    numeral number;
+    scanned_datetime when;
+    scanned_number number;
     if (text.size == 0)
         return "--null '' makes that absent";
     text = trim_spaces(text);
-    if (scan_moment(text, &when))
+    if (scan_datetime(text, &when))
         return when.zone == ZONE_OFFSET ? "declare it as datetime_utc with --schema to drop offsets"
                                         : NULL;
     if (scan_local_date(text, ORDER_DAY_FIRST, &when.ticks) ||
         scan_local_date(text, ORDER_MONTH_FIRST, &when.ticks))
         return "declare it as datetime with --schema to read such dates";
-    if (scan_numeral(text, &number) && number.mark == '.' && !double_holds(&number))
+    if (scan_number(text, &number) && number.mark == '.' && !double_holds(&number))
         return "declare it as double with --schema to round such numbers";
     return is_amount(text) ? "only plain numbers such as 1234.5 are inferred" : NULL;
 }

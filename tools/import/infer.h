@@ -50,7 +50,7 @@ static inline unsigned class_of_integer(int64_t value)
 }
 
 /* The SEEN_ bit for a number's decimal mark. */
-unsigned class_of_mark(const numeral *number);
+unsigned class_of_mark(const scanned_number *number);
 
 /* Gives back the text that classify() made an item of. `out` needs VALUE_TEXT_SIZE bytes. */
 char *respell(char *out, item head, const uint8_t *extra);

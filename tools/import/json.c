@@ -30,7 +30,7 @@ static bool take_object(json_reader *json, const json_node *object, const place 
 
 static cell cell_of(const json_reader *json, const json_node *node)
 {
-    cell value = node->value;
+    cell value = cell_of_node(node);
     if (draft_is_null_word(json->table, value.text))
         value.kind = CELL_JSON_NULL;
     return value;
@@ -113,7 +113,7 @@ static bool take_array(json_reader *json, draft_column *column, const json_node 
         return false;
     for (const json_node *element = array + 1; inside.index < inside.length;
          inside.index++, element = node_after(element)) {
-        if (node_opens_with(element, '{') && column->origin != COLUMN_DECLARED) {
+        if (element->kind == NODE_OBJECT && column->origin != COLUMN_DECLARED) {
             column->is_optional |= element->length > 0;
             if (!column_skip_elements(table, column, 1) || !take_object(json, element, &inside))
                 return false;
@@ -153,7 +153,7 @@ static bool take_member(json_reader *json, draft_column *column, const json_node
 {
     draft *table = json->table;
     bool is_declared = column->origin == COLUMN_DECLARED;
-    if (node_opens_with(node, '{') && !is_declared) {
+    if (node->kind == NODE_OBJECT && !is_declared) {
         column->is_optional |= node->length > 0;
         return take_object(json, node, &(place){column, where->owner, where->length, where->index});
     }
@@ -161,10 +161,11 @@ static bool take_member(json_reader *json, draft_column *column, const json_node
         return take_element_member(json, column, node, where);
     if (column->rows > table->rows)
         return refuse_repeat(table, column);
-    if (add_familiar(column, table->rows, json->never_null & classes_of_kind(node->value.kind),
-                     &node->value))
+    if (add_familiar(column, table->rows,
+                     json->never_null & classes_of_kind(cell_of_node(node).kind),
+                     &(cell){node->text, cell_of_node(node).kind}))
         return true;
-    if (node_opens_with(node, '[') && (!is_declared || column->field.type.array))
+    if (node->kind == NODE_ARRAY && (!is_declared || column->field.type.array))
         return take_array(json, column, node);
     cell scalar = cell_of(json, node);
     return scalar.kind == CELL_JSON_NULL || column_add(table, column, &scalar);

@@ -26,7 +26,7 @@ static inline uint64_t gather_bits(uint64_t flags)
 static uint64_t find_stops(const char *block, char separator)
 {
     uint64_t stops = 0;
-#pragma GCC unroll 4
+    TCB_UNROLL
     for (size_t i = 0; i < BLOCK_SIZE; i += sizeof(byte_vector)) {
         byte_vector bytes;
         memcpy(&bytes, block + i, sizeof bytes);
@@ -44,7 +44,7 @@ static inline const char *next_stop(search *from)
         from->block += BLOCK_SIZE;
         from->stops = find_stops(from->block, from->separator);
     }
-    const char *stop = from->block + __builtin_ctzll(from->stops);
+    const char *stop = from->block + tcb_lowest_bit(from->stops);
     from->stops &= from->stops - 1;
     return stop;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "import/infer.h"
-#include "import/value.h"
+#include "text/parse.h"
 #include "text/value_text.h"
 
 enum { BATCH_SIZE = 4096 };
@@ -60,11 +60,11 @@ static void put_text(const batch *out, void *slot, tcb_string text)
 {
     tcb_type type = out->column->field.type;
     tcb_value value = {0};
-    numeral number;
-    if (type.element == TCB_DOUBLE && scan_numeral(text, &number))
-        value.f64 = numeral_to_double(&number);
+    scanned_number number;
+    if (type.element == TCB_DOUBLE && scan_number(text, &number))
+        value.f64 = number_to_double(&number);
     else
-        parse_value(text, type, &value);
+        parse_value(text, type, &value, NULL);
     memcpy(slot, &value, out->value_size);
 }
 
@@ -169,10 +169,10 @@ static tcb_status write_array_text(batch *out, tcb_string text, tcb_writer *writ
     const json_node *array = out->array.nodes;
     start_batch(out, array->length);
     for (const json_node *node = array + 1; node < node_after(array); node++, out->count++) {
-        if (node->value.kind == CELL_JSON_NULL)
+        if (node->kind == NODE_NULL)
             put_absent(out, out->count);
         else
-            put_text(out, out->values + out->count * out->value_size, node->value.text);
+            put_text(out, out->values + out->count * out->value_size, node->text);
     }
     out->offsets[++out->array_count] = (int32_t)out->count;
     return flush_arrays(out, writer, index, error);

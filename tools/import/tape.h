@@ -6,7 +6,7 @@
 #ifndef TOOLS_IMPORT_TAPE_H
 #define TOOLS_IMPORT_TAPE_H
 
-#include "import/text.h"
+#include "text/slice.h"
 
 typedef enum item_kind {
     ITEM_INTEGER,   /* an integer spelt the usual way, or any declared integer or time */
@@ -15,7 +15,7 @@ typedef enum item_kind {
     ITEM_TEXT,      /* extra: that many bytes */
     ITEM_DECIMAL,   /* the digits; extra: a byte with how many follow the mark, and DECIMAL_COMMA */
     ITEM_BOOL,      /* the value, and above it a bit for each capital letter */
-    ITEM_MOMENT,    /* ticks; extra: a byte of style */
+    ITEM_DATETIME,  /* ticks; extra: a byte of style */
     ITEM_UUID,      /* whether it is in capitals; extra: the value */
     ITEM_VALUE,     /* extra: that many bytes of the declared C type */
     ITEM_TWO_DATES, /* ticks if the day comes first; extra: ticks if the month does */
@@ -59,7 +59,7 @@ static inline void tape_put_with(tape *values, item_kind kind, int64_t number, c
     if ((size_t)(values->end - values->at) < ITEM_HEAD_ROOM + extra_size)
         tape_grow(values, ITEM_HEAD_ROOM + extra_size);
     uint64_t folded = (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0);
-    size_t size = (size_t)(71 - __builtin_clzll(folded | 1)) / 8;
+    size_t size = (size_t)(71 - (int)tcb_leading_zeros(folded | 1)) / 8;
     uint8_t *at = values->at;
     values->at += 1 + size + extra_size;
     at[0] = (uint8_t)((size_t)kind << 4 | size);
@@ -86,7 +86,7 @@ static inline item tape_take(const tape *values, tape_reader *reader)
     if (reader->at == reader->end)
         *reader = tape_next_block(values, reader->block);
     unsigned head = reader->at[0], size = head & 15;
-    uint64_t folded = load_word(reader->at + 1) & UINT64_MAX >> (64 - 8 * size);
+    uint64_t folded = tcb_load_u64(reader->at + 1) & UINT64_MAX >> (64 - 8 * size);
     reader->at += 1 + size;
     return (item){(item_kind)(head >> 4), (int64_t)(folded >> 1) ^ -(int64_t)(folded & 1)};
 }
@@ -103,7 +103,7 @@ static inline size_t item_extra_size(item head)
     case ITEM_TEXT:
     case ITEM_VALUE: return (size_t)head.number;
     case ITEM_DECIMAL:
-    case ITEM_MOMENT: return 1;
+    case ITEM_DATETIME: return 1;
     case ITEM_UUID: return sizeof(tcb_uuid);
     case ITEM_TWO_DATES: return sizeof(int64_t);
     default: return 0;

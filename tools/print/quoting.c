@@ -38,7 +38,7 @@ static inline size_t plain_size(tcb_string text, bool csv)
     for (size_t size = 0;; size += 8) {
         const char *at = text.data + size;
         uint64_t found = special_bytes(
-            text.size - size >= 8 ? load_word(at) : load_front(at, text.size - size), csv);
+            text.size - size >= 8 ? tcb_load_u64(at) : load_front(at, text.size - size), csv);
         if (found)
             return size + tcb_lowest_bit(found) / 8;
     }

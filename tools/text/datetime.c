@@ -1,11 +1,10 @@
 #include "text/datetime.h"
 
-#include "import/text.h"
+#include "text/slice.h"
 #include "text/value_text.h"
 
 #define TICKS_PER_MINUTE (60 * TCB_TICKS_PER_SECOND)
 #define TICKS_PER_HOUR (60 * TICKS_PER_MINUTE)
-#define TICKS_PER_DAY (24 * TICKS_PER_HOUR)
 
 /* A style is how much of 2024-02-29T13:05:09.0000000 was written, a bit for a space in place of
  * the T, and the zone's place among these. */
@@ -80,10 +79,10 @@ static inline bool count_ticks(date when, int64_t time, int64_t *ticks)
                    (int64_t)CYCLES * DAYS_PER_CYCLE;
     if (days < 0) { /* the earliest time fits, but its midnight does not */
         days++;
-        time -= TICKS_PER_DAY;
+        time -= TCB_TICKS_PER_DAY;
     }
-    return !__builtin_mul_overflow(days, TICKS_PER_DAY, ticks) &&
-           !__builtin_add_overflow(*ticks, time, ticks);
+    return !tcb_mul_overflows(days, TCB_TICKS_PER_DAY, ticks) &&
+           !tcb_add_overflows(*ticks, time, ticks);
 }
 
 static inline bool take_iso_date(tcb_string *text, date *when)
@@ -126,14 +125,15 @@ static uint8_t style_of(tcb_string text, tcb_string zone)
     return 0;
 }
 
-bool scan_moment(tcb_string text, moment *result)
+bool scan_datetime(tcb_string text, scanned_datetime *result)
 {
     tcb_string rest = text;
     date when;
     int64_t hours = 0, time = 0, offset = 0;
     if (!take_iso_date(&rest, &when))
         return false;
-    if (rest.size &&
+    result->has_time = rest.size > 0;
+    if (result->has_time &&
         (!(take_char(&rest, 'T') || take_char(&rest, ' ')) || !take_number(&rest, 2, 2, &hours) ||
          hours > 23 || !take_minutes_onward(&rest, &time)))
         return false;
@@ -144,7 +144,7 @@ bool scan_moment(tcb_string text, moment *result)
     return count_ticks(when, hours * TICKS_PER_HOUR + time - offset, &result->ticks);
 }
 
-char *spell_moment(char *out, int64_t ticks, uint8_t style)
+char *spell_datetime(char *out, int64_t ticks, uint8_t style)
 {
     if (format_datetime(out, ticks, false) == out + SECONDS_LENGTH) {
         out[SECONDS_LENGTH] = '.';
@@ -252,6 +252,6 @@ bool scan_timespan(tcb_string text, int64_t *ticks)
     }
     /* Without seconds, 12:30 could as well be minutes and seconds. */
     return text.size >= strlen(":mm:ss") && take_minutes_onward(&text, &rest) && text.size == 0 &&
-           !__builtin_mul_overflow(sign * hours, TICKS_PER_HOUR, ticks) &&
-           !__builtin_add_overflow(*ticks, sign * rest, ticks);
+           !tcb_mul_overflows(sign * hours, TICKS_PER_HOUR, ticks) &&
+           !tcb_add_overflows(*ticks, sign * rest, ticks);
 }

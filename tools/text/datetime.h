@@ -4,19 +4,20 @@
 
 #include <tcbmap.h>
 
-typedef enum moment_zone { ZONE_NONE, ZONE_UTC, ZONE_OFFSET } moment_zone;
+typedef enum datetime_zone { ZONE_NONE, ZONE_UTC, ZONE_OFFSET } datetime_zone;
 
-typedef struct moment {
+typedef struct scanned_datetime {
     int64_t ticks; /* in UTC, if there is a zone */
-    moment_zone zone;
-    uint8_t style; /* with which spell_moment() gives the text back, or 0 if none does */
-} moment;
+    datetime_zone zone;
+    bool has_time;
+    uint8_t style; /* with which spell_datetime() gives the text back, or 0 if none does */
+} scanned_datetime;
 
 /* ISO 8601: a date, then perhaps T or a space, hh:mm[:ss[.fraction]], and Z or an offset. */
-bool scan_moment(tcb_string text, moment *result);
+bool scan_datetime(tcb_string text, scanned_datetime *result);
 
 /* Writes at `out`, which needs VALUE_TEXT_SIZE bytes, and returns the end. */
-char *spell_moment(char *out, int64_t ticks, uint8_t style);
+char *spell_datetime(char *out, int64_t ticks, uint8_t style);
 
 typedef enum date_order { ORDER_UNKNOWN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } date_order;
 

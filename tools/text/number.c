@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "cli/report.h"
-#include "import/text.h"
 #include "text/powers.h"
+#include "text/slice.h"
 #include "text/value_text.h"
 
 #define TEN_TO(power) ((uint64_t)1e##power)
@@ -19,7 +19,7 @@
 /* With any mantissa, exponents from LEAST_POWER to this give a normal double. */
 enum { MOST_SAFE_POWER = 288 };
 
-static inline tcb_string take_mantissa_digits(tcb_string *text, numeral *number)
+static inline tcb_string take_mantissa_digits(tcb_string *text, scanned_number *number)
 {
     uint64_t mantissa = number->mantissa;
     size_t count = 0;
@@ -58,9 +58,9 @@ static bool scan_exponent(tcb_string text, int64_t *exponent)
     return text.size > 0;
 }
 
-bool scan_numeral(tcb_string text, numeral *number)
+bool scan_number(tcb_string text, scanned_number *number)
 {
-    *number = (numeral){.sign = take_sign(&text)};
+    *number = (scanned_number){.sign = take_sign(&text)};
     number->whole = take_mantissa_digits(&text, number);
     number->mark = (char)(take_char(&text, '.') ? '.' : take_char(&text, ',') ? ',' : 0);
     number->fraction = take_mantissa_digits(&text, number);
@@ -72,6 +72,31 @@ bool scan_numeral(tcb_string text, numeral *number)
         return false;
     number->exponent += number->written_exponent - (int64_t)number->fraction.size;
     return true;
+}
+
+bool scan_marked_number(tcb_string text, char mark, char *ungrouped, scanned_number *number)
+{
+    const char group_mark = mark == '.' ? ',' : '.';
+    tcb_string rest = text;
+    take_sign(&rest);
+    size_t leading = count_digits(rest);
+    if (leading < rest.size && rest.data[leading] == group_mark) {
+        if (text.size > UNGROUPED_SIZE || !may_be_grouped((tcb_string){rest.data, leading}, 3))
+            return false;
+        rest = text_after(rest, leading);
+        size_t size = text.size - rest.size;
+        memcpy(ungrouped, text.data, size);
+        for (; take_char(&rest, group_mark); rest = text_after(rest, 3), size += 3) {
+            if (count_digits(rest) != 3)
+                return false;
+            memcpy(ungrouped + size, rest.data, 3);
+        }
+        memcpy(ungrouped + size, rest.data, rest.size);
+        text = (tcb_string){ungrouped, size + rest.size};
+    }
+    bool is_number = scan_number(text, number) && number->mark != group_mark;
+    number->is_mark_known = true;
+    return is_number;
 }
 
 bool scan_non_finite(tcb_string text, double *value)
@@ -86,35 +111,67 @@ bool scan_non_finite(tcb_string text, double *value)
     return true;
 }
 
-bool numeral_may_be_grouped(const numeral *number)
+bool number_may_be_grouped(const scanned_number *number)
 {
-    return !number->has_exponent && may_be_grouped(number->whole, number->fraction.size);
+    return !number->is_mark_known && !number->has_exponent &&
+           may_be_grouped(number->whole, number->fraction.size);
 }
 
 /* mantissa * 10^exponent, with no zero at the end of the mantissa. */
-typedef struct trimmed_numeral {
+typedef struct trimmed_number {
     uint64_t mantissa;
     int64_t exponent;
-} trimmed_numeral;
+} trimmed_number;
 
-static trimmed_numeral without_trailing_zeros(uint64_t mantissa, int64_t exponent)
+static trimmed_number without_trailing_zeros(uint64_t mantissa, int64_t exponent)
 {
-    trimmed_numeral trimmed = {mantissa, exponent};
+    trimmed_number trimmed = {mantissa, exponent};
     for (; trimmed.mantissa && trimmed.mantissa % 10 == 0; trimmed.mantissa /= 10)
         trimmed.exponent++;
     return trimmed;
 }
 
-bool numeral_to_integer(const numeral *number, int64_t *value)
+/* The mantissa has room for 19 digits, and 2^64 has 20. */
+static unsigned twentieth_digit(const scanned_number *number, bool *is_last)
 {
-    uint64_t magnitude = number->mantissa;
-    int64_t exponent = magnitude ? number->exponent : 0;
-    for (; exponent < 0 && magnitude % 10 == 0; exponent++)
-        magnitude /= 10;
-    for (; exponent > 0 && magnitude < TEN_TO(18); exponent--)
-        magnitude *= 10;
+    unsigned twentieth = 0;
+    size_t significant = 0, whole = number->whole.size;
+    *is_last = true;
+    for (size_t i = 0; i < whole + number->fraction.size; i++) {
+        char digit = *(i < whole ? &number->whole.data[i] : &number->fraction.data[i - whole]);
+        significant += significant || digit != '0';
+        if (significant == 20)
+            twentieth = (unsigned)(digit - '0');
+        *is_last &= significant <= 20 || digit == '0';
+    }
+    return twentieth;
+}
+
+bool number_to_magnitude(const scanned_number *number, unsigned scale, uint64_t *magnitude)
+{
+    uint64_t digits = number->mantissa;
+    int64_t exponent = digits ? number->exponent + scale : 0;
+    if (number->truncated) {
+        bool is_last;
+        unsigned digit = twentieth_digit(number, &is_last);
+        *magnitude = digits * 10 + digit;
+        return is_last && exponent == 1 && digits <= (UINT64_MAX - digit) / 10;
+    }
+    for (; exponent < 0 && digits % 10 == 0; exponent++)
+        digits /= 10;
+    for (; exponent > 0 && digits <= UINT64_MAX / 10; exponent--)
+        digits *= 10;
+    *magnitude = digits;
+    return exponent == 0;
+}
+
+bool number_to_integer(const scanned_number *number, unsigned scale, int64_t *value)
+{
+    uint64_t magnitude;
+    if (!number_to_magnitude(number, scale, &magnitude))
+        return false;
     bool negative = number->sign == '-' && magnitude > 0;
-    if (number->truncated || exponent != 0 || magnitude - negative > INT64_MAX)
+    if (magnitude - negative > INT64_MAX)
         return false;
     *value = negative ? -(int64_t)(magnitude - 1) - 1 : (int64_t)magnitude;
     return true;
@@ -131,7 +188,7 @@ static inline bool round_by_product(uint64_t mantissa, int64_t exponent, roundin
 {
     if (mantissa == 0 || exponent < LEAST_POWER || exponent > MOST_SAFE_POWER)
         return false;
-    int zeros = __builtin_clzll(mantissa);
+    int zeros = (int)tcb_leading_zeros(mantissa);
     uint64_t product = multiply_wide(mantissa << zeros, power_of_ten((int)exponent).high).high;
     int dropped = 63 - DBL_MANT_DIG + (int)(product >> 63);
     uint64_t half = UINT64_C(1) << (dropped - 1), rest = product & (2 * half - 1);
@@ -148,6 +205,12 @@ static inline bool round_by_product(uint64_t mantissa, int64_t exponent, roundin
 
 double scaled_to_double(uint64_t mantissa, int64_t exponent)
 {
+    static const double exact_powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                          1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    /* A quotient of two exact doubles is rounded once, unless the target computes in more bits. */
+    if (FLT_EVAL_METHOD == 0 && (uint64_t)-exponent < COUNT_OF(exact_powers) &&
+        mantissa < TEN_TO(15))
+        return (double)(int64_t)mantissa / exact_powers[-exponent];
     rounding quick;
     if (round_by_product(mantissa, exponent, &quick))
         return quick.value;
@@ -159,14 +222,14 @@ double scaled_to_double(uint64_t mantissa, int64_t exponent)
 }
 
 /* Every digit, for the C library; without a mark, because the locale chooses that. */
-static char *spell_magnitude(const numeral *number)
+static char *spell_magnitude(const scanned_number *number)
 {
     return allocate_text("%.*s%.*se%" PRId64, (int)number->whole.size, number->whole.data,
                          (int)number->fraction.size, number->fraction.data,
                          number->written_exponent - (int64_t)number->fraction.size);
 }
 
-double numeral_to_double(const numeral *number)
+double number_to_double(const scanned_number *number)
 {
     double magnitude;
     if (number->truncated) {
@@ -179,9 +242,9 @@ double numeral_to_double(const numeral *number)
     return number->sign == '-' ? -magnitude : magnitude;
 }
 
-float numeral_to_float(const numeral *number)
+float number_to_float(const scanned_number *number)
 {
-    double nearest = numeral_to_double(number);
+    double nearest = number_to_double(number);
     uint64_t bits;
     memcpy(&bits, &nearest, sizeof bits);
     bool is_halfway = (bits & 0x1FFFFFFF) == 0x10000000; /* the 29 bits that a float lacks */
@@ -193,17 +256,17 @@ float numeral_to_float(const numeral *number)
     return number->sign == '-' ? -magnitude : magnitude;
 }
 
-static bool spells(const char *start, const char *end, const trimmed_numeral *trimmed)
+static bool spells(const char *start, const char *end, const trimmed_number *trimmed)
 {
-    numeral printed;
-    if (!scan_numeral(text_between(start, end), &printed))
+    scanned_number printed;
+    if (!scan_number(text_between(start, end), &printed))
         return false;
-    trimmed_numeral digits = without_trailing_zeros(printed.mantissa, printed.exponent);
+    trimmed_number digits = without_trailing_zeros(printed.mantissa, printed.exponent);
     return digits.mantissa == trimmed->mantissa && digits.exponent == trimmed->exponent;
 }
 
 /* Whether `value` prints as `trimmed`, at its shortest or rounded to as many digits. */
-static bool prints_as(double value, const trimmed_numeral *trimmed)
+static bool prints_as(double value, const trimmed_number *trimmed)
 {
     char text[VALUE_TEXT_SIZE];
     if (spells(text, format_double(text, value), trimmed))
@@ -217,7 +280,7 @@ bool double_holds_scaled(uint64_t mantissa, int64_t exponent)
     /* Fifteen digits always survive, away from the ends of the range. */
     if (mantissa == 0 || (mantissa < TEN_TO(15) && llabs(exponent) < 290))
         return true;
-    trimmed_numeral trimmed = without_trailing_zeros(mantissa, exponent);
+    trimmed_number trimmed = without_trailing_zeros(mantissa, exponent);
     if (trimmed.mantissa >= TEN_TO(17))
         return false;
     /* So do more, if the double is off by less than half of the last. */
@@ -228,7 +291,7 @@ bool double_holds_scaled(uint64_t mantissa, int64_t exponent)
     return prints_as(scaled_to_double(trimmed.mantissa, trimmed.exponent), &trimmed);
 }
 
-bool double_holds(const numeral *number)
+bool double_holds(const scanned_number *number)
 {
     return !number->truncated && double_holds_scaled(number->mantissa, number->exponent);
 }

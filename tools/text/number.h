@@ -4,7 +4,7 @@
 
 #include <tcbmap.h>
 
-typedef struct numeral {
+typedef struct scanned_number {
     uint64_t mantissa; /* the first 19 significant digits */
     int64_t exponent;  /* the magnitude is mantissa * 10^exponent */
     bool truncated;    /* except that later digits, not all zero, were left out */
@@ -12,36 +12,46 @@ typedef struct numeral {
     char sign; /* '-', '+' or 0 */
     char mark; /* '.', ',' or 0 */
     bool has_exponent;
-    tcb_string whole; /* the digits on each side of the mark */
+    bool is_mark_known; /* to be a decimal mark */
+    tcb_string whole;   /* the digits on each side of the mark */
     tcb_string fraction;
     int64_t written_exponent;
-} numeral;
+} scanned_number;
 
 /* Whether all of the text is [sign] digits [mark digits] [e [sign] digits]. One side of the mark
  * may be empty. */
-bool scan_numeral(tcb_string text, numeral *number);
+bool scan_number(tcb_string text, scanned_number *number);
+
+enum { UNGROUPED_SIZE = 64 };
+
+/* The same where the decimal `mark` is known, and the other of '.' and ',' may group the whole part
+ * in threes. Such a number points into `ungrouped`, which needs UNGROUPED_SIZE bytes. */
+bool scan_marked_number(tcb_string text, char mark, char *ungrouped, scanned_number *number);
 
 /* NaN, Inf or Infinity, in any case and with any sign. */
 bool scan_non_finite(tcb_string text, double *value);
 
-/* Whether its mark could as well separate thousands, as in 1.234 or 12,000. */
-bool numeral_may_be_grouped(const numeral *number);
+/* Whether the number's mark could as well separate thousands, as in 1.234 or 12,000. */
+bool number_may_be_grouped(const scanned_number *number);
 
 static inline bool may_be_grouped(tcb_string whole, size_t places)
 {
     return places == 3 && whole.size >= 1 && whole.size <= 3 && whole.data[0] != '0';
 }
 
-/* False unless it is whole and fits. */
-bool numeral_to_integer(const numeral *number, int64_t *value);
+/* The magnitude times 10^scale. False unless that is whole and below 2^64. */
+bool number_to_magnitude(const scanned_number *number, unsigned scale, uint64_t *magnitude);
+
+/* The same with its sign, and false unless it fits. */
+bool number_to_integer(const scanned_number *number, unsigned scale, int64_t *value);
 
 /* The nearest value, ties to even. */
-double numeral_to_double(const numeral *number);
-float numeral_to_float(const numeral *number);
+double number_to_double(const scanned_number *number);
+float number_to_float(const scanned_number *number);
 double scaled_to_double(uint64_t mantissa, int64_t exponent);
 
 /* Whether the nearest double has every digit of the number. */
-bool double_holds(const numeral *number);
+bool double_holds(const scanned_number *number);
 bool double_holds_scaled(uint64_t mantissa, int64_t exponent);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TOOLS_TEXT_POWERS_H
 #define TOOLS_TEXT_POWERS_H
 
-#include <stdint.h>
+#include "base/compiler.h"
 
 typedef struct wide {
     uint64_t high;
@@ -11,20 +11,16 @@ typedef struct wide {
 
 enum { LEAST_POWER = -292, MOST_POWER = 324 };
 
-extern wide known_powers[MOST_POWER - LEAST_POWER + 1];
-wide compute_power(int power);
+extern const wide powers_of_ten[MOST_POWER - LEAST_POWER + 1];
 
-/* The leading 128 bits of 10^power, rounded up. A column needs few of the powers, so they are
- * worked out on first use. */
+/* The leading 128 bits of 10^power, rounded up. */
 static inline wide power_of_ten(int power)
 {
-    wide *entry = &known_powers[power - LEAST_POWER];
-    if (!entry->high)
-        *entry = compute_power(power);
-    return *entry;
+    return powers_of_ten[power - LEAST_POWER];
 }
 
-/* The place of its leading bit, by a fixed-point log2(10) that is exact in the floor. */
+/* The place of the leading bit of 10^power, by a fixed-point log2(10) that is exact in the floor.
+ */
 static inline int binary_exponent_of(int power)
 {
     return power * 1741647 >> 19;
@@ -32,14 +28,9 @@ static inline int binary_exponent_of(int power)
 
 static inline wide multiply_wide(uint64_t a, uint64_t b)
 {
-#ifdef __SIZEOF_INT128__
-    return (wide){(uint64_t)((__uint128_t)a * b >> 64), a * b};
-#else
-    uint64_t low = (a & UINT32_MAX) * (b & UINT32_MAX);
-    uint64_t middle = (a >> 32) * (b & UINT32_MAX) + (low >> 32);
-    uint64_t other = (a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX);
-    return (wide){(a >> 32) * (b >> 32) + (middle >> 32) + (other >> 32), a * b};
-#endif
+    wide product;
+    product.low = tcb_mul_wide(a, b, &product.high);
+    return product;
 }
 
 #endif

@@ -45,7 +45,7 @@ scaled_digits shortest_decimal(uint64_t fraction, int biased_exponent, int fract
         return choose_digits(fraction, 1 - bias - fraction_bits, false);
     uint64_t significand = fraction | UINT64_C(1) << fraction_bits;
     int exponent = biased_exponent - bias - fraction_bits;
-    if (exponent <= 0 && __builtin_ctzll(significand) >= -exponent)
+    if (exponent <= 0 && (int)tcb_lowest_bit(significand) >= -exponent)
         return (scaled_digits){significand >> -exponent, 0};
     return choose_digits(significand, exponent, !fraction && biased_exponent > 1);
 }

@@ -5,36 +5,25 @@
 #include <stdio.h>
 #include <wchar.h>
 
+#include "base/utf8.h"
+#include "kernels/kernels.h"
+
 uint32_t take_character(tcb_string *text)
 {
-    static const uint32_t least_of_size[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)text->data;
-    uint32_t code = bytes[0];
-    size_t size = 1;
-    if (code >= 0x80) {
-        size_t wanted = code >= 0xF0 ? 4 : code >= 0xE0 ? 3 : 2;
-        bool leads = code >= 0xC0 && code < 0xF8;
-        code &= 0x7FU >> wanted;
-        while (size < wanted && size < text->size && (bytes[size] & 0xC0) == 0x80)
-            code = code << 6 | (bytes[size++] & 0x3F);
-        if (!leads || size < wanted || code < least_of_size[wanted] || code >= STRAY_BYTE ||
-            (code >= 0xD800 && code < 0xE000)) {
-            code = STRAY_BYTE + bytes[0];
-            size = 1;
-        }
+    uint32_t code;
+    size_t size = tcb_utf8_decode(text->data, text->size, &code);
+    if (size == 0) {
+        code = STRAY_BYTE + (uint8_t)text->data[0];
+        size = 1;
     }
     text->data += size;
     text->size -= size;
     return code;
 }
 
-char *put_character(char *out, uint32_t code)
+bool is_utf8(tcb_string text)
 {
-    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (char)(following ? 0xFF80U >> following | code >> 6 * following : code);
-    while (following--)
-        *out++ = (char)(0x80 | (code >> 6 * following & 0x3F));
-    return out;
+    return tcb_kernels()->is_utf8((const uint8_t *)text.data, text.size);
 }
 
 bool is_white_space(uint32_t code)

@@ -17,12 +17,11 @@ static inline tcb_string string_of(const char *terminated)
 /* Takes the first character off a text that is not empty. */
 uint32_t take_character(tcb_string *text);
 
-/* Writes a character as UTF-8, and returns the end. */
-char *put_character(char *out, uint32_t code);
+bool is_utf8(tcb_string text);
 
 bool is_white_space(uint32_t code);
 
-/* Whether a terminal would act on it: controls, and what reorders or breaks a line. */
+/* Whether a terminal would act on the character: controls, and what reorders or breaks a line. */
 bool is_control(uint32_t code);
 
 /* A character as it is safe to show: itself, or an escape such as \n, \x1b or \u202e. */

@@ -1,9 +1,10 @@
 #include "text/value_text.h"
 
+#include "base/compiler.h"
 #include "text/shortest.h"
 
 #define EIGHT_ZEROS UINT64_C(0x3030303030303030)
-enum { EIGHT_DIGITS = 100000000, SECONDS_PER_DAY = 86400 };
+enum { EIGHT_DIGITS = 100000000 };
 
 /* The digits of a number below 10^8, one a byte, the first in the lowest. Each step divides all
  * lanes at once, so there is no branch on the number's length to mispredict. */
@@ -31,7 +32,7 @@ static inline char *put_padded(char *out, uint64_t value, int width)
 static inline char *put_unpadded(char *out, uint64_t value)
 {
     uint64_t digits = spread_digits((uint32_t)value);
-    return put_last_digits(out, digits, 8 - __builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
+    return put_last_digits(out, digits, 8 - (int)tcb_lowest_bit(digits | UINT64_C(1) << 56) / 8);
 }
 
 static char *put_word(char *out, const char *word)
@@ -66,6 +67,19 @@ char *format_integer(char *out, int64_t value)
                                     : format_unsigned(out, magnitude);
 }
 
+char *format_decimal(char *out, int64_t scaled, unsigned scale)
+{
+    char digits[VALUE_TEXT_SIZE];
+    uint64_t magnitude = put_sign(&out, scaled);
+    size_t count = (size_t)(format_unsigned(digits, magnitude) - digits);
+    for (size_t place = count > scale ? count : scale + 1; place > 0; place--) {
+        if (place == scale)
+            *out++ = '.';
+        *out++ = (char)(place > count ? '0' : digits[count - place]);
+    }
+    return out;
+}
+
 static inline void drop_zeros(scaled_digits *number, uint64_t power, int zeros)
 {
     if (number->digits % power == 0)
@@ -80,7 +94,7 @@ static char *insert_point(char *out, int point, char *end)
     return end + 1;
 }
 
-static char *put_decimal(char *out, scaled_digits number)
+static char *put_digits(char *out, scaled_digits number)
 {
     if (number.exponent != 0 && number.digits % 10 == 0) {
         drop_zeros(&number, EIGHT_DIGITS, 8);
@@ -118,7 +132,7 @@ static inline char *put_binary_float(char *out, uint64_t bits, int fraction_bits
         return put_word(out, "Infinity");
     if (!exponent && !fraction)
         return put_word(out, "0.0");
-    return put_decimal(out, shortest_decimal(fraction, exponent, fraction_bits, all_ones / 2));
+    return put_digits(out, shortest_decimal(fraction, exponent, fraction_bits, all_ones / 2));
 }
 
 char *format_double(char *out, double value)
@@ -188,10 +202,16 @@ static char *put_date(char *out, int64_t days)
     return put_padded(put_word(out, "-"), day - (153 * month + 2) / 5 + 1, 2);
 }
 
+char *format_date(char *out, int64_t ticks)
+{
+    uint64_t clock;
+    return put_date(out, divide_down(ticks, TCB_TICKS_PER_DAY, &clock));
+}
+
 char *format_datetime(char *out, int64_t ticks, bool utc)
 {
     uint64_t clock;
-    out = put_date(out, divide_down(ticks, SECONDS_PER_DAY * TCB_TICKS_PER_SECOND, &clock));
+    out = put_date(out, divide_down(ticks, TCB_TICKS_PER_DAY, &clock));
     out = put_clock(put_word(out, "T"), clock);
     *out = 'Z';
     return out + utc;
@@ -199,20 +219,26 @@ char *format_datetime(char *out, int64_t ticks, bool utc)
 
 char *format_timespan(char *out, int64_t ticks)
 {
-    const uint64_t day = SECONDS_PER_DAY * TCB_TICKS_PER_SECOND;
+    const uint64_t day = TCB_TICKS_PER_DAY;
     uint64_t magnitude = put_sign(&out, ticks);
     if (magnitude >= day)
         out = put_word(put_unpadded(out, magnitude / day), ".");
     return put_clock(out, magnitude % day);
 }
 
-static char *format_bigint(char *out, tcb_logical logical, int64_t value)
+static char *format_bigint(char *out, tcb_type type, int64_t value)
 {
-    switch (logical) {
+    switch (type.logical) {
     case TCB_PLAIN: return format_integer(out, value);
+    case TCB_UINT64: return format_unsigned(out, (uint64_t)value);
+    case TCB_DECIMAL: return format_decimal(out, value, type.scale);
+    case TCB_DATE: return format_date(out, value);
+    case TCB_DATETIME: return format_datetime(out, value, false);
+    case TCB_DATETIME_UTC: return format_datetime(out, value, true);
     case TCB_TIMESPAN: return format_timespan(out, value);
-    default: return format_datetime(out, value, logical == TCB_DATETIME_UTC);
+    case TCB_BYTES: break;
     }
+    return out;
 }
 
 char *format_value(char *out, tcb_type type, const void *value)
@@ -220,11 +246,13 @@ char *format_value(char *out, tcb_type type, const void *value)
     switch (type.element) {
     case TCB_ENUM:
     case TCB_INT: return format_integer(out, *(const int32_t *)value);
-    case TCB_BIGINT: return format_bigint(out, type.logical, *(const int64_t *)value);
+    case TCB_BIGINT: return format_bigint(out, type, *(const int64_t *)value);
     case TCB_BOOL: return put_word(out, *(const bool *)value ? "true" : "false");
     case TCB_FLOAT: return format_float(out, *(const float *)value);
     case TCB_DOUBLE: return format_double(out, *(const double *)value);
     case TCB_UUID: return format_uuid(out, *(const tcb_uuid *)value);
-    default: return out;
+    case TCB_STRING:
+    case TCB_UNKNOWN: break;
     }
+    return out;
 }

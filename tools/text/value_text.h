@@ -1,12 +1,12 @@
-/* The text of each value other than a string. Each function writes at `out`, which needs room for
- * VALUE_TEXT_SIZE bytes (and may have all of them overwritten), and returns the end of the text.
- * The text is not terminated. */
+/* The text of each value other than a string or bytes. Each function writes at `out`, which needs
+ * room for VALUE_TEXT_SIZE bytes (and may have all of them overwritten), and returns the end of the
+ * text. The text is not terminated. */
 #ifndef TOOLS_TEXT_VALUE_TEXT_H
 #define TOOLS_TEXT_VALUE_TEXT_H
 
 #include <tcbmap.h>
 
-enum { VALUE_TEXT_SIZE = 64 };
+enum { VALUE_TEXT_SIZE = 96 };
 
 char *format_unsigned(char *out, uint64_t value);
 char *format_integer(char *out, int64_t value);
@@ -25,6 +25,12 @@ char *format_uuid(char *out, tcb_uuid value);
 /* 2024-02-29T13:05:09, then .fffffff unless that is zero, then Z if `utc`. The calendar is the
  * proleptic Gregorian, and a year outside 0000-9999 has a sign and six digits, as in +010000. */
 char *format_datetime(char *out, int64_t ticks, bool utc);
+
+/* The same without the time of day. */
+char *format_date(char *out, int64_t ticks);
+
+/* scaled / 10^scale, with `scale` places. */
+char *format_decimal(char *out, int64_t scaled, unsigned scale);
 
 /* [-][d.]hh:mm:ss[.fffffff] */
 char *format_timespan(char *out, int64_t ticks);

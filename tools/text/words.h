@@ -1,19 +1,10 @@
-/* Text eight bytes at a time. */
+/* Text eight bytes at a time. The first byte of a word is its lowest. */
 #ifndef TOOLS_TEXT_WORDS_H
 #define TOOLS_TEXT_WORDS_H
 
-#include <stdint.h>
-#include <string.h>
+#include "base/arith.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
-
-/* The first byte is the lowest, since <tcbmap.h> allows only little-endian targets. */
-static inline uint64_t load_word(const void *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
 
 /* Not zero if a byte of `word` is below `limit`; the lowest bit set lies in the first such. */
 static inline uint64_t bytes_below(uint64_t word, char limit)

@@ -1,4 +1,4 @@
-/* UTF-8 and checksums. */
+/* UTF-8, searching for bytes, and checksums. */
 #include "base/hash.h"
 #include "base/utf8.h"
 #include "kernels/scalar.h"
@@ -16,6 +16,20 @@ bool tcb_portable_is_utf8(const uint8_t *text, size_t size)
             return false;
     }
     return true;
+}
+
+void tcb_portable_match_bytes(const uint8_t *text, size_t blocks,
+                              const uint8_t wanted[TCB_MATCHED_BYTES], uint8_t *bits)
+{
+    for (size_t i = 0; i < 8 * blocks; i++) {
+        uint64_t word = tcb_load_u64(text + 8 * i), differs = UINT64_MAX;
+        for (size_t k = 0; k < TCB_MATCHED_BYTES; k++) {
+            uint64_t difference = word ^ (TCB_TOP_BITS >> 7) * wanted[k];
+            differs &= difference | ((difference & ~TCB_TOP_BITS) + ~TCB_TOP_BITS);
+        }
+        /* The product gathers the eight top bits in its highest byte. */
+        bits[i] = (uint8_t)((~differs & TCB_TOP_BITS) * UINT64_C(0x0002040810204081) >> 56);
+    }
 }
 
 uint64_t tcb_portable_checksum(const uint8_t *bytes, size_t size)

@@ -1,4 +1,4 @@
-/* UTF-8. A step checks 32 bytes, each against the three before it. */
+/* UTF-8 and searching for bytes. A step takes 32 bytes. */
 #include "kernels/scalar.h"
 
 #if defined(TCB_AVX2)
@@ -48,6 +48,15 @@ bool tcb_simd_is_utf8(const uint8_t *text, size_t size)
         return true;
     bool fits_steps = size <= UTF8_STEP ? size >= UTF8_FEW : size >= UTF8_BEHIND + UTF8_STEP;
     return fits_steps ? is_utf8_by_steps(text, size) : tcb_portable_is_utf8(text, size);
+}
+
+TCB_SIMD void tcb_simd_match_bytes(const uint8_t *text, size_t blocks,
+                                   const uint8_t wanted[TCB_MATCHED_BYTES], uint8_t *bits)
+{
+    uint8_t own[TCB_MATCHED_BYTES]; /* no store can alias a copy, so it stays in registers */
+    memcpy(own, wanted, sizeof own);
+    for (size_t i = 0; i < 2 * blocks; i++)
+        tcb_store_u32(bits + 4 * i, tcb_match_step(text + 32 * i, own));
 }
 
 #endif

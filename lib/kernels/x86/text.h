@@ -1,4 +1,4 @@
-/* The AVX2 step for UTF-8. */
+/* The AVX2 steps for text. */
 #ifndef TCB_KERNELS_X86_TEXT_H
 #define TCB_KERNELS_X86_TEXT_H
 
@@ -30,6 +30,15 @@ TCB_STEP bool tcb_utf8_step(const uint8_t *text)
                                    _mm256_subs_epu8(back3, _mm256_set1_epi8(0xF0 - 0x80)));
     return tcb_is_zero(
         _mm256_xor_si256(faults, _mm256_and_si256(owed, _mm256_set1_epi8(INT8_MIN))));
+}
+
+TCB_STEP uint32_t tcb_match_step(const uint8_t *text, const uint8_t *wanted)
+{
+    __m256i bytes = tcb_load256(text), found = _mm256_setzero_si256();
+    TCB_UNROLL
+    for (size_t i = 0; i < TCB_MATCHED_BYTES; i++)
+        found = _mm256_or_si256(found, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8((char)wanted[i])));
+    return (uint32_t)_mm256_movemask_epi8(found);
 }
 
 #endif

@@ -1,19 +1,31 @@
-/* One JSON value as a flat list of nodes that point into its text. Unlike Jansson's tree, it keeps
+/* One JSON value as a flat list of nodes that point into its text. The tree keeps
  * each number as it was spelt, and allocates nothing once it has grown. */
-#ifndef TOOLS_IMPORT_JSON_TREE_H
-#define TOOLS_IMPORT_JSON_TREE_H
+#ifndef TOOLS_TEXT_JSON_H
+#define TOOLS_TEXT_JSON_H
 
-#include "import/cell.h"
+#include <tcbmap.h>
+
+typedef enum node_kind {
+    NODE_NULL,
+    NODE_WORD,   /* a number, true, false or NaN */
+    NODE_STRING, /* its text is decoded; all others are as spelt */
+    NODE_ARRAY,
+    NODE_OBJECT
+} node_kind;
+
+/* This many bytes can be read after a decoded string. */
+enum { JSON_PADDING = 32 };
 
 /* What an array or an object holds follows it, in order. */
 typedef struct json_node {
-    cell value;
+    tcb_string text;
     tcb_string name; /* of a member, decoded */
+    node_kind kind;
     uint32_t length; /* of an array or an object */
     uint32_t span;   /* in nodes, this one included */
 } json_node;
 
-/* All zero is an empty one. */
+/* All zero is an empty tree. */
 typedef struct json_tree {
     json_node *nodes; /* the first is the root */
     size_t count, capacity;
@@ -25,7 +37,7 @@ typedef struct json_tree {
     const char *expected; /* what should be there, in words */
 } json_tree;
 
-/* Parses the array or object that starts the text, of under 4 GiB, and returns its end or NULL. It
+/* Parses the value that starts the text, of under 4 GiB, and returns its end or NULL. It
  * takes RFC 8259 with NaN and Infinity, and leaves UTF-8 and repeated names for the caller to
  * check. */
 const char *parse_json(json_tree *tree, tcb_string text);
@@ -41,10 +53,8 @@ static inline const json_node *node_after(const json_node *node)
     return node + node->span;
 }
 
-static inline bool node_opens_with(const json_node *node, char bracket)
-{
-    return node->value.kind == CELL_JSON_TREE && node->value.text.data[0] == bracket;
-}
+/* The first member of that name; NULL if there is none, or if `object` is NULL or no object. */
+const json_node *json_member(const json_node *object, const char *name);
 
 static inline bool is_json_space(char c)
 {

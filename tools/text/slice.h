@@ -1,24 +1,17 @@
 /* Small steps over a text that is not terminated. */
-#ifndef TOOLS_IMPORT_TEXT_H
-#define TOOLS_IMPORT_TEXT_H
+#ifndef TOOLS_TEXT_SLICE_H
+#define TOOLS_TEXT_SLICE_H
 
 #include <string.h>
 #include <tcbmap.h>
 
+#include "base/escape.h"
 #include "text/unicode.h"
 #include "text/words.h"
 
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
-}
-
-/* Without branches, which random digits would defeat. Anything else gives more than 15. */
-static inline unsigned hex_digit(char c)
-{
-    unsigned digit = (uint8_t)c - (unsigned)'0', letter = ((uint8_t)c | 0x20U) - 'a';
-    unsigned is_hex = (digit < 10) | (letter < 6);
-    return (((uint8_t)c & 15U) + 9 * ((uint8_t)c >> 6U)) | (is_hex ^ 1) << 4;
 }
 
 static inline char lower_case(char c)
@@ -52,6 +45,11 @@ static inline bool is_word(tcb_string text, const char *word)
     return true;
 }
 
+static inline bool starts_with(tcb_string text, const char *prefix)
+{
+    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
 /* Takes `c` off the front, if it is there. */
 static inline bool take_char(tcb_string *text, char c)
 {
@@ -79,7 +77,7 @@ static inline tcb_string trim_spaces(tcb_string text)
 /* Eight characters as loaded, each less '0'. */
 static inline uint64_t load_digits(const char *text)
 {
-    return load_word(text) ^ EACH_BYTE('0');
+    return tcb_load_u64(text) ^ EACH_BYTE('0');
 }
 
 /* The lowest bit set lies in the first character that is no digit. */
@@ -100,7 +98,7 @@ static inline size_t count_digits(tcb_string text)
     for (; text.size - count >= 8; count += 8) {
         uint64_t found = non_digits(load_digits(text.data + count));
         if (found)
-            return count + (size_t)__builtin_ctzll(found) / 8;
+            return count + tcb_lowest_bit(found) / 8;
     }
     while (count < text.size && is_digit(text.data[count]))
         count++;
@@ -113,19 +111,6 @@ static inline uint64_t value_of_digits(uint64_t word)
     word = (word * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
     word = (word * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
     return word * (UINT64_C(10000) << 32 | 1) >> 32;
-}
-
-static inline bool is_utf8(tcb_string text)
-{
-    while (text.size) {
-        if (text.size >= 8 && !(load_word(text.data) & EACH_BYTE(0x80)))
-            text = text_after(text, 8);
-        else if ((unsigned char)text.data[0] < 0x80)
-            text = text_after(text, 1);
-        else if (take_character(&text) >= STRAY_BYTE)
-            return false;
-    }
-    return true;
 }
 
 #endif

@@ -2,22 +2,22 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "cases.h"
 #include "cli/report.h"
-#include "import/json_tree.h"
-#include "import/text.h"
+#include "support/test.h"
+#include "text/json.h"
+#include "text/slice.h"
 
-static bool is_same_scalar(cell value, const json_t *right)
+static bool is_same_scalar(json_node value, const json_t *right)
 {
     if (json_is_string(right))
-        return value.kind == CELL_JSON_STRING &&
+        return value.kind == NODE_STRING &&
                texts_equal(value.text,
                            (tcb_string){json_string_value(right), json_string_length(right)});
     if (json_is_null(right))
-        return value.kind == CELL_JSON_NULL;
+        return value.kind == NODE_NULL;
     json_t *word = json_loadb(value.text.data, value.text.size,
                               JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    bool same = value.kind == CELL_JSON_WORD && json_equal(word, right);
+    bool same = value.kind == NODE_WORD && json_equal(word, right);
     json_decref(word);
     return same;
 }
@@ -27,8 +27,8 @@ static bool is_same_tree(const json_node *node, json_t *right)
 {
     bool is_object = json_is_object(right);
     if (!is_object && !json_is_array(right))
-        return is_same_scalar(node->value, right);
-    bool same = node_opens_with(node, is_object ? '{' : '[') &&
+        return is_same_scalar(*node, right);
+    bool same = node->kind == (is_object ? NODE_OBJECT : NODE_ARRAY) &&
                 node->length == (is_object ? json_object_size(right) : json_array_size(right));
     const json_node *inner = node + 1;
     for (size_t i = 0; same && i < node->length; i++, inner = node_after(inner))
@@ -102,10 +102,12 @@ START_TEST(nesting_has_a_limit)
 }
 END_TEST
 
-TCase *syntax_case(void)
+Suite *test_suite(void)
 {
     TCase *cases = tcase_create("syntax");
     tcase_add_test(cases, json_is_read_as_jansson_reads_it);
     tcase_add_test(cases, nesting_has_a_limit);
-    return cases;
+    Suite *suite = suite_create("json");
+    suite_add_tcase(suite, cases);
+    return suite;
 }

@@ -1,10 +1,11 @@
 /* Each parse_ function takes the place where its part starts, and returns its end or NULL. */
-#include "import/json_tree.h"
+#include "text/json.h"
 
 #include <stdlib.h>
 
+#include "base/utf8.h"
 #include "cli/report.h"
-#include "import/text.h"
+#include "text/slice.h"
 
 enum { DEEPEST_NESTING = 256 };
 
@@ -32,48 +33,25 @@ static inline const char *after_json_space(const json_tree *tree, const char *at
 static inline const char *after_plain_text(const json_tree *tree, const char *at)
 {
     for (; tree->end - at >= 8; at += 8) {
-        uint64_t found = json_special_bytes(load_word(at));
+        uint64_t found = json_special_bytes(tcb_load_u64(at));
         if (found)
-            return at + __builtin_ctzll(found) / 8;
+            return at + tcb_lowest_bit(found) / 8;
     }
     while (at < tree->end && (uint8_t)*at >= ' ' && *at != '"' && *at != '\\')
         at++;
     return at;
 }
 
-/* The number in \uXXXX, or more than 16 bits for anything else. */
-static uint32_t escaped_unit(const json_tree *tree, const char *at)
-{
-    if (tree->end - at < 6 || at[0] != '\\' || at[1] != 'u')
-        return UINT32_MAX;
-    uint32_t unit = 0, all_digits = 0;
-    for (size_t i = 2; i < 6; i++) {
-        all_digits |= hex_digit(at[i]);
-        unit = unit << 4 | hex_digit(at[i]);
-    }
-    return all_digits < 16 ? unit : UINT32_MAX;
-}
-
 static const char *parse_escape(json_tree *tree, const char *at)
 {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = memchr(letters, peek(tree, at + 1), sizeof letters - 1);
-    if (letter) {
-        *tree->decoded_end++ = meanings[letter - letters];
-        return at + 2;
-    }
-    uint32_t code = escaped_unit(tree, at);
-    if (code > UINT16_MAX)
-        return fail_at(tree, at, "an escape such as \\\\, \\n or \\u00e9");
-    if (code >= 0xD800 && code < 0xE000) {
-        uint32_t low = escaped_unit(tree, at + 6);
-        if (code >= 0xDC00 || low < 0xDC00 || low >= 0xE000)
-            return fail_at(tree, at, "both halves of a surrogate pair");
-        code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
-        at += 6;
-    }
-    tree->decoded_end = put_character(tree->decoded_end, code);
-    return at + 6;
+    uint32_t code;
+    size_t size = tcb_unescape(at, (size_t)(tree->end - at), &code);
+    if (size == 0)
+        return fail_at(tree, at,
+                       code <= UINT16_MAX ? "both halves of a surrogate pair"
+                                          : "an escape such as \\\\, \\n or \\u00e9");
+    tree->decoded_end += tcb_utf8_encode(tree->decoded_end, code);
+    return at + size;
 }
 
 static const char *parse_escaped_string(json_tree *tree, const char *at, tcb_string *string)
@@ -123,7 +101,7 @@ static inline const char *parse_number(json_tree *tree, const char *at)
 static inline const char *parse_word(json_tree *tree, const char *at)
 {
     static const char *const words[] = {"null", "true", "false", "NaN", "Infinity", "-Infinity"};
-#pragma GCC unroll 6
+    TCB_UNROLL
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         size_t size = strlen(words[i]);
         if ((size_t)(tree->end - at) >= size && memcmp(at, words[i], size) == 0)
@@ -132,16 +110,16 @@ static inline const char *parse_word(json_tree *tree, const char *at)
     return fail_at(tree, at, "a value");
 }
 
-static inline const char *parse_scalar(json_tree *tree, const char *at, cell *value)
+static inline const char *parse_scalar(json_tree *tree, const char *at, json_node *value)
 {
     char first = peek(tree, at);
     if (first == '"') {
-        value->kind = CELL_JSON_STRING;
+        value->kind = NODE_STRING;
         return parse_string(tree, at, &value->text);
     }
     const char *end =
         is_digit(peek(tree, at + (first == '-'))) ? parse_number(tree, at) : parse_word(tree, at);
-    value->kind = first == 'n' ? CELL_JSON_NULL : CELL_JSON_WORD;
+    value->kind = first == 'n' ? NODE_NULL : NODE_WORD;
     value->text = text_between(at, end ? end : at);
     return end;
 }
@@ -191,13 +169,14 @@ static const char *parse_container(json_tree *tree, const char *start, int depth
         if (is_object && !(at = parse_name(tree, at, &node->name)))
             return NULL;
         at = is_opening(peek(tree, at)) ? parse_container(tree, at, depth + 1)
-                                        : parse_scalar(tree, at, &node->value);
+                                        : parse_scalar(tree, at, node);
         if (!at)
             return NULL;
         at = after_json_space(tree, at);
     }
     json_node *node = &tree->nodes[index];
-    node->value = (cell){text_between(start, at + 1), CELL_JSON_TREE};
+    node->text = text_between(start, at + 1);
+    node->kind = is_object ? NODE_OBJECT : NODE_ARRAY;
     node->length = length;
     node->span = (uint32_t)(tree->count - index);
     return at + 1;
@@ -206,16 +185,17 @@ static const char *parse_container(json_tree *tree, const char *start, int depth
 const char *parse_json(json_tree *tree, tcb_string text)
 {
     /* No string is longer than its spelling, so the decoded ones never move. */
-    if (tree->decoded_capacity < text.size + CELL_PADDING) {
+    if (tree->decoded_capacity < text.size + JSON_PADDING) {
         free(tree->decoded);
-        tree->decoded_capacity = text.size + text.size / 2 + CELL_PADDING;
+        tree->decoded_capacity = text.size + text.size / 2 + JSON_PADDING;
         tree->decoded = allocate(tree->decoded_capacity, 1);
     }
     tree->decoded_end = tree->decoded;
     tree->count = 0;
     tree->end = text.data + text.size;
-    add_node(tree);
-    return parse_container(tree, text.data, 0);
+    json_node *root = add_node(tree);
+    return is_opening(peek(tree, text.data)) ? parse_container(tree, text.data, 0)
+                                             : parse_scalar(tree, text.data, root);
 }
 
 bool parse_json_array(json_tree *tree, tcb_string text)
@@ -223,6 +203,16 @@ bool parse_json_array(json_tree *tree, tcb_string text)
     text = trim_spaces(text);
     return text.size >= 2 && text.size < UINT32_MAX && text.data[0] == '[' &&
            parse_json(tree, text) == text.data + text.size;
+}
+
+const json_node *json_member(const json_node *object, const char *name)
+{
+    if (!object || object->kind != NODE_OBJECT)
+        return NULL;
+    for (const json_node *node = object + 1; node < node_after(object); node = node_after(node))
+        if (texts_equal(node->name, string_of(name)))
+            return node;
+    return NULL;
 }
 
 void free_json_tree(json_tree *tree)

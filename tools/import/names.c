@@ -1,0 +1,58 @@
+#include "import/names.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "cli/report.h"
+
+typedef struct name_slot {
+    char *name; /* NULL if the slot is free */
+    size_t position;
+} name_slot;
+
+static name_slot *slot_for(const name_map *map, const char *name)
+{
+    /* The address differs from run to run, so no input can choose names that collide. */
+    size_t at = (size_t)tcb_hash(name, strlen(name), (uintptr_t)map->slots);
+    for (;; at++) {
+        name_slot *slot = &map->slots[at & (map->capacity - 1)];
+        if (!slot->name || strcmp(slot->name, name) == 0)
+            return slot;
+    }
+}
+
+size_t names_find(const name_map *map, const char *name)
+{
+    const name_slot *slot = map->count ? slot_for(map, name) : NULL;
+    return slot && slot->name ? slot->position : NO_POSITION;
+}
+
+static void grow(name_map *map)
+{
+    name_map old = *map;
+    map->capacity = old.capacity ? 2 * old.capacity : 16;
+    map->slots = allocate(map->capacity, sizeof *map->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].name)
+            *slot_for(map, old.slots[i].name) = old.slots[i];
+    free(old.slots);
+}
+
+void names_set(name_map *map, const char *name, size_t position)
+{
+    if (2 * map->count >= map->capacity)
+        grow(map);
+    name_slot *slot = slot_for(map, name);
+    if (!slot->name) {
+        slot->name = memcpy(allocate(strlen(name) + 1, 1), name, strlen(name));
+        map->count++;
+    }
+    slot->position = position;
+}
+
+void names_free(name_map *map)
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        free(map->slots[i].name);
+    free(map->slots);
+}
