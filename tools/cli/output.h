@@ -58,7 +58,7 @@ static inline void put_bytes(output *out, const void *bytes, size_t size)
 }
 
 void put_text(output *out, const char *terminated);
-PRINTF_LIKE(2, 3) void put_formatted(output *out, const char *format, ...);
+TCB_PRINTF(2, 3) void put_formatted(output *out, const char *format, ...);
 
 /* With control characters and broken UTF-8 escaped. */
 void put_visible(output *out, tcb_string text);

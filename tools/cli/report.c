@@ -25,8 +25,8 @@ void *allocate(size_t count, size_t size)
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
-    size_t total;
-    bool overflows = __builtin_mul_overflow(count, size, &total);
+    size_t total = count * size;
+    bool overflows = size && count > SIZE_MAX / size;
     return or_exit(overflows ? NULL : realloc(memory, total ? total : 1));
 }
 
@@ -63,7 +63,7 @@ static void print_escaped(const char *terminated)
     }
 }
 
-PRINTF_LIKE(2, 0) static void print_message(const char *path, const char *format, va_list values)
+TCB_PRINTF(2, 0) static void print_message(const char *path, const char *format, va_list values)
 {
     char *message = allocate_formatted(format, values);
     (void)fputs("tcb: ", stderr);

@@ -6,12 +6,14 @@
 #include <stdarg.h>
 #include <tcbmap.h>
 
+#include "base/compiler.h"
+
 enum { EXIT_USAGE = 2 };
 
 /* The exit status of a command that fails: 1, unless the command gives 1 another meaning. */
 extern int failure_status;
 
-#define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
+#define PRINTF_LIKE(at, first) TCB_PRINTF(at, first)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline size_t smaller(size_t a, size_t b)
@@ -20,7 +22,7 @@ static inline size_t smaller(size_t a, size_t b)
 }
 
 /* Prints "tcb: <path>: <message>". `path` may be NULL, and "-" shows as "standard input". */
-PRINTF_LIKE(2, 3) void report(const char *path, const char *format, ...);
+TCB_PRINTF(2, 3) void report(const char *path, const char *format, ...);
 
 const char *shown_path(const char *path);
 
@@ -31,16 +33,16 @@ const char *shown_path(const char *path);
 bool succeeded(tcb_status status, const char *path, const tcb_error *error);
 
 /* Reports wrong usage, points to --help and exits with status 2. */
-PRINTF_LIKE(1, 2) _Noreturn void usage_error(const char *format, ...);
+TCB_PRINTF(1, 2) _Noreturn void usage_error(const char *format, ...);
 
 /* The command that usage_error() names. */
 void report_set_command(const char *name);
 
 /* These end the program with status 1 when memory runs out. allocate() gives zeroes. */
-__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
-__attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
-__attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *allocate_text(const char *format, ...);
-__attribute__((returns_nonnull))
-PRINTF_LIKE(1, 0) char *allocate_formatted(const char *format, va_list values);
+TCB_RETURNS_NONNULL void *allocate(size_t count, size_t size);
+TCB_RETURNS_NONNULL void *reallocate(void *memory, size_t count, size_t size);
+TCB_RETURNS_NONNULL TCB_PRINTF(1, 2) char *allocate_text(const char *format, ...);
+TCB_RETURNS_NONNULL
+TCB_PRINTF(1, 0) char *allocate_formatted(const char *format, va_list values);
 
 #endif
