@@ -12,6 +12,7 @@
 #include "tcbmap/array.h"
 #include "tcbmap/catalog.h"
 #include "tcbmap/column.h"
+#include "tcbmap/constraints.h"
 #include "tcbmap/cursor.h"
 #include "tcbmap/keys.h"
 #include "tcbmap/presence.h"

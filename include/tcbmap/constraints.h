@@ -39,6 +39,11 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_schema_create_constrained(
     const tcb_field *fields, size_t count, const tcb_constraint *constraints,
     size_t constraint_count, const tcb_allocator *allocator, tcb_schema **schema, tcb_error *error);
 
+/* A table's constraints: those of the schema that it was opened with, then those of its file. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_table_constraints(const tcb_table *table,
+                                                        const tcb_constraint **constraints,
+                                                        size_t *count, tcb_error *error);
+
 TCB_END_DECLS
 
 #endif

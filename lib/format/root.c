@@ -1,26 +1,7 @@
 #include "format/root.h"
 
+#include "format/types.h"
 #include "kernels/kernels.h"
-
-static tcb_status tcb_type_parameters_write(tcb_type type, tcb_buffer *out, tcb_error *error)
-{
-    (void)type;
-    (void)out;
-    (void)error;
-    return TCB_OK;
-}
-
-/* A logical type from a later release reads as the plain one. */
-static tcb_status tcb_type_parameters_read(tcb_type *type, uint8_t logical, tcb_input *parameters,
-                                           tcb_arena *arena, tcb_error *error)
-{
-    (void)parameters;
-    (void)arena;
-    (void)error;
-    if (type->element == TCB_BIGINT && logical <= TCB_TIMESPAN)
-        type->logical = logical;
-    return TCB_OK;
-}
 
 uint64_t tcb_root_checksum(const uint8_t *head, size_t size, uint32_t version)
 {

@@ -1,12 +1,9 @@
 /* Checking a struct's description against itself and against a table. */
 #include <inttypes.h>
 
-#include "column/settle.h"
+#include "column/column.h"
 #include "record/record.h"
 #include "tcbmap.h"
-
-/* A decoded column of this many rows takes at most 1 MiB. */
-enum { MOST_DECODED_ROWS = 1 << 16 };
 
 static tcb_status check_member_sizes(const tcb_member *member, tcb_error *error)
 {
@@ -41,6 +38,8 @@ static tcb_status check_member(const tcb_member *member, size_t struct_size, tcb
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "it needs a name or a positive tag");
     if ((unsigned)member->as > TCB_AS_UUID || (unsigned)member->shape > TCB_SHAPE_RANGE)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its C type or its shape is unknown");
+    if (member->reserved[0] || member->reserved[1])
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "`reserved` must be zero");
     const tcb_place places[] = {member->value, member->presence, member->length,
                                 member->element_presence};
     for (size_t i = 0; i < TCB_COUNT_OF(places); i++)
@@ -95,8 +94,14 @@ static tcb_status bind_member(const tcb_binding *binding, const tcb_member *memb
     TCB_TRY(check_member(member, binding->struct_size, error));
     *bound = (tcb_bound_member){.member = *member, .width = tcb_ctype_size(member->as)};
     bound->member.name = NULL;
-    bound->column = member->tag ? tcb_column_by_tag(binding->table, member->tag)
-                                : tcb_column_by_name(binding->table, member->name);
+    const tcb_column *named =
+        member->name ? tcb_column_by_name(binding->table, member->name) : NULL;
+    bound->column = member->tag ? tcb_column_by_tag(binding->table, member->tag) : named;
+    /* Tags that go by position shift when a column is inserted. */
+    if (named && named != bound->column && tcb_column_has_name(named))
+        return TCB_FAIL(error, TCB_ERR_SCHEMA,
+                        "its tag is %" PRId32 ", but the column of that name has tag %" PRId32,
+                        member->tag, tcb_column_tag(named));
     if (!bound->column)
         return check_missing_column(binding->table, member, error);
     return tcb_blame(bound->column, check_member_type(bound, error), error);
@@ -142,16 +147,9 @@ void tcb_binding_close(tcb_binding *binding)
 
 tcb_status tcb_binding_warm(const tcb_binding *binding, tcb_error *error)
 {
-    bool small = tcb_row_count(binding->table) <= MOST_DECODED_ROWS;
-    for (size_t i = 0; i < binding->count; i++) {
-        const tcb_column *column = binding->members[i].column;
-        if (!column)
-            continue;
-        TCB_TRY(tcb_column_warm(column, error));
-        tcb_view view;
-        if (small && !column->type.array && !tcb_settled_rows(column))
-            TCB_TRY(tcb_column_view(column, column->ctype, &view, error));
-    }
+    for (size_t i = 0; i < binding->count; i++)
+        if (binding->members[i].column)
+            TCB_TRY(tcb_column_warm(binding->members[i].column, error));
     return TCB_OK;
 }
 

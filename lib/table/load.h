@@ -17,6 +17,10 @@ TCB_MUST_CHECK tcb_status tcb_load_root(tcb_table *table, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_load_schema(tcb_table *table, const tcb_schema *schema,
                                           tcb_error *error);
 
+/* The last step of tcb_load_schema(). */
+TCB_MUST_CHECK tcb_status tcb_load_constraints(tcb_table *table, const tcb_schema *schema,
+                                               tcb_error *error);
+
 /* NULL if no descriptor has this tag. */
 tcb_slot *tcb_slot_by_tag(const tcb_table *table, int32_t tag);
 

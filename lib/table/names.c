@@ -125,7 +125,9 @@ tcb_status tcb_load_schema(tcb_table *table, const tcb_schema *schema, tcb_error
             return status;
         }
     }
-    return count < table->column_count ? check_names_differ(table, error) : TCB_OK;
+    if (count < table->column_count)
+        TCB_TRY(check_names_differ(table, error));
+    return tcb_load_constraints(table, schema, error);
 }
 
 /* NULL if there is no memory for it. */

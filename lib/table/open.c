@@ -142,6 +142,7 @@ static void destroy_table(tcb_table *table)
             tcb_arena_release(&column->elements->kept_arena);
     }
     tcb_release_key_indexes(table);
+    tcb_constraints_release(&table->constraints);
     tcb_arena_release(&table->arena);
     tcb_source_close(&table->source, &table->heap);
     tcb_wipe(table->key, sizeof table->key);

@@ -3,6 +3,7 @@
 #define TCB_TABLE_TABLE_H
 
 #include "codec/block.h"
+#include "format/constraints.h"
 #include "format/root.h"
 #include "os/lock.h"
 #include "os/source.h"
@@ -47,7 +48,9 @@ struct tcb_table {
     tcb_input root; /* the table up to the checksum of ROOT, at the heads of the key indexes */
     struct tcb_index *_Atomic key_indexes;     /* the newest */
     void (*release_indexes)(tcb_table *table); /* set with the first of them */
-    tcb_lock key_lock;
+    tcb_lock key_lock; /* held to add a key index, or to read the file's constraints */
+    tcb_constraints constraints;
+    atomic_bool constraints_are_read;
 
     tcb_lock lock; /* guards `arena` once the table is open */
     tcb_arena arena;

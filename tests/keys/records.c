@@ -172,12 +172,12 @@ START_TEST(warm_fills_allocate_nothing)
 END_TEST
 
 /* Runs of values and of absent rows, so that neither can be addressed. */
-START_TEST(warming_decodes_only_a_small_table)
+START_TEST(warming_keeps_no_decoded_copy)
 {
     enum { MOST = 1 << 16 };
-    static int32_t values[MOST + 1];
-    static uint8_t presence[MOST / 8 + 1];
-    size_t rows = MOST + (size_t)_i;
+    static int32_t values[MOST];
+    static uint8_t presence[MOST / 8];
+    size_t rows = MOST;
     for (size_t row = 0; row < rows; row++) {
         values[row] = (int32_t)(row / 1000);
         presence[row / 8] = row / 800 % 2 ? 0 : UINT8_MAX;
@@ -189,8 +189,7 @@ START_TEST(warming_decodes_only_a_small_table)
     tcb_binding *binding;
     assert_ok(tcb_bind(table, &member, 1, sizeof(item), &binding, &test_error));
     assert_ok(tcb_binding_warm(binding, &test_error));
-    ck_assert_uint_eq(tcb_table_describe(table).decoded_bytes,
-                      _i ? 0 : sizeof(int32_t) * MOST + MOST / 8);
+    ck_assert_uint_lt(tcb_table_describe(table).decoded_bytes, MOST);
     for (uint32_t row = 0; row < rows; row += 255) {
         item found[2];
         assert_ok(tcb_fill(binding, row, &found[0], &test_error));
@@ -243,11 +242,14 @@ static const struct {
     const char *words;
 } refusals[] = {
     {{TCB_MEMBER(item, later, TCB_AS_STRING)}, TCB_ERR_NOT_FOUND, "member \"later\""},
-    {{TCB_MEMBER(item, id, TCB_AS_I64), .tag = 9}, TCB_ERR_NOT_FOUND, "tag 9"},
-    {{TCB_MEMBER(item, price, TCB_AS_I64), .optional = true}, TCB_ERR_TYPE, "float?"},
-    {{TCB_MEMBER(item, name, TCB_AS_STRING), .tag = 4}, TCB_ERR_TYPE, "string?[]?"},
+    {{TCB_MEMBER(item, later, TCB_AS_STRING), .tag = 9}, TCB_ERR_NOT_FOUND, "tag 9"},
+    {{TCB_MEMBER(item, id, TCB_AS_I64), .tag = 2}, TCB_ERR_SCHEMA, "has tag 1"},
+    {{TCB_MEMBER(item, id, TCB_AS_I64), .tag = 9, .optional = true}, TCB_ERR_SCHEMA, "has tag 1"},
+    {{TCB_MEMBER(item, id, TCB_AS_I64), .reserved = {0, 1}}, TCB_ERR_ARGUMENT, "reserved"},
+    {{"price", TCB_AS_I64, TCB_PLACE(item, id), .optional = true}, TCB_ERR_TYPE, "float?"},
+    {{TCB_MEMBER(item, later, TCB_AS_STRING), .tag = 4}, TCB_ERR_TYPE, "string?[]?"},
     {{TCB_MEMBER(item, id, TCB_AS_I64), .shape = TCB_SHAPE_ARRAY}, TCB_ERR_TYPE, "(id)"},
-    {{TCB_MEMBER(item, id, TCB_AS_I32)}, TCB_ERR_ARGUMENT, "8 bytes"},
+    {{.name = "id", .as = TCB_AS_I32, .value = TCB_PLACE(item, id)}, TCB_ERR_ARGUMENT, "8 bytes"},
     {{TCB_MEMBER(item, id, TCB_AS_I64), .presence = TCB_PLACE(item, price)},
      TCB_ERR_ARGUMENT,
      "bool"},
@@ -298,7 +300,7 @@ TCase *records_case(void)
     TCase *tests = tcase_create("records");
     tcase_add_loop_test(tests, every_way_of_filling_gives_the_rows, 0, TCB_LAYOUT_RAW + 1);
     tcase_add_loop_test(tests, warm_fills_allocate_nothing, 0, TCB_LAYOUT_RAW + 1);
-    tcase_add_loop_test(tests, warming_decodes_only_a_small_table, 0, 2);
+    tcase_add_test(tests, warming_keeps_no_decoded_copy);
     tcase_add_test(tests, an_array_is_copied_whole_or_refused);
     tcase_add_loop_test(tests, wrong_members_are_refused, 0, (int)TCB_COUNT_OF(refusals));
     tcase_add_test(tests, a_table_without_names_needs_tags);
