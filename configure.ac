@@ -21,6 +21,10 @@ AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
 
 AC_ARG_ENABLE([tool], [AS_HELP_STRING([--disable-tool], [build only the libraries])],
               [], [enable_tool=yes])
+# macOS keeps iconv out of its C library, and only the tool needs it.
+core_LIBS=$LIBS
+AC_SEARCH_LIBS([iconv_open], [iconv], [AC_SUBST([ICONV_LIBS], [$LIBS])])
+LIBS=$core_LIBS
 AM_CONDITIONAL([BUILD_TOOL], [test "$enable_tool" = yes])
 
 AC_ARG_WITH([openssl], [AS_HELP_STRING([--without-openssl], [leave out libtcbmap-crypto])],

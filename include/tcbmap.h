@@ -23,6 +23,7 @@
 #include "tcbmap/stats.h"
 #include "tcbmap/status.h"
 #include "tcbmap/table.h"
+#include "tcbmap/threads.h"
 #include "tcbmap/types.h"
 #include "tcbmap/view.h"
 #include "tcbmap/writer.h"

@@ -6,10 +6,10 @@
  *
  *     tcb_reload(reloader, NULL, &error);                        on a signal or a timer
  *
- * Replace a file by renaming a new one over it. Overwriting a mapped file in place changes what
- * old snapshots read, giving errors or wrong values, and truncating it (as cp does) raises SIGBUS.
- * TCB_MODE_COPY is immune to both. A folder is taken as it stands at one moment, so to change
- * several tables together, replace a pack or switch a symbolic link to another folder.
+ * A file may be renamed over or overwritten in place. After an overwrite, the old generation either
+ * keeps its data or is TCB_ERR_STALE (docs/files.md), and the next reload that finds whole files
+ * replaces it. A folder is taken as it stands at one moment, so to change several tables together,
+ * replace a pack or switch a symbolic link to another folder.
  */
 #ifndef TCBMAP_RELOAD_H
 #define TCBMAP_RELOAD_H
@@ -38,7 +38,11 @@ typedef struct tcb_reload_options {
      * It runs in the thread that lets go of the generation last. */
     void (*dispose)(void *context, void *data);
     void *context;
-    uint64_t reserved[6];
+    /* By default a catalog that lacks a table of the one before is TCB_ERR_NOT_FOUND, as a folder
+     * that is being refilled would, unless its manifest-binary.json leaves that table out too. */
+    bool may_drop_tables;
+    uint8_t reserved_bytes[7];
+    uint64_t reserved[5]; /* both must be zero */
 } tcb_reload_options;
 
 /* Load the first generation, with the checks of any other. A relative path is fixed now, and

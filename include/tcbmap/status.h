@@ -56,7 +56,7 @@ typedef enum tcb_status {
     TCB_ERR_SCHEMA = -11,    /* a schema is malformed or contradicts the file */
     TCB_ERR_NOT_FOUND = -12, /* no such column or table */
     TCB_ERR_DUPLICATE = -13, /* a key that should be unique is not */
-    TCB_ERR_STALE = -14      /* a catalog's file was replaced before its first use */
+    TCB_ERR_STALE = -14      /* the file has changed; open it again */
 } tcb_status;
 
 #define TCB_NO_OFFSET UINT64_MAX

@@ -1,19 +1,20 @@
 /* Opening and closing tables.
  *
- * A mapped file must not be changed in place. Overwriting it gives errors or wrong values (never
- * an access outside the file), and truncating it raises SIGBUS on the next read. Replace a file by
- * renaming a new one over it, as the writer does, or open it with TCB_MODE_COPY, which is immune.
+ * A table survives a file that is overwritten in place, as by cp, rsync --inplace or truncate. It
+ * either goes on with the old data, or fails every later read with TCB_ERR_STALE. docs/files.md
+ * says which happens when, and what it takes: a thread, a descriptor and a SIGBUS handler.
  */
 #ifndef TCBMAP_TABLE_H
 #define TCBMAP_TABLE_H
 
+#include "threads.h"
 #include "types.h"
 
 TCB_BEGIN_DECLS
 
 typedef enum tcb_mode {
-    TCB_MODE_AUTO, /* copy a small file and map a large one */
-    TCB_MODE_MAP,  /* input that cannot be mapped, such as a pipe, is still read */
+    TCB_MODE_AUTO, /* copy a small file; map a large one, and guard it against writers */
+    TCB_MODE_MAP,  /* a plain mapping, whose file must not change; a pipe is still read */
     TCB_MODE_COPY
 } tcb_mode;
 
@@ -31,11 +32,17 @@ typedef struct tcb_options {
     const tcb_crypto *crypto;      /* needed with either key */
     const uint8_t *encryption_key; /* TCB_KEY_SIZE bytes; the table wipes its copy on closing */
     const uint8_t *mac_key;        /* TCB_KEY_SIZE bytes; a missing or wrong MAC is refused */
-    uint64_t reserved[8];
+    union {
+        const char *schema_file;   /* for a catalog: the path of schemas for its tables */
+        uint64_t schema_file_room; /* keeps the size of the options on 32-bit targets */
+    };
+    uint32_t threads; /* for verifying and warming; see <tcbmap/threads.h> */
+    uint32_t reserved_word;
+    uint64_t reserved[6]; /* both must be zero */
 } tcb_options;
 
-/* Opening reads the header, the descriptors and the names, and keeps no file descriptor.
- * On failure `*table` is NULL. Paths are UTF-8 on Windows. */
+/* Opening reads the header, the descriptors and the names. The file that lists a table's parts is
+ * TCB_ERR_TYPE: see <tcbmap/dataset.h>. On failure `*table` is NULL. Paths are UTF-8 on Windows. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_open(const char *path, const tcb_options *options,
                                            tcb_table **table, tcb_error *error);
 
@@ -56,6 +63,14 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_open_memory(const void *bytes, size_t size
  * back. The last one frees it. Closing NULL does nothing. */
 TCB_API tcb_table *tcb_retain(const tcb_table *table);
 TCB_API void tcb_close(tcb_table *table);
+
+/* Whether the strings and views that a table hands out will keep their bytes even if its file is
+ * overwritten. If not, copy what has to last, and call tcb_check_current() after copying. */
+TCB_API bool tcb_is_protected(const tcb_table *table);
+
+/* TCB_ERR_STALE if the bytes read so far may be those of another file. Every read ends with this
+ * check, so call it only after reading through a pointer that the table handed out. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_check_current(const tcb_table *table, tcb_error *error);
 
 TCB_API size_t tcb_row_count(const tcb_table *table);
 

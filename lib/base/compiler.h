@@ -20,6 +20,13 @@
 #define TCB_X86_64 1
 #endif
 
+/* With <stdatomic.h>. ThreadSanitizer does not support fences, and GCC warns of each. */
+#ifdef __SANITIZE_THREAD__
+#define TCB_ACQUIRE_FENCE() atomic_signal_fence(memory_order_acquire)
+#else
+#define TCB_ACQUIRE_FENCE() atomic_thread_fence(memory_order_acquire)
+#endif
+
 /* Bit scans, of a word that is not 0: the index of its lowest 1, and the 0s above its highest. */
 static inline unsigned tcb_lowest_bit(uint64_t word);
 static inline unsigned tcb_leading_zeros(uint64_t word);
@@ -39,6 +46,8 @@ static inline bool tcb_mul_overflows(int64_t a, int64_t b, int64_t *product);
 #define TCB_NOINLINE __attribute__((noinline))
 #define TCB_COLD __attribute__((cold))
 #define TCB_RETURNS_NONNULL __attribute__((returns_nonnull))
+#define TCB_AT_LOAD __attribute__((constructor)) /* these two are for POSIX only */
+#define TCB_AT_UNLOAD __attribute__((destructor))
 #define TCB_TARGET(features) __attribute__((target(features)))
 #define TCB_UNROLL_BY(times) TCB_PRAGMA(GCC unroll times)
 #define TCB_PREFETCH(address) __builtin_prefetch(address)

@@ -29,11 +29,11 @@ const tcb_allocator tcb_malloc_allocator = {allocate_with_malloc, release_with_f
 void tcb_heap_init(tcb_heap *heap, const tcb_allocator *allocator, uint64_t limit)
 {
     heap->allocator = allocator ? *allocator : tcb_malloc_allocator;
-    heap->limit = (size_t)TCB_MIN(limit, (uint64_t)PTRDIFF_MAX);
+    atomic_init(&heap->limit, (size_t)TCB_MIN(limit, (uint64_t)PTRDIFF_MAX));
     atomic_init(&heap->used, 0);
 }
 
-static bool reserve_from_limit(tcb_heap *heap, uint64_t size)
+bool tcb_heap_count(tcb_heap *heap, uint64_t size)
 {
     size_t used = atomic_load_explicit(&heap->used, memory_order_relaxed);
     do {
@@ -43,15 +43,20 @@ static bool reserve_from_limit(tcb_heap *heap, uint64_t size)
     return true;
 }
 
+void tcb_heap_uncount(tcb_heap *heap, size_t size)
+{
+    atomic_fetch_sub(&heap->used, size);
+}
+
 tcb_status tcb_allocate(tcb_heap *heap, uint64_t size, void *memory, tcb_error *error)
 {
-    if (!reserve_from_limit(heap, size))
+    if (!tcb_heap_count(heap, size))
         return TCB_FAIL(error, TCB_ERR_LIMIT,
                         "%" PRIu64 " more bytes would pass the memory limit of %zu bytes", size,
                         heap->limit);
     void *address = heap->allocator.allocate(heap->allocator.context, TCB_MAX((size_t)size, 1));
     if (!address) {
-        atomic_fetch_sub(&heap->used, (size_t)size);
+        tcb_heap_uncount(heap, (size_t)size);
         return TCB_FAIL(error, TCB_ERR_MEMORY, "out of memory for %" PRIu64 " bytes", size);
     }
     memcpy(memory, &address, sizeof address);
@@ -62,7 +67,7 @@ void tcb_release(tcb_heap *heap, void *memory, size_t size)
 {
     if (!memory)
         return;
-    atomic_fetch_sub(&heap->used, size);
+    tcb_heap_uncount(heap, size);
     heap->allocator.release(heap->allocator.context, memory, TCB_MAX(size, 1));
 }
 

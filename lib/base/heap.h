@@ -10,7 +10,7 @@
 /* Safe to share between threads. */
 typedef struct tcb_heap {
     tcb_allocator allocator;
-    size_t limit;
+    _Atomic size_t limit;
     _Atomic size_t used;
 } tcb_heap;
 
@@ -27,6 +27,10 @@ TCB_MUST_CHECK tcb_status tcb_allocate(tcb_heap *heap, uint64_t size, void *memo
 
 /* `memory` may be NULL, and may hold `heap` itself. */
 void tcb_release(tcb_heap *heap, void *memory, size_t size);
+
+/* For memory that comes from elsewhere. False if it would pass the limit. */
+bool tcb_heap_count(tcb_heap *heap, uint64_t size);
+void tcb_heap_uncount(tcb_heap *heap, size_t size);
 
 /* Zeroes a secret in a way that the compiler cannot drop. */
 void tcb_wipe(void *memory, size_t size);

@@ -5,8 +5,8 @@
 
 #include "catalog/listing.h"
 #include "catalog/pack.h"
-#include "table/options_copy.h"
-#include "table/table.h"
+#include "table/open.h"
+#include "table/options.h"
 
 typedef struct catalog_entry {
     const char *name;
@@ -136,9 +136,11 @@ static tcb_status open_entry(const tcb_catalog *catalog, size_t index, const tcb
     if (!loaded)
         return open_listed(&catalog->folder.tables[index], &options, table, error);
     /* The file may be gone by now, but its bytes are still here. */
-    options.mode = TCB_MODE_AUTO;
-    return tcb_open_within(loaded, loaded->source.data, loaded->source.size, &options, table,
-                           error);
+    const tcb_location within = {.kind = TCB_AT_MEMORY,
+                                 .bytes = loaded->source.data,
+                                 .size = loaded->source.size,
+                                 .parent = loaded};
+    return tcb_open_at(&within, &options, 0, table, error);
 }
 
 static TCB_NOINLINE tcb_status load_entry(const tcb_catalog *catalog, size_t index,
@@ -206,6 +208,16 @@ tcb_status tcb_catalog_load(const tcb_catalog *catalog, tcb_error *error)
     for (size_t i = 0; i < catalog->count; i++)
         TCB_TRY(tcb_catalog_table_at(catalog, i, &table, error));
     return TCB_OK;
+}
+
+bool tcb_catalog_is_stale(const tcb_catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->count; i++) {
+        const tcb_table *table = catalog->entries[i].table;
+        if (table && tcb_check_current(table, NULL) < 0)
+            return true;
+    }
+    return false;
 }
 
 tcb_status tcb_catalog_verify_known(const tcb_catalog *catalog, tcb_error *error)

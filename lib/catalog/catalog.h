@@ -7,4 +7,7 @@
 /* Loads every table, and checks each with tcb_verify_known(). */
 TCB_MUST_CHECK tcb_status tcb_catalog_verify_known(const tcb_catalog *catalog, tcb_error *error);
 
+/* Whether any table that is open has gone stale. */
+bool tcb_catalog_is_stale(const tcb_catalog *catalog);
+
 #endif

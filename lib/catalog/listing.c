@@ -10,8 +10,9 @@ enum { LARGEST_DIGESTED_FILE = 16 << 20 };
 
 /* The longest comes first, since it ends as another does. */
 static const char *const table_endings[] = {".tcb.bytes", ".tcb", ".bytes", ".scb", NULL};
-static const char *const ignored_endings[] = {".schema", ".meta", ".json", ".jsonl", ".csv", ".tsv",
-                                              ".bak",    ".old",  ".orig", ".tmp",   "~",    NULL};
+static const char *const ignored_endings[] = {".schema", ".meta", ".json", ".jsonl", ".csv",
+                                              ".tsv",    ".bak",  ".old",  ".orig",  ".tmp",
+                                              ".part",   "~",     NULL};
 
 /* The length of the first of `endings` that `file` has, in either case, or 0. */
 static size_t ending_length(const char *file, const char *const *endings)
@@ -64,7 +65,7 @@ static tcb_status note_candidate(void *context, const char *file, tcb_error *err
     return tcb_buffer_append(walk->text, file, strlen(file) + 1, error);
 }
 
-/* The file is copied, since one that has just changed may be truncated under a mapping. */
+/* A file that has just changed may well change again, so it is copied and not leased. */
 static tcb_status digest_file(const char *path, tcb_heap *heap, uint64_t *digest, tcb_error *error)
 {
     tcb_source source;
@@ -76,12 +77,13 @@ static tcb_status digest_file(const char *path, tcb_heap *heap, uint64_t *digest
 
 static tcb_status digest_if_recent(tcb_listed *table, tcb_heap *heap, tcb_error *error)
 {
-    if (table->identity.size > LARGEST_DIGESTED_FILE || !tcb_os_is_recent(&table->identity))
+    table->recent = tcb_os_is_recent(&table->identity);
+    if (!table->recent || table->identity.size > LARGEST_DIGESTED_FILE)
         return TCB_OK;
     tcb_status status = digest_file(table->path, heap, &table->digest, error);
     table->has_digest = status == TCB_OK;
     /* A file that cannot be read is reported when it is used. */
-    return status == TCB_ERR_IO ? TCB_OK : status;
+    return status == TCB_ERR_IO || status == TCB_ERR_STALE ? TCB_OK : status;
 }
 
 /* TCB_OK or TCB_ABSENT. A table of an unknown version counts, so that it is not dropped unseen. */
@@ -213,6 +215,14 @@ bool tcb_listings_agree(const tcb_listing *earlier, const tcb_listing *now)
     for (size_t i = 0; agree && i < now->count; i++)
         agree = listed_agree(&earlier->tables[i], &now->tables[i], now->text.heap);
     return agree;
+}
+
+bool tcb_listing_is_reliable(const tcb_listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        if (listing->tables[i].recent && !listing->tables[i].has_digest)
+            return false;
+    return true;
 }
 
 tcb_status tcb_listed_check_name(const tcb_listed *table, tcb_error *error)

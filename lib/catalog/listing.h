@@ -12,6 +12,7 @@ typedef struct tcb_listed {
     tcb_file_identity identity;
     /* Within one tick of the clock, a new file can get the old one's inode, size and times. So a
      * file that was listed that soon after it changed is also known by its bytes. */
+    bool recent;
     bool has_digest;
     uint64_t digest;
 } tcb_listed;
@@ -36,6 +37,9 @@ void tcb_listing_release(tcb_listing *listing);
 
 /* Whether nothing has changed between two listings of one path. */
 bool tcb_listings_agree(const tcb_listing *earlier, const tcb_listing *now);
+
+/* Whether any change to a file from now on will show in a later listing. */
+bool tcb_listing_is_reliable(const tcb_listing *listing);
 
 /* TCB_ERR_DUPLICATE for a table that has a rival. */
 TCB_MUST_CHECK tcb_status tcb_listed_check_name(const tcb_listed *table, tcb_error *error);

@@ -1,16 +1,11 @@
 #include "catalog/pack.h"
 
-#include "table/table.h"
+#include "table/open.h"
 #include "tcbmap/catalog.h"
 
 bool tcb_is_pack(const tcb_table *table)
 {
-    if (!table->extended || table->column_count)
-        return false;
-    for (size_t i = 0; i < table->header.descriptors; i++)
-        if (table->slots[i].descriptor.tag == TCB_TAG_PACK_DIRECTORY)
-            return true;
-    return false;
+    return tcb_is_container(table, TCB_TAG_PACK_DIRECTORY);
 }
 
 static tcb_status fail_not_a_pack(tcb_error *error)
@@ -63,7 +58,7 @@ tcb_status tcb_pack_open(tcb_pack *pack, const char *path, const tcb_options *op
     status = tcb_table_extension(pack->container, TCB_TAG_PACK_DIRECTORY, &directory, error);
     if (status != TCB_OK)
         return status < 0 ? status : fail_not_a_pack(error);
-    return read_directory(pack, directory, error);
+    return tcb_guard_check(pack->container->guard, read_directory(pack, directory, error), error);
 }
 
 void tcb_pack_close(tcb_pack *pack)
@@ -83,16 +78,18 @@ tcb_status tcb_pack_open_member(const tcb_pack *pack, size_t index, const tcb_op
         return status < 0 ? status
                           : TCB_FAIL(error, TCB_ERR_CORRUPT, "the pack lists it but lacks it");
 
-    /* In copy mode the pack is the copy. */
-    tcb_options in_place = *options;
-    in_place.mode = TCB_MODE_AUTO;
-    status = tcb_open_within(pack->container, member->data, member->size, &in_place, table, error);
+    const tcb_location within = {.kind = TCB_AT_MEMORY,
+                                 .bytes = member->data,
+                                 .size = member->size,
+                                 .parent = pack->container};
+    status = tcb_open_at(&within, options, 0, table, error);
     if (status == TCB_OK && (*table)->extended)
         return TCB_OK;
 
     /* A bare table has only the pack's checksums. They also tell whether damage is the real reason
      * why a table did not open. */
-    tcb_status checked = tcb_block_check(member, 0, member->size, error);
+    tcb_status checked = tcb_guard_check(pack->container->guard,
+                                         tcb_block_check(member, 0, member->size, error), error);
     if (checked == TCB_OK)
         return status;
     tcb_close(*table);

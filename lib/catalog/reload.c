@@ -4,7 +4,8 @@
 #include "catalog/catalog.h"
 #include "catalog/listing.h"
 #include "catalog/snapshot.h"
-#include "table/options_copy.h"
+#include "catalog/succession.h"
+#include "table/options.h"
 #include "table/table.h"
 
 struct tcb_reloader {
@@ -15,11 +16,14 @@ struct tcb_reloader {
     tcb_options_copy kept;
     tcb_reload_options options; /* `open` points into `kept` */
 
-    tcb_lock reloading; /* guards the rest */
+    /* The process in which a thread is reloading, or 0. This guards the rest. It is no tcb_lock,
+     * since the program's callbacks run under it; the child of a fork takes it over instead. */
+    _Atomic uint32_t reloading;
     uint64_t generations;
-    tcb_listing seen;  /* the files as the last attempt found them */
-    bool settled;      /* while they stay so, another attempt would end the same way */
-    tcb_error verdict; /* of that attempt, with TCB_OK if they now serve */
+    tcb_listing seen;     /* the files as the last attempt found them */
+    bool conclusive;      /* while they stay so, another attempt would end the same way */
+    bool awaits_manifest; /* which is not among the files that are watched */
+    tcb_error verdict;    /* of that attempt, with TCB_OK if they now serve */
 };
 
 static const char *reloader_path(const tcb_reloader *reloader)
@@ -47,17 +51,23 @@ static tcb_status load_watched_table(const tcb_reloader *reloader, tcb_table **t
     return reloader->options.lazy ? TCB_OK : tcb_verify_known(*table, error);
 }
 
-static tcb_status load_watched_catalog(const tcb_reloader *reloader, tcb_catalog **catalog,
+static tcb_status load_watched_catalog(tcb_reloader *reloader, tcb_catalog **catalog,
                                        tcb_error *error)
 {
     TCB_TRY(tcb_catalog_open(reloader_path(reloader), &reloader->options.open, catalog, error));
-    /* A folder that is being refilled must not take the place of a whole one. */
     if (!tcb_catalog_count(*catalog))
         return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "the folder has no tables");
+    const tcb_generation *serving = reloader->publisher.newest;
+    if (serving && !reloader->options.may_drop_tables) {
+        tcb_status status = tcb_check_succession(serving->catalog, *catalog,
+                                                 reloader_path(reloader), &reloader->heap, error);
+        reloader->awaits_manifest = status < 0;
+        TCB_TRY(status);
+    }
     return reloader->options.lazy ? TCB_OK : tcb_catalog_verify_known(*catalog, error);
 }
 
-static tcb_status load_candidate(const tcb_reloader *reloader, tcb_generation *candidate,
+static tcb_status load_candidate(tcb_reloader *reloader, tcb_generation *candidate,
                                  tcb_error *error)
 {
     TCB_TRY(reloader->of_catalog ? load_watched_catalog(reloader, &candidate->catalog, error)
@@ -95,24 +105,40 @@ static bool stayed_as_seen(tcb_reloader *reloader)
     return stayed;
 }
 
-static bool may_pass(tcb_status status)
+/* A failure may have come from a writer that was not done, which the file's time need not show. */
+static bool is_conclusive(tcb_reloader *reloader, tcb_status status)
 {
-    return status == TCB_ERR_IO || status == TCB_ERR_MEMORY || status == TCB_ERR_STALE;
+    if (status == TCB_ERR_IO || status == TCB_ERR_MEMORY || status == TCB_ERR_STALE ||
+        reloader->awaits_manifest)
+        return false;
+    return (status == TCB_OK || tcb_listing_is_reliable(&reloader->seen)) &&
+           stayed_as_seen(reloader);
+}
+
+static bool serves_stale_tables(const tcb_reloader *reloader)
+{
+    const tcb_generation *serving = reloader->publisher.newest;
+    return serving->catalog ? tcb_catalog_is_stale(serving->catalog)
+                            : tcb_check_current(serving->table, NULL) < 0;
 }
 
 static tcb_status reload_if_changed(tcb_reloader *reloader, tcb_listing *now, tcb_error *error)
 {
     TCB_TRY(list_watched(reloader, now, error));
-    bool unchanged = reloader->settled && tcb_listings_agree(&reloader->seen, now);
-    /* Kept even if nothing changed, since an older file is cheaper to recognise. */
+    tcb_error *verdict = &reloader->verdict;
+    bool unchanged = reloader->conclusive && tcb_listings_agree(&reloader->seen, now) &&
+                     (verdict->status < 0 || !serves_stale_tables(reloader));
+    /* The new listing is kept even if nothing changed, since an older file is cheaper to know. */
+    tcb_forks_block();
     tcb_listing earlier = reloader->seen;
     reloader->seen = *now;
+    reloader->conclusive = unchanged;
+    tcb_forks_unblock();
     *now = earlier;
 
-    tcb_error *verdict = &reloader->verdict;
     if (!unchanged) {
         verdict->status = swap_in_candidate(reloader, verdict);
-        reloader->settled = !may_pass(verdict->status) && stayed_as_seen(reloader);
+        reloader->conclusive = is_conclusive(reloader, verdict->status);
     }
     if (verdict->status < 0 && error)
         *error = *verdict;
@@ -121,19 +147,26 @@ static tcb_status reload_if_changed(tcb_reloader *reloader, tcb_listing *now, tc
 
 tcb_status tcb_reload(tcb_reloader *reloader, bool *swapped, tcb_error *error)
 {
-    tcb_lock_acquire(&reloader->reloading);
+    uint32_t self = tcb_os_process_id();
+    for (unsigned attempts = 0; atomic_exchange(&reloader->reloading, self) == self; attempts++)
+        tcb_os_back_off(attempts);
     uint64_t before = reloader->generations;
     tcb_listing listing = {.text.heap = &reloader->heap};
     tcb_status status = reload_if_changed(reloader, &listing, error);
     tcb_listing_release(&listing);
     if (swapped)
         *swapped = reloader->generations != before;
-    tcb_lock_release(&reloader->reloading);
+    atomic_store(&reloader->reloading, 0);
     return status;
 }
 
 static tcb_status start_reloader(tcb_reloader *reloader, const char *path, tcb_error *error)
 {
+    const tcb_reload_options *options = &reloader->options;
+    uint64_t reserved_bytes = 0;
+    memcpy(&reserved_bytes, options->reserved_bytes, sizeof options->reserved_bytes);
+    TCB_TRY(tcb_check_reserved(&reserved_bytes, 1, error));
+    TCB_TRY(tcb_check_reserved(options->reserved, TCB_COUNT_OF(options->reserved), error));
     TCB_TRY(tcb_options_keep(&reloader->kept, &reloader->options.open, error));
     reloader->options.open = reloader->kept.options;
     TCB_TRY(tcb_os_absolute_path(path, &reloader->path, error));

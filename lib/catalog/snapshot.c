@@ -53,25 +53,41 @@ void tcb_generation_retire(tcb_generation *generation)
         free_generation(generation);
 }
 
+/* Readers that may have seen a publisher's `newest` and are not yet counted in its lanes. These
+ * serve all publishers, so that the child of a fork can find and clear them. */
+static struct {
+    char gap[TCB_LANE_GAP - sizeof(size_t)];
+    _Atomic size_t readers;
+} arriving[TCB_LANES];
+
+static void clear_arrivals(void)
+{
+    for (size_t i = 0; i < TCB_LANES; i++)
+        atomic_store(&arriving[i].readers, 0);
+}
+
 /* Both functions need sequential consistency: either the publisher sees that a reader is arriving
  * and waits for it to be counted, or that reader sees the new generation. */
 tcb_snapshot *tcb_publisher_take(tcb_publisher *publisher)
 {
     unsigned lane = tcb_os_thread_number() % TCB_LANES;
-    atomic_fetch_add(&publisher->lanes[lane].arriving, 1);
+    atomic_fetch_add(&arriving[lane].readers, 1);
     tcb_snapshot *snapshot = &atomic_load(&publisher->newest)->lanes[lane];
     atomic_fetch_add(&snapshot->references, 1);
-    atomic_fetch_sub(&publisher->lanes[lane].arriving, 1);
+    atomic_fetch_sub(&arriving[lane].readers, 1);
     return snapshot;
 }
 
 void tcb_publish(tcb_publisher *publisher, tcb_generation *next)
 {
+    static atomic_bool fork_is_handled;
+    if (!atomic_exchange(&fork_is_handled, true))
+        tcb_os_after_fork(clear_arrivals);
     tcb_generation *previous = atomic_exchange(&publisher->newest, next);
     if (!previous)
         return;
     for (size_t i = 0; i < TCB_LANES; i++)
-        for (unsigned attempts = 0; atomic_load(&publisher->lanes[i].arriving); attempts++)
+        for (unsigned attempts = 0; atomic_load(&arriving[i].readers); attempts++)
             tcb_os_back_off(attempts);
     tcb_generation_retire(previous);
 }

@@ -33,10 +33,6 @@ struct tcb_generation {
 /* All zero has no generation yet. */
 typedef struct tcb_publisher {
     tcb_generation *_Atomic newest;
-    struct {
-        char gap[TCB_LANE_GAP - sizeof(size_t)];
-        _Atomic size_t arriving; /* readers that may have seen `newest` and not yet counted */
-    } lanes[TCB_LANES];
 } tcb_publisher;
 
 /* A generation without tables. */

@@ -21,6 +21,8 @@ enum {
     TCB_TAG_PACK_DIRECTORY = 0x7FFF1004,
     /* The tags from here to 0x7FFF100F are those of tcb_slice_tag(). */
     TCB_TAG_CONSTRAINTS = 0x7FFF1010, /* see format/constraints.h */
+    TCB_TAG_PARTS = 0x7FFF1011,       /* see format/parts.h */
+    TCB_TAG_PACK_SCHEMAS = 0x7FFF1012,
 
     TCB_TAG_FIRST_PADDING = 0x7FFF2000,
     TCB_TAG_LAST_PADDING = 0x7FFF6FFF,

@@ -25,6 +25,15 @@ typedef struct tcb_file_identity {
     uint64_t changed;  /* which no program can set back, as rsync and cp -p do with `modified` */
 } tcb_file_identity;
 
+/* Bytes of an open file. */
+typedef struct tcb_file_range {
+    tcb_file file;
+    bool shared; /* the program holds `file` too, so no lease may be put on it */
+    uint64_t offset;
+    size_t size;
+    tcb_file_identity identity;
+} tcb_file_range;
+
 #define TCB_SECOND_IN_NANOSECONDS UINT64_C(1000000000)
 
 /* The time by the clock that stamps files. */
@@ -39,6 +48,15 @@ tcb_file tcb_file_of_descriptor(int fd);
 
 TCB_MUST_CHECK tcb_status tcb_file_identify(tcb_file file, tcb_path_kind *kind,
                                             tcb_file_identity *identity, tcb_error *error);
+
+/* Whether a file still has the size and the time of writing that it had. */
+static inline bool tcb_file_is_as(tcb_file file, const tcb_file_identity *earlier)
+{
+    tcb_path_kind kind;
+    tcb_file_identity now;
+    return tcb_file_identify(file, &kind, &now, NULL) == TCB_OK && now.size == earlier->size &&
+           now.modified == earlier->modified;
+}
 
 /* Reads from 1 to `size` bytes, or 0 at the end, and leaves the file's position alone. */
 TCB_MUST_CHECK tcb_status tcb_file_read_at(tcb_file file, uint64_t offset, void *bytes, size_t size,

@@ -10,6 +10,7 @@ typedef struct parallel_loop {
     tcb_task *task;
     void *context;
     size_t count;
+    bool forks_blocked; /* by the caller */
     _Atomic size_t next_index;
     _Atomic uint32_t next_worker;
 
@@ -50,12 +51,24 @@ static void run_tasks(void *context)
     }
 }
 
+static void run_tasks_in_new_thread(void *context)
+{
+    const parallel_loop *loop = context;
+    if (loop->forks_blocked)
+        tcb_forks_inherit_block();
+    run_tasks(context);
+}
+
 tcb_status tcb_parallel_for(size_t count, uint32_t threads, tcb_task *task, void *context,
                             tcb_error *error)
 {
-    parallel_loop loop = {
-        .task = task, .context = context, .count = count, .failed_index = count, .error = error};
-    const tcb_thread_job job = {run_tasks, &loop};
+    parallel_loop loop = {.task = task,
+                          .context = context,
+                          .count = count,
+                          .forks_blocked = tcb_forks_are_blocked(),
+                          .failed_index = count,
+                          .error = error};
+    const tcb_thread_job job = {run_tasks_in_new_thread, &loop};
     size_t workers = count > 1 ? TCB_MIN(count, tcb_thread_count(threads)) : 1;
     tcb_thread others[TCB_MAX_THREADS - 1];
     size_t started = 0;

@@ -9,6 +9,11 @@
 #define TCB_POSIX 1
 #endif
 
+/* Emscripten's mmap() copies, so there the default mode reads a file, as without mapping. */
+#if !defined(TCB_NO_MMAP) && !defined(__EMSCRIPTEN__)
+#define TCB_GUARDS 1
+#endif
+
 /* GCC for Windows spills AVX registers as if the stack were aligned for them (its bug 54412).
  * Define TCB_UNALIGNED_VECTOR_MOVES along with -Wa,-muse-unaligned-vector-move, which makes that
  * harmless. */

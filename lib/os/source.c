@@ -21,7 +21,7 @@ static tcb_status copy_range(tcb_buffer *copy, tcb_file file, uint64_t offset, s
         TCB_TRY(tcb_file_read_at(file, offset + copy->size, copy->data + copy->size,
                                  size - copy->size, &got, error));
         if (!got)
-            return TCB_FAIL(error, TCB_ERR_IO, "the file shrank while it was read");
+            return TCB_FAIL(error, TCB_ERR_STALE, "the file shrank while it was read");
     }
     return TCB_OK;
 }
@@ -64,13 +64,13 @@ static tcb_status fill_from_stream(tcb_buffer *copy, tcb_file file, uint64_t siz
     return TCB_OK;
 }
 
-static tcb_status guard_stream(tcb_buffer *copy, tcb_file file, uint64_t length,
-                               const tcb_stream_guard *guard, bool *ended, tcb_error *error)
+static tcb_status read_within_limits(tcb_buffer *copy, tcb_file file, uint64_t length,
+                                     const tcb_stream_limits *limits, bool *ended, tcb_error *error)
 {
-    TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, guard->start_size), ended, error));
-    if (copy->size == guard->start_size)
-        TCB_TRY(guard->check_start(copy->data, copy->size, error));
-    TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, guard->limit), ended, error));
+    TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, limits->start_size), ended, error));
+    if (copy->size == limits->start_size)
+        TCB_TRY(limits->check_start(copy->data, copy->size, error));
+    TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, limits->limit), ended, error));
     if (*ended || copy->size == length)
         return TCB_OK;
     uint8_t next;
@@ -79,18 +79,18 @@ static tcb_status guard_stream(tcb_buffer *copy, tcb_file file, uint64_t length,
     *ended = !got;
     return got ? TCB_FAIL(error, TCB_ERR_LIMIT,
                           "the stream is longer than the memory limit of %" PRIu64 " bytes",
-                          guard->limit)
+                          limits->limit)
                : TCB_OK;
 }
 
 static tcb_status read_stream(tcb_buffer *copy, tcb_file file, uint64_t offset, uint64_t length,
-                              const tcb_stream_guard *guard, tcb_error *error)
+                              const tcb_stream_limits *limits, tcb_error *error)
 {
     TCB_TRY(skip_stream(file, offset, error));
     TCB_TRY(tcb_buffer_reserve(copy, STREAM_STEP, error));
     bool ended = false;
-    TCB_TRY(guard ? guard_stream(copy, file, length, guard, &ended, error)
-                  : fill_from_stream(copy, file, length, &ended, error));
+    TCB_TRY(limits ? read_within_limits(copy, file, length, limits, &ended, error)
+                   : fill_from_stream(copy, file, length, &ended, error));
     return ended && length != TCB_TO_END ? fail_short_file(offset, error) : TCB_OK;
 }
 
@@ -106,64 +106,90 @@ static tcb_status keep_copy(tcb_source *source, tcb_buffer *copy, tcb_status sta
     return TCB_OK;
 }
 
-static tcb_status copy_head(tcb_source *source, tcb_file file, uint64_t offset, tcb_heap *heap,
+static tcb_status copy_head(tcb_source *source, const tcb_file_range *range, tcb_heap *heap,
                             tcb_error *error)
 {
     tcb_buffer head = {.heap = heap};
-    tcb_status status = copy_range(&head, file, offset, HEAD_SIZE, error);
+    tcb_status status = copy_range(&head, range->file, range->offset, HEAD_SIZE, error);
     source->head = head.data;
     source->head_size = head.capacity;
-    if (status < 0) {
-        tcb_source_close(source, heap);
-        *source = (tcb_source){0};
-    }
     return status;
 }
 
-tcb_status tcb_source_open_range(tcb_source *source, tcb_file file, uint64_t offset,
-                                 uint64_t length, tcb_mode mode, const tcb_stream_guard *guard,
-                                 tcb_heap *heap, tcb_error *error)
+static tcb_status map_or_copy(tcb_source *source, const tcb_file_range *range, tcb_mode mode,
+                              tcb_heap *heap, tcb_error *error)
+{
+    bool large = range->size >= SMALLEST_MAPPED_SIZE;
+    source->identity = range->identity;
+    source->size = range->size;
+    if (mode == TCB_MODE_MAP)
+        source->data = tcb_os_map(&source->mapping, range->file, range->offset, range->size);
+    else if (mode == TCB_MODE_AUTO && large)
+        source->data = tcb_guard_map(&source->guard, range, heap);
+    if (!source->data) {
+        tcb_buffer copy = {.heap = heap};
+        tcb_status status = copy_range(&copy, range->file, range->offset, range->size, error);
+        TCB_TRY(keep_copy(source, &copy, status));
+    } else if (range->size >= SMALLEST_SIZE_WITH_HEAD) {
+        TCB_TRY(copy_head(source, range, heap, error));
+    }
+    /* A writer may have come and gone before the guard was in place, or during a long copy. */
+    if (large && !source->mapping.start && !tcb_file_is_as(range->file, &range->identity))
+        return TCB_FAIL(error, TCB_ERR_STALE, "the file was written to while it was opened");
+    return TCB_OK;
+}
+
+static tcb_status open_source(tcb_source *source, tcb_file_range range, uint64_t length,
+                              tcb_mode mode, const tcb_stream_limits *limits, tcb_heap *heap,
+                              tcb_error *error)
 {
     *source = (tcb_source){0};
-    tcb_buffer copy = {.heap = heap};
     tcb_path_kind kind;
-    tcb_file_identity identity;
-    TCB_TRY(tcb_file_identify(file, &kind, &identity, error));
-    if (kind != TCB_PATH_FILE)
-        return keep_copy(source, &copy, read_stream(&copy, file, offset, length, guard, error));
+    TCB_TRY(tcb_file_identify(range.file, &kind, &range.identity, error));
+    if (kind != TCB_PATH_FILE) {
+        tcb_buffer copy = {.heap = heap};
+        return keep_copy(source, &copy,
+                         read_stream(&copy, range.file, range.offset, length, limits, error));
+    }
 
-    source->identity = identity;
-    if (length == TCB_TO_END && offset <= identity.size)
-        length = identity.size - offset;
-    if (!tcb_within(offset, length, identity.size))
-        return fail_short_file(offset, error);
+    if (length == TCB_TO_END && range.offset <= range.identity.size)
+        length = range.identity.size - range.offset;
+    if (!tcb_within(range.offset, length, range.identity.size))
+        return fail_short_file(range.offset, error);
     if (length > PTRDIFF_MAX)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the file is over the limit of the address space");
-
-    size_t size = (size_t)length;
-    if (mode == TCB_MODE_MAP || (mode == TCB_MODE_AUTO && size >= SMALLEST_MAPPED_SIZE))
-        source->data = tcb_os_map(&source->mapping, file, offset, size);
-    if (!source->data)
-        return keep_copy(source, &copy, copy_range(&copy, file, offset, size, error));
-    source->size = size;
-    return size < SMALLEST_SIZE_WITH_HEAD ? TCB_OK : copy_head(source, file, offset, heap, error);
+    range.size = (size_t)length;
+    tcb_status status = map_or_copy(source, &range, mode, heap, error);
+    if (status < 0)
+        tcb_source_close(source, heap);
+    return status;
 }
 
 tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode,
-                           const tcb_stream_guard *guard, tcb_heap *heap, tcb_error *error)
+                           const tcb_stream_limits *limits, tcb_heap *heap, tcb_error *error)
 {
-    tcb_file file;
-    TCB_TRY(tcb_file_open(path, &file, error));
-    tcb_status status =
-        tcb_source_open_range(source, file, 0, TCB_TO_END, mode, guard, heap, error);
-    tcb_file_close(file);
+    tcb_file_range range = {0};
+    TCB_TRY(tcb_file_open(path, &range.file, error));
+    tcb_status status = open_source(source, range, TCB_TO_END, mode, limits, heap, error);
+    tcb_file_close(range.file);
     return status;
+}
+
+tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset, uint64_t length,
+                              tcb_mode mode, const tcb_stream_limits *limits, tcb_heap *heap,
+                              tcb_error *error)
+{
+    tcb_file_range range = {.file = tcb_file_of_descriptor(fd), .shared = true, .offset = offset};
+    return open_source(source, range, length, mode, limits, heap, error);
 }
 
 void tcb_source_close(tcb_source *source, tcb_heap *heap)
 {
+    if (source->guard.mapping.start)
+        tcb_guard_unmap(&source->guard);
     if (source->mapping.start)
         tcb_os_unmap(&source->mapping);
     tcb_release(heap, source->head, source->head_size);
     tcb_release(heap, source->copy, source->copy_size);
+    *source = (tcb_source){0};
 }

@@ -1,6 +1,6 @@
 /* What stands in for mapping where a build does without it. */
 #include "base/heap.h"
-#include "os/map.h"
+#include "os/guard.h"
 #include "tcbmap/pages.h"
 
 #ifdef TCB_NO_MMAP
@@ -25,6 +25,32 @@ void tcb_os_unmap(const tcb_mapping *mapping)
 void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice)
 {
     (void)bytes, (void)size, (void)advice;
+}
+
+#endif
+
+#ifndef TCB_GUARDS
+
+const uint8_t *tcb_guard_map(tcb_guard *guard, const tcb_file_range *range, tcb_heap *heap)
+{
+    (void)guard, (void)range, (void)heap;
+    return NULL;
+}
+
+void tcb_guard_unmap(tcb_guard *guard)
+{
+    (void)guard;
+}
+
+void tcb_guard_watch(tcb_guard *guard, tcb_watched_word head)
+{
+    (void)guard, (void)head;
+}
+
+bool tcb_guard_will_last(const tcb_guard *guard)
+{
+    (void)guard;
+    return true;
 }
 
 #endif

@@ -25,18 +25,19 @@ const tcb_column *tcb_column_by_tag(const tcb_table *table, int32_t tag)
 tcb_table_info tcb_table_describe(const tcb_table *table)
 {
     bool in_mapped_pack =
-        table->parent && table->parent->source.mapping.start && !table->source.copy;
-    tcb_table_info info = {
-        .version = table->header.version,
-        .checksummed = table->extended,
-        .encrypted = table->header.encrypted,
-        .has_mac = table->header.has_mac,
-        .file_bytes = table->source.size,
-        .mapped_bytes = table->source.mapping.start || in_mapped_pack ? table->source.size : 0,
-        .allocated_bytes = atomic_load(&table->heap.used),
-        .decoded_bytes = atomic_load(&table->decoded_bytes),
-        .memory_limit = table->heap.limit,
-        .content_id = table->content_id};
+        table->parent && tcb_source_is_mapped(&table->parent->source) && !table->source.copy;
+    tcb_table_info info = {.version = table->header.version,
+                           .checksummed = table->extended,
+                           .encrypted = table->header.encrypted,
+                           .has_mac = table->header.has_mac,
+                           .file_bytes = table->source.size,
+                           .mapped_bytes = tcb_source_is_mapped(&table->source) || in_mapped_pack
+                                               ? table->source.size
+                                               : 0,
+                           .allocated_bytes = atomic_load(&table->heap.used),
+                           .decoded_bytes = atomic_load(&table->decoded_bytes),
+                           .memory_limit = table->heap.limit,
+                           .content_id = table->content_id};
     for (size_t i = 0; i < table->header.descriptors; i++)
         if (tcb_is_extension(&table->slots[i].descriptor))
             info.extension_bytes += table->slots[i].descriptor.size;

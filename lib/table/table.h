@@ -21,11 +21,14 @@ typedef struct tcb_slot {
 } tcb_slot;
 
 struct tcb_table {
+    const tcb_guard *guard; /* that of `source` or of the parent; fixed for the table's life */
     tcb_heap heap;
     tcb_source source;
     tcb_table *parent; /* the pack that holds the bytes, if any */
     _Atomic size_t references;
     _Atomic size_t decoded_bytes;
+
+    uint32_t threads;
 
     tcb_header header;
     tcb_slot *slots; /* one per descriptor, in file order */
@@ -61,11 +64,6 @@ static inline tcb_table *tcb_table_mutable(const tcb_table *table)
 {
     return (tcb_table *)table;
 }
-
-/* Opens a table that lies within the bytes of `parent`, and holds a reference to that. */
-TCB_MUST_CHECK tcb_status tcb_open_within(const tcb_table *parent, const uint8_t *bytes,
-                                          size_t size, const tcb_options *options,
-                                          tcb_table **table, tcb_error *error);
 
 /* The block of the extension with this tag, decrypted if need be, or TCB_ABSENT. Pass what is read
  * from it through tcb_block_check(). A file without ROOT has none of ours. */

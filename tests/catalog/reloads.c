@@ -128,7 +128,8 @@ START_TEST(a_folder_reloads_when_its_tables_change)
     make_folder("two");
     put_table("one/a.tcb", 1);
     point_link("current", "one");
-    tcb_reloader *reloader = watch_catalog("current", NULL);
+    tcb_reloader *reloader =
+        watch_catalog("current", &(tcb_reload_options){.may_drop_tables = true});
     test_put_file("one/notes.txt", "notes", 5);
     ck_assert(!swaps(reloader));
     put_table("one/b.tcb", 2);
@@ -144,6 +145,38 @@ START_TEST(a_folder_reloads_when_its_tables_change)
     put_table("two/a.tcb", 3);
     ck_assert(swaps(reloader));
     ck_assert_int_eq(served_mark(reloader), 3);
+    tcb_reloader_close(reloader);
+}
+END_TEST
+
+static void put_manifest(const char *text)
+{
+    test_put_file("manifest-binary.json", text, strlen(text));
+}
+
+START_TEST(a_table_may_go_only_if_the_manifest_drops_it)
+{
+    put_table("a.tcb", 1);
+    put_table("b\xC3\xA9.tcb", 1);
+    put_table("c.tcb", 1);
+    tcb_reloader *reloader = watch_catalog(".", &(tcb_reload_options){.lazy = _i});
+    ck_assert_int_eq(served_mark(reloader), 1);
+    require(remove("c.tcb") == 0);
+    put_table("a.tcb", 2);
+    assert_fails(try_reload(reloader), TCB_ERR_NOT_FOUND, "\"c\" is gone");
+    static const char *const no_leave[] = {
+        "", "{\"Items\": [{\"Name\": \"a.tcb\"}]}",
+        "{\"Items\": [{\"Name\": \"a.tcb\"}, {\"Name\": \"b\\u00e9.tcb\"}",
+        "{\"Items\": [{\"Name\": \"a.tcb\"}, {\"Name\": \"b\\u00e9.tcb\"}, {\"Name\": "
+        "\"c.tcb\"}]}"};
+    for (size_t i = 0; i < TCB_COUNT_OF(no_leave); i++) {
+        put_manifest(no_leave[i]);
+        assert_status(try_reload(reloader), TCB_ERR_NOT_FOUND);
+    }
+    ck_assert_int_eq(served_mark(reloader), 1);
+    put_manifest("{\"Items\": [{\"Name\": \"a.tcb\"}, {\"Name\": \"b\\u00e9.tcb\"}]}");
+    ck_assert(swaps(reloader));
+    ck_assert_int_eq(served_mark(reloader), 2);
     tcb_reloader_close(reloader);
 }
 END_TEST
@@ -270,6 +303,7 @@ TCase *reloads_case(void)
     tcase_add_loop_test(tests, an_unknown_column_is_let_through_and_hides_no_damage, 0, 2);
     tcase_add_test(tests, copy_mode_is_immune_to_truncation);
     tcase_add_test(tests, a_folder_reloads_when_its_tables_change);
+    tcase_add_loop_test(tests, a_table_may_go_only_if_the_manifest_drops_it, 0, 2);
     tcase_add_loop_test(tests, only_a_lazy_snapshot_goes_stale, 0, 2);
     tcase_add_test(tests, only_a_refusal_that_may_pass_is_tried_again);
     tcase_add_test(tests, a_change_during_a_reload_is_not_missed);

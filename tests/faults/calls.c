@@ -43,7 +43,7 @@ int open(const char *path, int flags, ...)
 {
     va_list rest;
     va_start(rest, flags);
-    int mode = flags & O_CREAT ? va_arg(rest, int) : 0;
+    int mode = (flags & O_ACCMODE) != O_RDONLY ? va_arg(rest, int) : 0;
     va_end(rest);
     int fd = fails('o') ? -1 : openat(AT_FDCWD, path, flags, mode);
     plan.open_files += fd >= 0;
@@ -179,7 +179,7 @@ START_TEST(a_file_is_read_whole_or_not_at_all)
     for (size_t number = 1; fail_call(number, _i ? EINTR : EIO, read_table, &status); number++)
         failures += status < 0;
     ck_assert_str_eq(plan.order, "orc");
-    ck_assert_uint_eq(failures, _i ? 1 : plan.calls - 1);
+    ck_assert_uint_eq(failures, _i ? 0 : plan.calls - 1);
     tcb_writer_close(writer);
 }
 END_TEST

@@ -84,14 +84,3 @@ tcb cat counting.tcb 2>stderr | head -1 >/dev/null
 [[ ! -s stderr ]] || fail "a closed pipe was not quiet"
 to_full_disk() { "$@" >/dev/full; }
 [[ ! -w /dev/full ]] || fails 1 'No space left' to_full_disk tcb cat worked.tcb
-
-# The pipe holds cat early in the file until that has been truncated.
-cat_while_truncating() {
-    tcb cat shrinking.tcb | { read -r && : >shrinking.tcb && cat >/dev/null; }
-}
-tcb convert long.tcb shrinking.tcb --layout raw
-if maps_files; then
-    fails 1 'shrinking.tcb: the file was truncated' cat_while_truncating
-else
-    cat_while_truncating
-fi

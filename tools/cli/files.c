@@ -1,7 +1,6 @@
 #include "cli/files.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -71,24 +70,4 @@ bool read_file(const char *path, size_t limit, output *text)
     bool done = read_stream(stream, path, limit, text);
     (void)fclose(stream);
     return done;
-}
-
-/* Prepared beforehand, because a handler may do little more than write(). */
-static output bus_error_message;
-
-static void exit_on_bus_error(int number)
-{
-    (void)number;
-    (void)!write(STDERR_FILENO, bus_error_message.data, bus_error_message.size);
-    _exit(EXIT_FAILURE);
-}
-
-void watch_mapped_file(const char *path)
-{
-    bus_error_message.size = 0;
-    put_text(&bus_error_message, "tcb: ");
-    put_visible(&bus_error_message, string_of(shown_path(path)));
-    put_text(&bus_error_message, ": the file was truncated or became unreadable while in use "
-                                 "(SIGBUS); replace files by renaming new ones over them\n");
-    (void)signal(SIGBUS, exit_on_bus_error);
 }

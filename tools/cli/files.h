@@ -23,7 +23,4 @@ char *path_join(const char *folder, const char *name);
 /* Appends a file, or standard input for "-", to a text in memory. */
 bool read_file(const char *path, size_t limit, output *text);
 
-/* From now on, SIGBUS is a message about `path` and status 1. */
-void watch_mapped_file(const char *path);
-
 #endif

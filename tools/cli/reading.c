@@ -54,7 +54,6 @@ bool is_pack_file(const char *path)
 bool open_if_catalog(const reading *settings, const char *path, tcb_catalog **catalog)
 {
     *catalog = NULL;
-    watch_mapped_file(path);
     tcb_error error;
     return (!is_folder(path) && !is_pack_file(path)) ||
            succeeded(tcb_catalog_open(path, &settings->options, catalog, &error), path, &error);
@@ -102,7 +101,6 @@ static bool complete_baseline(table_source *source, location where, schema_file 
 
 static bool open_location(table_source *source, location where)
 {
-    watch_mapped_file(source->label);
     const arguments *args = source->settings->args;
     schema_file file;
     bool ok = load_named_schema(args, where.name, &file) &&

@@ -11,7 +11,6 @@ static bool check_member(const reading *settings, const char *folder, const tcb_
                          size_t index)
 {
     char *label = member_label(folder, tables, index);
-    watch_mapped_file(label);
     tcb_table *table;
     tcb_error error;
     tcb_status status =
@@ -53,7 +52,6 @@ bool run_pack(const arguments *args)
     reading settings;
     bool ok = reading_start(&settings, args) && check_folder(&settings, folder);
     reading_end(&settings);
-    watch_mapped_file(folder);
     tcb_error error;
     return ok && succeeded(tcb_pack_folder(folder, path, NULL, &error), path, &error);
 }

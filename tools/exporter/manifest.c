@@ -1,9 +1,7 @@
 #include "exporter/manifest.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,38 +30,29 @@ char *find_manifest(const char *folder)
     return NULL;
 }
 
-static bool check_hash(const char *path, int fd, size_t size, const char *listed)
+static bool check_hash(const char *path, size_t size, const char *listed)
 {
-    watch_mapped_file(path);
-    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
-    if (bytes == MAP_FAILED)
-        return FAIL(path, "cannot read: %s", strerror(errno));
+    output bytes = {0};
     char actual[TCB_MD5_TEXT_SIZE];
-    bool ok = digest_md5((tcb_string){bytes ? bytes : "", size}, path, actual) &&
+    bool ok = read_file(path, size, &bytes) &&
+              digest_md5((tcb_string){bytes.data, bytes.size}, path, actual) &&
               (strcasecmp(actual, listed) == 0 ||
                FAIL(path, "its MD5 hash is %s, and " MANIFEST_NAME " has %s", actual, listed));
-    if (bytes)
-        (void)munmap(bytes, size);
+    free(bytes.data);
     return ok;
 }
 
 static bool check_file(const char *path, int64_t size, const char *hash)
 {
-    /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
-    int fd = open(path, O_RDONLY | O_NONBLOCK);
-    if (fd < 0)
-        return FAIL(path, MANIFEST_NAME " lists it, but it cannot be opened: %s", strerror(errno));
     struct stat facts;
-    bool ok = false;
-    if (fstat(fd, &facts) != 0 || !S_ISREG(facts.st_mode) || (uint64_t)facts.st_size > PTRDIFF_MAX)
-        report(path, MANIFEST_NAME " lists it, but it is not a file that can be mapped");
-    else if (facts.st_size != size)
-        report(path, "its size is %lld bytes, and " MANIFEST_NAME " has %lld",
-               (long long)facts.st_size, (long long)size);
-    else
-        ok = check_hash(path, fd, (size_t)size, hash);
-    (void)close(fd);
-    return ok;
+    if (stat(path, &facts) != 0)
+        return FAIL(path, MANIFEST_NAME " lists it, but it cannot be opened: %s", strerror(errno));
+    if (!S_ISREG(facts.st_mode) || (uint64_t)facts.st_size > PTRDIFF_MAX)
+        return FAIL(path, MANIFEST_NAME " lists it, but it is not a file that can be read whole");
+    if (facts.st_size != size)
+        return FAIL(path, "its size is %lld bytes, and " MANIFEST_NAME " has %lld",
+                    (long long)facts.st_size, (long long)size);
+    return check_hash(path, (size_t)size, hash);
 }
 
 static bool leaves_folder(const char *name)

@@ -6,14 +6,9 @@
 
 #include "os/posix/posix.h"
 
-static size_t page_size(void)
-{
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
-
 const uint8_t *tcb_os_map(tcb_mapping *mapping, tcb_file file, uint64_t offset, size_t size)
 {
-    size_t lead = (size_t)(offset % page_size());
+    size_t lead = (size_t)(offset % tcb_page_size());
     uint8_t *start = mmap(NULL, lead + size, PROT_READ, MAP_SHARED, file, (off_t)(offset - lead));
     if (start == MAP_FAILED)
         return NULL;
@@ -49,7 +44,7 @@ void tcb_os_unmap(const tcb_mapping *mapping)
 
 void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice)
 {
-    size_t lead = (uintptr_t)bytes % page_size();
+    size_t lead = (uintptr_t)bytes % tcb_page_size();
     madvise((void *)(bytes - lead), lead + size,
             advice == TCB_ADVISE_PREFETCH ? MADV_WILLNEED : MADV_DONTNEED);
 }

@@ -19,6 +19,11 @@ _Static_assert(sizeof(off_t) == sizeof(uint64_t), "compile with -D_FILE_OFFSET_B
 #define TCB_FAIL_ERRNO(error, action) (tcb_error_set_errno(error, action), TCB_ERR_IO)
 TCB_COLD void tcb_error_set_errno(tcb_error *error, const char *action);
 
+static inline size_t tcb_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
 /* open() that closes on exec and is not cut short by a signal. */
 int tcb_open_path(const char *path, int flags, mode_t mode);
 
