@@ -5,7 +5,7 @@
  *
  * The first lookup on some columns opens the index that the file stores for them. If there is
  * none it builds one, within the table's memory limit, and keeps it until the table is closed.
- * A column that is an arithmetic sequence needs neither.
+ * A numeric column that is sorted already needs only a search tree of 0.6 bytes a row.
  *
  * A row with an absent key, or an absent part of one, matches nothing. Strings compare by bytes
  * and then length, uuids as their text does, and false is below true. Floats compare by value, so
@@ -20,7 +20,8 @@ TCB_BEGIN_DECLS
 
 /* A value to look for. Either integer type serves for enum, int and bigint, and either float type
  * for float and double; nothing is rounded, so a float column holds 0.1f and never 0.1. Any other
- * mismatch is TCB_ERR_TYPE. */
+ * mismatch is TCB_ERR_TYPE. A logical type is given as it is read: ticks, a decimal's scaled value,
+ * the bits of a uint64, or bytes as a string. */
 typedef struct tcb_key {
     tcb_ctype as;
     tcb_value value;
@@ -99,6 +100,32 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_index_at_or_below(const tcb_index *index, 
 TCB_API TCB_MUST_CHECK tcb_status tcb_index_at_or_above(const tcb_index *index, const tcb_key *key,
                                                         size_t parts, tcb_matches *matches,
                                                         tcb_error *error);
+
+/* One part of many keys: an array of that C type. Types serve for one another as in a tcb_key. */
+typedef struct tcb_key_column {
+    tcb_ctype as;
+    const void *values;
+} tcb_key_column;
+
+/* `count` lookups at once, several times as fast as one by one. `keys` has an entry for each of the
+ * `parts`. rows[i] becomes the first row that key i finds, or TCB_NO_ROW32, which every gather and
+ * fill refuses. `found` may be NULL; otherwise it gets a bit for each key, as a presence bitmap
+ * does. The answer is TCB_OK if every key found a row, and otherwise TCB_ABSENT. */
+#define TCB_NO_ROW32 UINT32_MAX
+TCB_API TCB_MUST_CHECK tcb_status tcb_index_find_many(const tcb_index *index,
+                                                      const tcb_key_column *keys, size_t parts,
+                                                      size_t count, uint32_t *rows, uint8_t *found,
+                                                      tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_index_at_or_below_many(const tcb_index *index,
+                                                             const tcb_key_column *keys,
+                                                             size_t parts, size_t count,
+                                                             uint32_t *rows, uint8_t *found,
+                                                             tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_index_at_or_above_many(const tcb_index *index,
+                                                             const tcb_key_column *keys,
+                                                             size_t parts, size_t count,
+                                                             uint32_t *rows, uint8_t *found,
+                                                             tcb_error *error);
 
 typedef struct tcb_index_info {
     const tcb_column *const *columns;

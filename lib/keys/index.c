@@ -1,14 +1,15 @@
 /* Building and keeping a table's key indexes. */
 #include "keys/index.h"
 
-#include "keys/build.h"
+#include "keys/walk.h"
 #include "table/load.h"
 #include "tcbmap.h"
 
 tcb_status tcb_index_start(const tcb_column *const *columns, size_t count, tcb_index *index,
                            tcb_error *error)
 {
-    *index = (tcb_index){.head.parts = (uint32_t)count};
+    *index = (tcb_index){
+        .head.parts = (uint32_t)count, .block = &index->unstored, .unstored.origin = TCB_NO_OFFSET};
     for (size_t i = 0; i < count; i++) {
         tcb_type type = tcb_column_type(columns[i]);
         size_t rows;
@@ -25,10 +26,10 @@ tcb_status tcb_index_start(const tcb_column *const *columns, size_t count, tcb_i
                             "the columns of a key must be of one table and equally long");
         index->rows = (uint32_t)rows;
         index->columns[i] = columns[i];
-        index->ctypes[i] = tcb_element_ctype(type.element);
-        index->head.tags[i] = tcb_column_tag(columns[i]);
+        tcb_key_type_add(&index->type, tcb_column_tag(columns[i]), type);
     }
-    index->integer = count == 1 && (*index->ctypes == TCB_AS_I32 || *index->ctypes == TCB_AS_I64);
+    tcb_ctype first = index->type.parts[0].ctype;
+    index->integer = count == 1 && (first == TCB_AS_I32 || first == TCB_AS_I64);
     return TCB_OK;
 }
 
@@ -36,27 +37,39 @@ static tcb_status read_key_part(const void *context, size_t part, void *values, 
                                 tcb_error *error)
 {
     const tcb_index *index = context;
-    return tcb_read(index->columns[part], index->ctypes[part], 0, index->rows, values, presence,
-                    error);
+    return tcb_read(index->columns[part], index->type.parts[part].ctype, 0, index->rows, values,
+                    presence, error);
 }
 
-tcb_status tcb_index_build(tcb_table *table, tcb_index *index, tcb_error *error)
+/* Rows that are sorted already need no working memory. Most others show that in their first few. */
+static tcb_status append_key_index(tcb_index *index, size_t *start, tcb_error *error)
 {
-    tcb_key_source source = {
-        .rows = index->rows, .parts = index->head.parts, .read = read_key_part, .context = index};
-    for (size_t i = 0; i < source.parts; i++) {
-        source.tags[i] = index->head.tags[i];
-        source.elements[i] = tcb_column_type(index->columns[i]).element;
+    bool tree_may_fit = index->rows / 2 <= index->built.heap->limit;
+    for (tcb_walk_order order = TCB_WALK_FORWARD; tree_may_fit && order <= TCB_WALK_BACKWARD;
+         order++) {
+        tcb_key_walk walk;
+        tcb_key_stream stream = tcb_key_walk_start(&walk, index, order);
+        tcb_status status =
+            tcb_key_index_append(&stream, &index->built, TCB_KEY_INDEX_ALIGNMENT, start, error);
+        if (status != TCB_END)
+            return status;
     }
+    tcb_key_source source = {index->type, index->rows, read_key_part, index};
+    return tcb_key_index_build_aligned(&source, &index->built, TCB_KEY_INDEX_ALIGNMENT, start,
+                                       error);
+}
+
+static tcb_status build_key_index(tcb_table *table, tcb_index *index, tcb_error *error)
+{
     size_t start;
     index->built.heap = &table->heap;
-    tcb_status status = tcb_key_index_build_aligned(&source, &index->built, &start, error);
+    tcb_status status = append_key_index(index, &start, error);
     if (status < 0) {
         tcb_error_prefix(error, "building a key index");
         return tcb_blame(index->columns[0], status, error);
     }
     index->data = index->built.data + start;
-    tcb_input in = {.data = index->data, .size = tcb_key_head_size(source.parts)};
+    tcb_input in = {.data = index->data, .size = tcb_key_head_size(index->type.count)};
     return tcb_key_head_read(&in, index->built.size - start, &index->head, error);
 }
 
@@ -68,9 +81,10 @@ static tcb_status load_key_index(tcb_table *table, const tcb_column *const *colu
     if (status == TCB_END)
         status = tcb_index_open_sequence(index, error);
     if (status == TCB_END)
-        status = tcb_index_build(table, index, error);
-    index->at = tcb_key_sections_of(&index->head);
-    return status;
+        status = build_key_index(table, index, error);
+    if (status == TCB_OK)
+        index->at = tcb_key_sections_of(&index->head);
+    return tcb_column_finish(columns[0], status, error);
 }
 
 static void release_key_index(tcb_table *table, tcb_index *index)
@@ -101,6 +115,7 @@ static tcb_status add_key_index(tcb_table *table, const tcb_column *const *colum
         return status;
     }
     index->older = atomic_load(&table->key_indexes);
+    table->release_indexes = tcb_release_key_indexes;
     atomic_store(&table->key_indexes, index);
     if (count == 1)
         atomic_store(&tcb_column_mutable(columns[0])->key_index, index);
@@ -134,11 +149,10 @@ tcb_status tcb_index_on(const tcb_column *const *columns, size_t count, const tc
 
 tcb_status tcb_index_warm(const tcb_index *index, tcb_error *error)
 {
-    if (index->block)
-        TCB_TRY(tcb_block_check(index->block, 0, index->block->size, error));
-    for (size_t i = 0; i < index->head.parts; i++)
-        TCB_TRY(tcb_column_warm(index->columns[i], error));
-    return TCB_OK;
+    tcb_status status = tcb_block_check(index->block, 0, index->block->size, error);
+    for (size_t i = 0; i < index->head.parts && status == TCB_OK; i++)
+        status = tcb_column_warm(index->columns[i], error);
+    return tcb_column_finish(index->columns[0], status, error);
 }
 
 tcb_index_info tcb_index_describe(const tcb_index *index)
@@ -147,7 +161,7 @@ tcb_index_info tcb_index_describe(const tcb_index *index)
                             .column_count = index->head.parts,
                             .rows = index->head.count,
                             .distinct = index->head.distinct,
-                            .stored = index->block != NULL,
+                            .stored = index->block != &index->unstored,
                             .bytes = index->data ? index->at.end : 0};
 }
 

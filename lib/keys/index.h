@@ -10,13 +10,14 @@
  * is checked each time it is used. */
 struct tcb_index {
     const uint8_t *data;
-    tcb_block *block; /* NULL unless it is stored */
+    tcb_block *block; /* `unstored`, unless the file stores the index */
     uint32_t rows;    /* of its columns */
     bool integer;     /* it has one column, of enum, int or bigint */
-    tcb_key_sections at;
     tcb_key_head head;
+    tcb_key_sections at;
+    tcb_key_type type;
     const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
-    tcb_ctype ctypes[TCB_MAX_KEY_COLUMNS];
+    tcb_block unstored; /* has no checksums, which spares each lookup a test for NULL */
     tcb_buffer built;
     tcb_index *older; /* the table's other indexes */
 };
@@ -36,7 +37,7 @@ static inline bool tcb_index_is_on(const tcb_index *index, const tcb_column *con
     return same == count && same == index->head.parts;
 }
 
-/* Fills in what follows from the columns alone. One of the next three does the rest. */
+/* Fills in what follows from the columns alone. The head and the sections are still to come. */
 TCB_MUST_CHECK tcb_status tcb_index_start(const tcb_column *const *columns, size_t count,
                                           tcb_index *index, tcb_error *error);
 
@@ -46,9 +47,6 @@ TCB_MUST_CHECK tcb_status tcb_index_open_stored(const tcb_table *table, tcb_inde
 
 /* TCB_END unless the column's runs show a sequence, which needs nothing but a head. */
 TCB_MUST_CHECK tcb_status tcb_index_open_sequence(tcb_index *index, tcb_error *error);
-
-/* The caller releases `built`, even after a failure. */
-TCB_MUST_CHECK tcb_status tcb_index_build(tcb_table *table, tcb_index *index, tcb_error *error);
 
 /* Compares each stored index with what its columns give. */
 TCB_MUST_CHECK tcb_status tcb_verify_key_indexes(const tcb_table *table, tcb_error *error);

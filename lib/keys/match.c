@@ -1,23 +1,12 @@
 #include "keys/match.h"
 
-#include "base/order.h"
-#include "tcbmap.h"
+#include "tcbmap/column.h"
 
 void tcb_report_key_damage(const tcb_index *index, tcb_error *error)
 {
-    tcb_error_set(error, TCB_ERR_CORRUPT, index->block ? index->block->origin : TCB_NO_OFFSET,
+    tcb_error_set(error, TCB_ERR_CORRUPT, index->block->origin,
                   "a row is out of range in the key index");
     tcb_blame(index->columns[0], TCB_ERR_CORRUPT, error);
-}
-
-static int compare_key_parts(const tcb_key *a, const tcb_key *b)
-{
-    if (a->as == TCB_AS_UUID)
-        return tcb_compare_uuids(a->value.uuid, b->value.uuid);
-    if (a->as == TCB_AS_STRING)
-        return tcb_compare_strings(a->value.string, b->value.string);
-    uint64_t x = tcb_key_ordinal(a->as, &a->value), y = tcb_key_ordinal(b->as, &b->value);
-    return (x > y) - (x < y);
 }
 
 tcb_status tcb_compare_row_with_key(const tcb_index *index, size_t row, const tcb_key *key,
@@ -27,7 +16,8 @@ tcb_status tcb_compare_row_with_key(const tcb_index *index, size_t row, const tc
     for (size_t part = 0; part < parts && !*order; part++) {
         tcb_key held;
         TCB_TRY(tcb_key_of_row(index, row, part, &held, error));
-        *order = compare_key_parts(&held, &key[part]);
+        tcb_part_type given = tcb_given_type(index, part, key[part].as);
+        *order = tcb_part_compare(&index->type.parts[part], &held.value, &given, &key[part].value);
     }
     return TCB_OK;
 }
@@ -39,14 +29,15 @@ static tcb_ctype widest_ctype_of_kind(tcb_ctype ctype)
     return ctype == TCB_AS_F32 ? TCB_AS_F64 : ctype;
 }
 
-tcb_status tcb_check_key(const tcb_index *index, const tcb_key *key, size_t parts, tcb_error *error)
+tcb_status tcb_check_any_key(const tcb_index *index, const tcb_key *key, size_t parts,
+                             tcb_error *error)
 {
     if (!parts || parts > index->head.parts)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a key of %zu parts does not fit an index of %u",
                         parts, (unsigned)index->head.parts);
     for (size_t part = 0; part < parts; part++) {
         if (TCB_LIKELY(widest_ctype_of_kind(key[part].as) ==
-                       widest_ctype_of_kind(index->ctypes[part])))
+                       widest_ctype_of_kind(index->type.parts[part].ctype)))
             continue;
         return tcb_blame(index->columns[part],
                          TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be searched with a key of %s",
@@ -70,5 +61,7 @@ tcb_status tcb_matches_read(const tcb_matches *matches, size_t first, size_t cou
         *rows = (uint32_t)matches->row;
         return TCB_OK;
     }
-    return tcb_rows_at_positions(matches->index, matches->position + first, count, rows, error);
+    const tcb_index *index = matches->index;
+    tcb_status status = tcb_rows_at_positions(index, matches->position + first, count, rows, error);
+    return tcb_column_finish(index->columns[0], status, error);
 }

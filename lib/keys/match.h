@@ -2,11 +2,11 @@
 #ifndef TCB_KEYS_MATCH_H
 #define TCB_KEYS_MATCH_H
 
+#include "column/cell.h"
 #include "format/format.h"
 #include "keys/index.h"
-#include "tcbmap/read.h"
 
-/* From a map that cannot tell the answer: the binary search has to. */
+/* From a map that cannot tell the answer: a search has to. */
 #define TCB_KEY_UNDECIDED TCB_END
 
 TCB_COLD void tcb_report_key_damage(const tcb_index *index, tcb_error *error);
@@ -17,8 +17,6 @@ TCB_INLINE tcb_status tcb_key_bytes(const tcb_index *index, uint64_t at, size_t 
                                     const uint8_t **bytes, tcb_error *error)
 {
     *bytes = index->data + at;
-    if (!index->block)
-        return TCB_OK;
     return tcb_block_check(index->block, (size_t)at, (size_t)at + size, error);
 }
 
@@ -60,11 +58,79 @@ TCB_INLINE tcb_status tcb_match_positions(const tcb_index *index, size_t first, 
     return TCB_OK;
 }
 
-static inline tcb_status tcb_key_of_row(const tcb_index *index, size_t row, size_t part,
-                                        tcb_key *key, tcb_error *error)
+/* The type of a value given for a part, which may be wider or narrower than the column's. */
+TCB_INLINE tcb_part_type tcb_given_type(const tcb_index *index, size_t part, tcb_ctype as)
 {
-    key->as = index->ctypes[part];
-    return tcb_get(index->columns[part], key->as, row, &key->value, error);
+    return (tcb_part_type){as, index->type.parts[part].flip};
+}
+
+TCB_INLINE uint64_t tcb_given_ordinal(const tcb_index *index, const tcb_key *key)
+{
+    tcb_part_type type = tcb_given_type(index, 0, key->as);
+    return tcb_part_ordinal(&type, &key->value);
+}
+
+TCB_INLINE tcb_status tcb_key_of_row(const tcb_index *index, size_t row, size_t part, tcb_key *key,
+                                     tcb_error *error)
+{
+    key->as = index->type.parts[part].ctype;
+    return tcb_cell(index->columns[part], key->as, row, &key->value, error);
+}
+
+/* Whether a cell holds a value that was given for its part. */
+TCB_INLINE bool tcb_part_equals(const tcb_part_type *type, const void *held,
+                                const tcb_part_type *given_type, const void *given)
+{
+    if (type->ctype != TCB_AS_STRING)
+        return !tcb_part_compare(type, held, given_type, given);
+    const tcb_string *a = held, *b = given;
+    return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
+}
+
+/* The target that a hashed map files under `word`, or 0; or TCB_KEY_UNDECIDED. */
+TCB_INLINE tcb_status tcb_probe_buckets(const tcb_index *index, uint64_t word, uint32_t *target,
+                                        tcb_error *error)
+{
+    uint32_t home = tcb_home_bucket(word, index->head.slots), number = home;
+    do {
+        const uint8_t *bucket;
+        TCB_TRY(tcb_key_bytes(index, index->at.slots + (uint64_t)number * TCB_BUCKET_SIZE,
+                              TCB_BUCKET_SIZE, &bucket, error));
+        *target = tcb_bucket_target(bucket, (uint32_t)word);
+        if (TCB_LIKELY(*target) || !tcb_bucket_is_full(bucket))
+            return TCB_OK;
+    } while (++number < tcb_probe_end(home, index->head.slots));
+    return TCB_KEY_UNDECIDED;
+}
+
+TCB_INLINE tcb_status tcb_match_group(const tcb_index *index, uint32_t group, tcb_matches *matches,
+                                      tcb_error *error)
+{
+    if (TCB_UNLIKELY(group >= index->head.groups))
+        return TCB_KEY_DAMAGED(index, error);
+    const uint8_t *bytes;
+    size_t size = tcb_group_size(&index->head);
+    TCB_TRY(tcb_key_bytes(index, index->at.groups + (uint64_t)group * size, size, &bytes, error));
+    uint32_t first = tcb_load_u32(bytes), count = tcb_load_u32(bytes + 4);
+    if (TCB_UNLIKELY(count < 2 || !tcb_within(first, count, index->head.count)))
+        return TCB_KEY_DAMAGED(index, error);
+    if (TCB_UNLIKELY(index->head.version == 1))
+        return tcb_match_positions(index, first, first + count, matches, error);
+    *matches = (tcb_matches){count, tcb_load_u32(bytes + 8), index, first};
+    return TCB_LIKELY(matches->row < index->rows) ? TCB_OK : TCB_KEY_DAMAGED(index, error);
+}
+
+TCB_INLINE tcb_status tcb_match_target(const tcb_index *index, uint32_t target,
+                                       tcb_matches *matches, tcb_error *error)
+{
+    if (TCB_LIKELY(target - 1 < index->rows)) {
+        *matches = (tcb_matches){.count = 1, .row = target - 1, .index = index};
+        return TCB_OK;
+    }
+    if (!target)
+        return tcb_match_nothing(matches);
+    /* A row past the table's end gains the top bit here, and so is past every group. */
+    return tcb_match_group(index, target ^ TCB_TARGET_GROUP, matches, error);
 }
 
 /* `*order` is negative if the row is below the key, and positive if it is above. */
@@ -72,9 +138,25 @@ TCB_MUST_CHECK tcb_status tcb_compare_row_with_key(const tcb_index *index, size_
                                                    const tcb_key *key, size_t parts, int *order,
                                                    tcb_error *error);
 
-/* Whether the index can be searched for this key. The functions below rely on it. */
-TCB_MUST_CHECK tcb_status tcb_check_key(const tcb_index *index, const tcb_key *key, size_t parts,
-                                        tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_check_any_key(const tcb_index *index, const tcb_key *key,
+                                            size_t parts, tcb_error *error);
+
+/* Whether the index can be searched for this key. The functions below rely on that. */
+TCB_INLINE tcb_status tcb_check_key(const tcb_index *index, const tcb_key *key, size_t parts,
+                                    tcb_error *error)
+{
+    if (TCB_LIKELY(parts == 1 && (key->as == index->type.parts[0].ctype ||
+                                  (key->as == TCB_AS_I64 && index->integer))))
+        return TCB_OK;
+    return tcb_check_any_key(index, key, parts, error);
+}
+
+/* Which key a lookup wants. The last two are also the step from a key to its neighbour. */
+typedef enum tcb_key_side {
+    TCB_KEY_ITSELF = 0,
+    TCB_KEY_BELOW = -1,
+    TCB_KEY_ABOVE = 1
+} tcb_key_side;
 
 TCB_MUST_CHECK tcb_status tcb_match_key(const tcb_index *index, const tcb_key *key, size_t parts,
                                         tcb_matches *matches, tcb_error *error);
@@ -82,8 +164,36 @@ TCB_MUST_CHECK tcb_status tcb_match_range(const tcb_index *index, const tcb_key 
                                           size_t low_parts, const tcb_key *high, size_t high_parts,
                                           tcb_matches *matches, tcb_error *error);
 
-/* The first key that a direct map holds a few steps of 1 or -1 from `ordinal`, or at it. */
-TCB_MUST_CHECK tcb_status tcb_match_neighbour(const tcb_index *index, uint64_t ordinal, int step,
-                                              tcb_matches *matches, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_match_nearest(const tcb_index *index, const tcb_key *key,
+                                            size_t parts, tcb_key_side side, tcb_matches *matches,
+                                            tcb_error *error);
+
+/* For a numeric key, through the search tree. */
+TCB_MUST_CHECK tcb_status tcb_search_number(const tcb_index *index, uint64_t ordinal,
+                                            tcb_key_side side, tcb_matches *matches,
+                                            tcb_error *error);
+
+/* The first key that a direct map holds at `ordinal` or a few slots to that side. */
+TCB_MUST_CHECK tcb_status tcb_match_neighbour(const tcb_index *index, uint64_t ordinal,
+                                              tcb_key_side side, tcb_matches *matches,
+                                              tcb_error *error);
+
+/* One step down the search tree: from a node of `level` to the node below it in which `ordinal`
+ * falls or, from level 0, to the number of samples that are at or below `ordinal`. No branch
+ * depends on the node, since it would be mispredicted half of the time. */
+TCB_INLINE tcb_status tcb_tree_step(const tcb_index *index, unsigned level, uint64_t ordinal,
+                                    size_t *node, tcb_error *error)
+{
+    const uint8_t *bytes;
+    TCB_TRY(tcb_key_bytes(index, index->at.levels[level] + (uint64_t)*node * TCB_NODE_SIZE,
+                          TCB_NODE_SIZE, &bytes, error));
+    size_t above = 0;
+    TCB_UNROLL
+    for (size_t i = 0; i < TCB_NODE_ORDINALS; i++)
+        above += ordinal < tcb_load_u64(bytes + 8 * i);
+    *node = TCB_MIN((*node + 1) * TCB_NODE_ORDINALS - above,
+                    tcb_sample_count(&index->head) >> TCB_NODE_SHIFT * level);
+    return TCB_OK;
+}
 
 #endif

@@ -1,72 +1,146 @@
-/* Lookups through an index's order: ranges and nearest keys. */
+/* Lookups that search an index's order: ranges, nearest keys, and keys that have no map. */
 #include "keys/match.h"
-#include "tcbmap.h"
 
-typedef enum key_side { BEFORE_KEY, AFTER_KEY } key_side;
+/* A boundary is a position: the first of a key's rows, or the one after its last. */
+typedef enum key_boundary { BEFORE_KEY, AFTER_KEY } key_boundary;
 
-static size_t arithmetic_boundary(const tcb_key_head *head, uint64_t ordinal, key_side side)
+/* How many samples are at or below `ordinal`. */
+TCB_INLINE tcb_status count_samples(const tcb_index *index, uint64_t ordinal, size_t *count,
+                                    tcb_error *error)
 {
-    if (ordinal < head->base || (ordinal == head->base && side == BEFORE_KEY))
-        return 0;
-    if (!head->stride)
-        return head->count;
-    uint64_t last = (ordinal - head->base - (side == BEFORE_KEY)) / head->stride;
-    return last < head->count ? (size_t)last + 1 : head->count;
-}
-
-/* How many samples lie before that side of `ordinal`. No branch depends on a sample, since each
- * would be mispredicted half of the time. */
-static tcb_status count_samples_before(const tcb_index *index, uint64_t ordinal, key_side side,
-                                       size_t *count, tcb_error *error)
-{
-    size_t before = 0, left = (size_t)tcb_divide_up(index->head.count, TCB_KEY_SAMPLE_INTERVAL);
-    if (side == AFTER_KEY && ordinal++ == UINT64_MAX) {
-        *count = left;
-        return TCB_OK;
-    }
-    for (; left; left /= 2) {
+    size_t found = 0;
+    for (unsigned level = index->at.height; level--;)
+        TCB_TRY(tcb_tree_step(index, level, ordinal, &found, error));
+    /* Version 1 has no tree. */
+    for (size_t left = index->at.height ? 0 : tcb_sample_count(&index->head); left; left /= 2) {
         const uint8_t *sample;
-        TCB_TRY(tcb_key_bytes(index, index->at.samples + UINT64_C(8) * (before + left / 2), 8,
+        TCB_TRY(tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * (found + left / 2), 8,
                               &sample, error));
-        before += (left - left / 2) & (0 - (size_t)(tcb_load_u64(sample) < ordinal));
+        found += (left - left / 2) & (0 - (size_t)(tcb_load_u64(sample) <= ordinal));
     }
-    *count = before;
+    *count = found;
     return TCB_OK;
 }
 
-/* Narrows a boundary down to [*low, *high] without reading the columns. */
-static tcb_status bracket_boundary(const tcb_index *index, const tcb_key *key, size_t parts,
-                                   key_side side, size_t *low, size_t *high, tcb_error *error)
+TCB_INLINE tcb_status ordinal_at(const tcb_index *index, size_t position, uint64_t *ordinal,
+                                 tcb_error *error)
 {
-    uint64_t ordinal = tcb_key_ordinal(key->as, &key->value);
-    if (index->head.map == TCB_MAP_ARITHMETIC) {
-        *low = *high = arithmetic_boundary(&index->head, ordinal, side);
+    uint32_t row;
+    tcb_key held;
+    TCB_TRY(tcb_rows_at_positions(index, position, 1, &row, error));
+    TCB_TRY(tcb_key_of_row(index, row, 0, &held, error));
+    *ordinal = tcb_given_ordinal(index, &held);
+    return TCB_OK;
+}
+
+/* The positions of a numeric key that are at or below some ordinal, and the last one's ordinal. */
+typedef struct key_prefix {
+    size_t count;
+    uint64_t last;
+} key_prefix;
+
+static key_prefix arithmetic_prefix(const tcb_key_head *head, uint64_t ordinal)
+{
+    if (ordinal < head->base || !head->count)
+        return (key_prefix){0, 0};
+    uint64_t steps = head->stride ? (ordinal - head->base) / head->stride : UINT64_MAX;
+    steps = TCB_MIN(steps, head->count - 1);
+    return (key_prefix){(size_t)steps + 1, head->base + steps * head->stride};
+}
+
+static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_prefix *prefix,
+                              tcb_error *error)
+{
+    size_t samples = 0;
+    *prefix = (key_prefix){0, 0};
+    if (index->head.map == TCB_MAP_ARITHMETIC)
+        *prefix = arithmetic_prefix(&index->head, ordinal);
+    else
+        TCB_TRY(count_samples(index, ordinal, &samples, error));
+    if (!samples)
         return TCB_OK;
+    const uint8_t *sample;
+    TCB_TRY(
+        tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * (samples - 1), 8, &sample, error));
+    size_t position = (samples - 1) * TCB_KEY_SAMPLE_INTERVAL;
+    uint64_t last = tcb_load_u64(sample);
+    for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 2; step; step /= 2) {
+        size_t next = TCB_MIN(position + step, (size_t)index->head.count - 1);
+        uint64_t found;
+        TCB_TRY(ordinal_at(index, next, &found, error));
+        uint64_t taken = 0 - (uint64_t)(found <= ordinal);
+        position += (next - position) & (size_t)taken;
+        last += (found - last) & taken;
     }
-    /* Otherwise a sample that equals the ordinal may lie on either side. */
-    bool exact = parts == 1 && tcb_ordinal_is_exact(key->as);
-    size_t samples;
-    TCB_TRY(count_samples_before(index, ordinal, exact ? side : BEFORE_KEY, &samples, error));
-    *low = samples ? (samples - 1) * TCB_KEY_SAMPLE_INTERVAL + 1 : 0;
-    if (!exact)
-        TCB_TRY(count_samples_before(index, ordinal, AFTER_KEY, &samples, error));
-    *high = TCB_MIN(samples * TCB_KEY_SAMPLE_INTERVAL, index->head.count);
+    *prefix = (key_prefix){position + 1, last};
     return TCB_OK;
 }
 
-/* The position where the rows that equal `key` start, or end. */
-static tcb_status key_boundary(const tcb_index *index, const tcb_key *key, size_t parts,
-                               key_side side, size_t *boundary, tcb_error *error)
+static tcb_status number_boundary(const tcb_index *index, uint64_t ordinal, key_boundary which,
+                                  size_t *boundary, tcb_error *error)
 {
+    key_prefix prefix = {0, 0};
+    if (which == AFTER_KEY || ordinal)
+        TCB_TRY(find_prefix(index, ordinal - (which == BEFORE_KEY), &prefix, error));
+    *boundary = prefix.count;
+    return TCB_OK;
+}
+
+tcb_status tcb_search_number(const tcb_index *index, uint64_t ordinal, tcb_key_side side,
+                             tcb_matches *matches, tcb_error *error)
+{
+    bool repeats = index->head.distinct < index->head.count;
+    size_t first, end;
+    if (side == TCB_KEY_ABOVE) {
+        TCB_TRY(number_boundary(index, ordinal, BEFORE_KEY, &first, error));
+        end = TCB_MIN(first + 1, index->head.count);
+        if (repeats && first < end) {
+            TCB_TRY(ordinal_at(index, first, &ordinal, error));
+            TCB_TRY(number_boundary(index, ordinal, AFTER_KEY, &end, error));
+        }
+    } else {
+        key_prefix prefix;
+        TCB_TRY(find_prefix(index, ordinal, &prefix, error));
+        if (!prefix.count || (side == TCB_KEY_ITSELF && prefix.last != ordinal))
+            return tcb_match_nothing(matches);
+        end = prefix.count;
+        first = end - 1;
+        if (repeats)
+            TCB_TRY(number_boundary(index, prefix.last, BEFORE_KEY, &first, error));
+    }
+    return tcb_match_positions(index, first, end, matches, error);
+}
+
+/* Narrows either boundary of a key that is not numeric down to [*low, *high], from the samples
+ * alone. One that equals the key's ordinal may lie on either side of the key. */
+static tcb_status bracket_key(const tcb_index *index, uint64_t ordinal, size_t *low, size_t *high,
+                              tcb_error *error)
+{
+    size_t below = 0, at_or_below = 0;
+    if (ordinal && index->head.count)
+        TCB_TRY(count_samples(index, ordinal - 1, &below, error));
+    if (index->head.count)
+        TCB_TRY(count_samples(index, ordinal, &at_or_below, error));
+    *low = below ? (below - 1) * TCB_KEY_SAMPLE_INTERVAL + 1 : 0;
+    *high = TCB_MIN(at_or_below * TCB_KEY_SAMPLE_INTERVAL, index->head.count);
+    return TCB_OK;
+}
+
+static tcb_status find_boundary(const tcb_index *index, const tcb_key *key, size_t parts,
+                                key_boundary which, size_t *boundary, tcb_error *error)
+{
+    uint64_t ordinal = tcb_given_ordinal(index, key);
+    if (tcb_key_is_numeric(&index->type))
+        return number_boundary(index, ordinal, which, boundary, error);
     size_t low, high;
-    TCB_TRY(bracket_boundary(index, key, parts, side, &low, &high, error));
+    TCB_TRY(bracket_key(index, ordinal, &low, &high, error));
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         uint32_t row;
         int order;
         TCB_TRY(tcb_rows_at_positions(index, middle, 1, &row, error));
         TCB_TRY(tcb_compare_row_with_key(index, row, key, parts, &order, error));
-        if (order < 0 || (!order && side == AFTER_KEY))
+        if (order < 0 || (!order && which == AFTER_KEY))
             low = middle + 1;
         else
             high = middle;
@@ -81,9 +155,9 @@ tcb_status tcb_match_range(const tcb_index *index, const tcb_key *low, size_t lo
 {
     size_t first = 0, end = index->head.count;
     if (low_parts)
-        TCB_TRY(key_boundary(index, low, low_parts, BEFORE_KEY, &first, error));
+        TCB_TRY(find_boundary(index, low, low_parts, BEFORE_KEY, &first, error));
     if (high_parts)
-        TCB_TRY(key_boundary(index, high, high_parts, AFTER_KEY, &end, error));
+        TCB_TRY(find_boundary(index, high, high_parts, AFTER_KEY, &end, error));
     return tcb_match_positions(index, first, end, matches, error);
 }
 
@@ -95,24 +169,19 @@ tcb_status tcb_index_range(const tcb_index *index, const tcb_key *low, size_t lo
         TCB_TRY(tcb_check_key(index, low, low_parts, error));
     if (high_parts)
         TCB_TRY(tcb_check_key(index, high, high_parts, error));
-    return tcb_match_range(index, low, low_parts, high, high_parts, matches, error);
+    tcb_status status = tcb_match_range(index, low, low_parts, high, high_parts, matches, error);
+    return tcb_column_finish(index->columns[0], status, error);
 }
 
-static tcb_status match_nearest(const tcb_index *index, const tcb_key *key, size_t parts,
-                                key_side side, tcb_matches *matches, tcb_error *error)
+static tcb_status search_nearest_key(const tcb_index *index, const tcb_key *key, size_t parts,
+                                     tcb_key_side side, tcb_matches *matches, tcb_error *error)
 {
-    TCB_TRY(tcb_check_key(index, key, parts, error));
-    if (index->head.map == TCB_MAP_DIRECT) {
-        tcb_status status = tcb_match_neighbour(index, tcb_key_ordinal(key->as, &key->value),
-                                                side == AFTER_KEY ? -1 : 1, matches, error);
-        if (status != TCB_KEY_UNDECIDED)
-            return status;
-    }
+    bool below = side == TCB_KEY_BELOW;
     size_t position;
-    TCB_TRY(key_boundary(index, key, parts, side, &position, error));
-    if (position == (side == AFTER_KEY ? 0 : index->head.count))
+    TCB_TRY(find_boundary(index, key, parts, below ? AFTER_KEY : BEFORE_KEY, &position, error));
+    if (position == (below ? 0 : index->head.count))
         return tcb_match_nothing(matches);
-    position -= side == AFTER_KEY;
+    position -= below;
     TCB_TRY(tcb_match_positions(index, position, position + 1, matches, error));
     if (parts == index->head.parts && index->head.distinct == index->head.count)
         return TCB_OK;
@@ -124,14 +193,36 @@ static tcb_status match_nearest(const tcb_index *index, const tcb_key *key, size
     return tcb_match_key(index, nearest, parts, matches, error);
 }
 
+tcb_status tcb_match_nearest(const tcb_index *index, const tcb_key *key, size_t parts,
+                             tcb_key_side side, tcb_matches *matches, tcb_error *error)
+{
+    if (!tcb_key_is_numeric(&index->type))
+        return search_nearest_key(index, key, parts, side, matches, error);
+    uint64_t ordinal = tcb_given_ordinal(index, key);
+    if (index->head.map == TCB_MAP_DIRECT) {
+        tcb_status status = tcb_match_neighbour(index, ordinal, side, matches, error);
+        if (status != TCB_KEY_UNDECIDED)
+            return status;
+    }
+    return tcb_search_number(index, ordinal, side, matches, error);
+}
+
+TCB_INLINE tcb_status find_nearest(const tcb_index *index, const tcb_key *key, size_t parts,
+                                   tcb_key_side side, tcb_matches *matches, tcb_error *error)
+{
+    TCB_TRY(tcb_check_key(index, key, parts, error));
+    tcb_status status = tcb_match_nearest(index, key, parts, side, matches, error);
+    return tcb_column_finish(index->columns[0], status, error);
+}
+
 tcb_status tcb_index_at_or_below(const tcb_index *index, const tcb_key *key, size_t parts,
                                  tcb_matches *matches, tcb_error *error)
 {
-    return match_nearest(index, key, parts, AFTER_KEY, matches, error);
+    return find_nearest(index, key, parts, TCB_KEY_BELOW, matches, error);
 }
 
 tcb_status tcb_index_at_or_above(const tcb_index *index, const tcb_key *key, size_t parts,
                                  tcb_matches *matches, tcb_error *error)
 {
-    return match_nearest(index, key, parts, BEFORE_KEY, matches, error);
+    return find_nearest(index, key, parts, TCB_KEY_ABOVE, matches, error);
 }

@@ -12,9 +12,10 @@ typedef struct key_sequence {
     int64_t step;
 } key_sequence;
 
-static bool extend_key_sequence(key_sequence *sequence, const tcb_run *run, tcb_ctype ctype)
+static bool extend_key_sequence(key_sequence *sequence, const tcb_run *run,
+                                const tcb_part_type *type)
 {
-    uint64_t first = tcb_key_ordinal(ctype, &run->value);
+    uint64_t first = tcb_part_ordinal(type, &run->value);
     size_t count = sequence->rows.count;
     if (!count) {
         *sequence = (key_sequence){run->rows, first, run->step};
@@ -22,7 +23,7 @@ static bool extend_key_sequence(key_sequence *sequence, const tcb_run *run, tcb_
     }
     /* Only an int column has steps, which keeps all of this far from overflowing. */
     if (count == 1)
-        sequence->step = ctype == TCB_AS_I32 ? (int64_t)(first - sequence->first) : 0;
+        sequence->step = type->ctype == TCB_AS_I32 ? (int64_t)(first - sequence->first) : 0;
     sequence->rows.count += run->rows.count;
     return run->rows.first == sequence->rows.first + count &&
            first == sequence->first + (uint64_t)sequence->step * count &&
@@ -30,8 +31,8 @@ static bool extend_key_sequence(key_sequence *sequence, const tcb_run *run, tcb_
 }
 
 /* TCB_END if the runs end without a break in the sequence. */
-static tcb_status follow_key_sequence(tcb_cursor *cursor, tcb_ctype ctype, key_sequence *sequence,
-                                      tcb_error *error)
+static tcb_status follow_key_sequence(tcb_cursor *cursor, const tcb_part_type *type,
+                                      key_sequence *sequence, tcb_error *error)
 {
     for (int runs = 0; runs < SEQUENCE_MOST_RUNS; runs++) {
         tcb_run run;
@@ -39,7 +40,7 @@ static tcb_status follow_key_sequence(tcb_cursor *cursor, tcb_ctype ctype, key_s
         if (status != TCB_OK)
             return status;
         if (run.present &&
-            !(tcb_ordinal_is_exact(ctype) && extend_key_sequence(sequence, &run, ctype)))
+            !(tcb_ordinal_is_exact(type->ctype) && extend_key_sequence(sequence, &run, type)))
             break;
     }
     return TCB_OK;
@@ -51,13 +52,14 @@ tcb_status tcb_index_open_sequence(tcb_index *index, tcb_error *error)
         return TCB_END;
     tcb_cursor *cursor;
     key_sequence sequence = {0};
-    TCB_TRY(tcb_cursor_open(index->columns[0], index->ctypes[0], &cursor, error));
-    tcb_status status = follow_key_sequence(cursor, index->ctypes[0], &sequence, error);
+    TCB_TRY(tcb_cursor_open(index->columns[0], index->type.parts[0].ctype, &cursor, error));
+    tcb_status status = follow_key_sequence(cursor, &index->type.parts[0], &sequence, error);
     tcb_cursor_close(cursor);
     if (status != TCB_END)
         return status == TCB_OK ? TCB_END : status;
 
     tcb_key_head *head = &index->head;
+    head->version = TCB_KEY_INDEX_VERSION;
     head->map = TCB_MAP_ARITHMETIC;
     head->count = (uint32_t)sequence.rows.count;
     head->stride = (uint64_t)(sequence.step < 0 ? -sequence.step : sequence.step);

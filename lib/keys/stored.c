@@ -1,5 +1,5 @@
 /* Finding and verifying the key indexes that a file stores. */
-#include "keys/index.h"
+#include "keys/walk.h"
 #include "table/load.h"
 #include "tcbmap.h"
 
@@ -36,7 +36,8 @@ static tcb_status read_stored_index(const tcb_table *table, stored_index *stored
     if (stored->head.count > tcb_row_count(table))
         return TCB_MALFORMED(in, error, "a key index has more rows than its table");
     for (size_t i = 0; i < stored->head.parts; i++) {
-        stored->columns[i] = tcb_column_by_tag(table, stored->head.tags[i]);
+        uint32_t tag = stored->head.tags[i];
+        stored->columns[i] = tcb_column_by_tag(table, (int32_t)(tag & ~TCB_PART_UNSIGNED));
         if (!stored->columns[i] || tcb_column_type(stored->columns[i]).array)
             return TCB_MALFORMED(in, error, "a key index names a column that cannot be a key");
         if (tcb_column_type(stored->columns[i]).element == TCB_UNKNOWN)
@@ -56,18 +57,29 @@ static tcb_status next_stored_index(const tcb_table *table, stored_index *stored
     return TCB_END;
 }
 
+static tcb_status adopt_stored_index(const tcb_table *table, const stored_index *stored,
+                                     tcb_index *index, tcb_error *error)
+{
+    TCB_TRY(tcb_table_extension(table, stored->tag, &index->block, error));
+    for (size_t i = 0; i < index->type.count; i++) {
+        index->type.tags[i] = stored->head.tags[i];
+        index->type.parts[i].flip = (uint64_t)(stored->head.tags[i] & TCB_PART_UNSIGNED) << 32;
+    }
+    index->head = stored->head;
+    index->at = tcb_key_sections_of(&index->head);
+    index->data = index->block->data;
+    return TCB_OK;
+}
+
 tcb_status tcb_index_open_stored(const tcb_table *table, tcb_index *index, tcb_error *error)
 {
     stored_index stored = before_stored_indexes(table);
     tcb_status status;
-    while ((status = next_stored_index(table, &stored, error)) == TCB_OK) {
-        if (tcb_index_is_on(index, stored.columns, stored.head.parts)) {
-            TCB_TRY(tcb_table_extension(table, stored.tag, &index->block, error));
-            index->head = stored.head;
-            index->data = index->block->data;
-            break;
-        }
-    }
+    /* The tags differ if a schema has made a uint64 of a bigint, and so changed its order. */
+    while ((status = next_stored_index(table, &stored, error)) == TCB_OK)
+        if (tcb_index_is_on(index, stored.columns, stored.head.parts) &&
+            !memcmp(index->type.tags, stored.head.tags, index->type.count * sizeof(uint32_t)))
+            return adopt_stored_index(table, &stored, index, error);
     return status;
 }
 
@@ -79,29 +91,59 @@ tcb_status tcb_stored_index(const tcb_table *table, size_t number, const tcb_ind
     do {
         tcb_status status = next_stored_index(table, &stored, error);
         if (status != TCB_OK)
-            return status;
+            return tcb_guard_check(table->guard, status, error);
     } while (number--);
     return tcb_index_on(stored.columns, stored.head.parts, index, error);
 }
 
-/* The columns decide every byte of an index, so building it again checks all of it. */
-static tcb_status verify_stored_index(tcb_table *table, const stored_index *stored,
-                                      tcb_index *fresh, tcb_error *error)
+static tcb_status fail_index_mismatch(const tcb_index *index, tcb_error *error)
 {
-    const tcb_input *head = &stored->head_bytes;
-    tcb_block *block;
-    TCB_TRY(tcb_index_start(stored->columns, stored->head.parts, fresh, error));
-    TCB_TRY(tcb_table_extension(table, stored->tag, &block, error));
-    TCB_TRY(tcb_block_check(block, 0, block->size, error));
-    TCB_TRY(tcb_index_build(table, fresh, error));
-    if (tcb_key_sections_of(&fresh->head).end == block->size &&
-        memcmp(fresh->data, block->data, block->size) == 0 &&
-        memcmp(fresh->data, tcb_input_next(head), tcb_input_left(head)) == 0)
-        return TCB_OK;
-    return tcb_blame(
-        fresh->columns[0],
-        TCB_FAIL_AT(error, TCB_ERR_CORRUPT, block->origin, "the data does not match the key index"),
-        error);
+    return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, index->block->origin,
+                       "the data does not match the key index");
+}
+
+static tcb_status compare_with_stored(void *context, uint64_t at, const void *bytes, size_t size,
+                                      tcb_error *error)
+{
+    const tcb_index *index = context;
+    return memcmp(index->data + at, bytes, size) ? fail_index_mismatch(index, error) : TCB_OK;
+}
+
+/* The slots are filled in as few passes as half of the table's free memory allows. */
+static uint64_t verifying_window_size(const tcb_index *index, const tcb_heap *heap)
+{
+    uint64_t all = index->at.slots_end - index->at.slots;
+    size_t used = atomic_load(&heap->used), spare = heap->limit - TCB_MIN(used, heap->limit);
+    uint64_t segments = TCB_MAX(spare / 2 / TCB_SEGMENT_SIZE, 1);
+    return index->head.version == 1 ? all : TCB_MIN(all, segments * TCB_SEGMENT_SIZE);
+}
+
+/* If the stored order is that of all rows with a key, sorted, then those rows decide every other
+ * byte, and writing the index again checks all of them. */
+static tcb_status verify_stored_index(const stored_index *stored, tcb_index *index,
+                                      tcb_arena *arena, tcb_error *error)
+{
+    size_t keyed;
+    TCB_TRY(tcb_block_check(index->block, 0, index->block->size, error));
+    TCB_TRY(tcb_count_keyed_rows(index, &keyed, error));
+    tcb_key_walk walk;
+    tcb_key_stream stream = tcb_key_walk_start(&walk, index, TCB_WALK_BY_INDEX);
+    tcb_key_head head;
+    tcb_status status = tcb_key_head_of(&stream, index->head.version, &head, error);
+    TCB_TRY(status);
+    if (status != TCB_OK || keyed != head.count)
+        return fail_index_mismatch(index, error);
+    uint8_t head_bytes[TCB_KEY_TAGS_AT + sizeof head.tags];
+    tcb_key_head_write(&head, head_bytes);
+    if (memcmp(head_bytes, tcb_input_next(&stored->head_bytes), tcb_key_head_size(head.parts)) !=
+            0 ||
+        tcb_key_sections_of(&head).end != index->at.end)
+        return fail_index_mismatch(index, error);
+
+    uint64_t size = verifying_window_size(index, arena->heap);
+    tcb_key_output output = {NULL, (size_t)size, compare_with_stored, index};
+    TCB_TRY(tcb_arena_allocate(arena, size, &output.window, error));
+    return tcb_key_index_write(&stream, &head, &output, error);
 }
 
 tcb_status tcb_verify_key_indexes(const tcb_table *table, tcb_error *error)
@@ -109,10 +151,13 @@ tcb_status tcb_verify_key_indexes(const tcb_table *table, tcb_error *error)
     stored_index stored = before_stored_indexes(table);
     tcb_status status;
     while ((status = next_stored_index(table, &stored, error)) == TCB_OK) {
-        tcb_index fresh;
-        status = verify_stored_index(tcb_table_mutable(table), &stored, &fresh, error);
-        tcb_buffer_release(&fresh.built);
-        TCB_TRY(status);
+        tcb_index index;
+        tcb_arena arena = {.heap = &tcb_table_mutable(table)->heap};
+        TCB_TRY(tcb_index_start(stored.columns, stored.head.parts, &index, error));
+        TCB_TRY(adopt_stored_index(table, &stored, &index, error));
+        status = verify_stored_index(&stored, &index, &arena, error);
+        tcb_arena_release(&arena);
+        TCB_TRY(tcb_blame(index.columns[0], status, error));
     }
     return status == TCB_END ? TCB_OK : status;
 }

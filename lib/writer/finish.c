@@ -243,14 +243,10 @@ static tcb_status store_key_index(table_job *job, size_t index, tcb_error *error
 {
     const tcb_index_request *requests = (const void *)job->writer->indexes.data;
     key_columns key = {job->writer, &requests[index]};
-    tcb_key_source source = {.rows = job->assembly.rows,
-                             .parts = key.request->count,
-                             .read = read_key_column,
-                             .context = &key};
-    for (size_t i = 0; i < source.parts; i++) {
+    tcb_key_source source = {.rows = job->assembly.rows, .read = read_key_column, .context = &key};
+    for (size_t i = 0; i < key.request->count; i++) {
         const tcb_field *field = &tcb_draft_at(job->writer, key.request->columns[i])->field;
-        source.tags[i] = field->tag;
-        source.elements[i] = field->type.element;
+        tcb_key_type_add(&source.type, field->tag, field->type);
     }
     tcb_buffer *block = &job->written[job->assembly.count].block;
     TCB_TRY(tcb_key_index_build(&source, block, error));
@@ -260,7 +256,7 @@ static tcb_status store_key_index(table_job *job, size_t index, tcb_error *error
     tcb_file_part *part = &job->parts[job->assembly.count++];
     *part = tcb_extension_part(TCB_TAG_FIRST_KEY_INDEX + (int32_t)index, block->data, block->size,
                                block->size > LARGE_ALIGNED_SIZE ? TCB_KEY_INDEX_ALIGNMENT : 0);
-    part->key_head = (tcb_bytes){block->data, tcb_key_head_size(source.parts)};
+    part->key_head = (tcb_bytes){block->data, tcb_key_head_size(source.type.count)};
     return TCB_OK;
 }
 

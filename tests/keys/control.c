@@ -100,13 +100,13 @@ START_TEST(only_a_lazy_index_needs_memory)
 END_TEST
 
 /* Version 103 with 2^31 - 1 rows in one DELTA_RLE int column: `first`, then steps of `step`. */
-static tcb_table *open_longest_sequence(uint8_t folded_first, uint8_t folded_step)
+static tcb_table *open_longest_sequence(uint8_t zigzag_first, uint8_t zigzag_step)
 {
     /* clang-format off */
     const uint8_t bytes[] = {
         103, 0, 0, 0, 0, 0xFE, 0xFF, 0xFF, 0xFF, 0x0F, 2,
         2, TCB_INT, 4, 2, 7, 0, 0, 0,
-        folded_first, 0xFC, 0xFF, 0xFF, 0xFF, 0x0F, folded_step};
+        zigzag_first, 0xFC, 0xFF, 0xFF, 0xFF, 0x0F, zigzag_step};
     /* clang-format on */
     tcb_table *table;
     assert_ok(tcb_open_memory(bytes, sizeof bytes,
@@ -166,7 +166,9 @@ START_TEST(a_long_string_in_many_keys_is_not_read_for_each)
 {
     char *text = calloc(1, LONG_TEXT);
     require(text);
-    tcb_key_source source = {LONG_ROWS, 2, {1, 2}, {TCB_INT, TCB_STRING}, read_long_keys, text};
+    tcb_key_source source = {.rows = LONG_ROWS, .read = read_long_keys, .context = text};
+    tcb_key_type_add(&source.type, 1, (tcb_type){.element = TCB_INT});
+    tcb_key_type_add(&source.type, 2, (tcb_type){.element = TCB_STRING});
     tcb_heap heap;
     tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
     tcb_buffer block = {.heap = &heap};

@@ -73,3 +73,38 @@ void require_matches(tcb_status status, const tcb_matches *matches, const uint32
     }
     assert_status(tcb_matches_read(matches, count, 1, found, &test_error), TCB_ERR_RANGE);
 }
+
+void require_batches_agree(const tcb_index *index, const tcb_key *keys, size_t parts, size_t count)
+{
+    static const struct {
+        TCB_TYPEOF(tcb_index_find) * one;
+        TCB_TYPEOF(tcb_index_find_many) * many;
+    } lookups[] = {{tcb_index_find, tcb_index_find_many},
+                   {tcb_index_at_or_below, tcb_index_at_or_below_many},
+                   {tcb_index_at_or_above, tcb_index_at_or_above_many}};
+    tcb_value *values = malloc(parts * count * sizeof *values);
+    uint32_t *rows = malloc(count * sizeof *rows);
+    uint8_t *found = malloc(tcb_bitmap_size(count));
+    require(values && rows && found);
+    tcb_key_column columns[TCB_MAX_KEY_COLUMNS];
+    for (size_t part = 0; part < parts; part++) {
+        size_t size = tcb_ctype_size(keys[part].as);
+        columns[part] = (tcb_key_column){keys[part].as, values + part * count};
+        for (size_t i = 0; i < count; i++)
+            memcpy((char *)(values + part * count) + i * size, &keys[i * parts + part].value, size);
+    }
+    for (size_t kind = 0; kind < TCB_COUNT_OF(lookups); kind++) {
+        tcb_status status =
+            lookups[kind].many(index, columns, parts, count, rows, found, &test_error);
+        assert_status(status, tcb_bitmap_count(found, count) == count ? TCB_OK : TCB_ABSENT);
+        for (size_t i = 0; i < count; i++) {
+            tcb_matches matches;
+            status = lookups[kind].one(index, keys + i * parts, parts, &matches, NULL);
+            require(status == (tcb_bit(found, i) ? TCB_OK : TCB_ABSENT));
+            require(rows[i] == (status == TCB_OK ? matches.row : TCB_NO_ROW32));
+        }
+    }
+    free(values);
+    free(rows);
+    free(found);
+}

@@ -8,6 +8,7 @@
 TCase *examples_case(void);
 TCase *scan_case(void);
 TCase *stored_case(void);
+TCase *sorted_case(void);
 TCase *control_case(void);
 TCase *records_case(void);
 
@@ -45,6 +46,9 @@ const tcb_index *fixture_index(const tcb_table *table);
 /* Checks a lookup's status and all that it found. */
 void require_matches(tcb_status status, const tcb_matches *matches, const uint32_t *rows,
                      size_t count);
+
+/* Checks the three batched lookups against single ones. `keys` has `parts` values for each key. */
+void require_batches_agree(const tcb_index *index, const tcb_key *keys, size_t parts, size_t count);
 
 /* For lookups that fill in a `matches` of the caller's. */
 #define assert_rows(call, ...)                                                                     \

@@ -237,6 +237,22 @@ static void check_probes(test_random *random, const tcb_index *index)
         &matches, &low, &high);
 }
 
+static void check_batches(test_random *random, const tcb_index *index)
+{
+    enum { MOST_KEYS = 300 };
+    static probe probes[MOST_KEYS];
+    static tcb_key keys[MOST_KEYS * MOST_PARTS];
+    size_t count = 1 + test_random_below(random, MOST_KEYS);
+    size_t parts = test_random_below(random, 3) ? model.parts : 1;
+    for (size_t i = 0; i < count; i++) {
+        do
+            draw_probe(random, &probes[i]);
+        while (probes[i].parts < parts);
+        memcpy(keys + i * parts, probes[i].key, parts * sizeof *keys);
+    }
+    require_batches_agree(index, keys, parts, count);
+}
+
 static void check_short_call(const tcb_column *column, tcb_key key, size_t wanted)
 {
     size_t row;
@@ -285,6 +301,7 @@ START_TEST(lookups_agree_with_a_scan)
             require(tcb_index_describe(index).stored == (kind == STORED));
             for (int i = 0; i < PROBES; i++)
                 check_probes(&random, index);
+            check_batches(&random, index);
             check_every_key(index);
             assert_ok(tcb_verify(table, &test_error));
             tcb_close(table);

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "keys/fixture.h"
-#include "keys/format.h"
+#include "keys/walk.h"
 #include "table/table.h"
+
+static const tcb_part_type int_part = {TCB_AS_I32, 0}, string_part = {TCB_AS_STRING, 0};
 
 static const tcb_block *first_index_block(const tcb_table *table)
 {
@@ -14,36 +16,80 @@ static const tcb_block *first_index_block(const tcb_table *table)
     return block;
 }
 
-static void assert_stored_bytes(tcb_element element, const void *values, size_t rows,
-                                const char *hex)
+static tcb_status copy_to_file(void *context, uint64_t at, const void *bytes, size_t size,
+                               tcb_error *error)
+{
+    (void)error;
+    const fixture_file *file = context;
+    require(tcb_within(at, size, file->size));
+    memcpy(file->bytes + at, bytes, size);
+    return TCB_OK;
+}
+
+/* Writes a table's stored index again in this version, a segment of slots at a time. */
+static fixture_file rewrite_index(const tcb_table *table, uint32_t version)
+{
+    static uint8_t window[TCB_SEGMENT_SIZE];
+    tcb_key_walk walk;
+    tcb_key_stream stream = tcb_key_walk_start(&walk, fixture_index(table), TCB_WALK_BY_INDEX);
+    tcb_key_head head;
+    assert_ok(tcb_key_head_of(&stream, version, &head, &test_error));
+    fixture_file block = {.size = (size_t)tcb_key_sections_of(&head).end};
+    block.bytes = malloc(block.size);
+    require(block.bytes);
+    tcb_key_output output = {window, sizeof window, copy_to_file, &block};
+    assert_ok(tcb_key_index_write(&stream, &head, &output, &test_error));
+    const tcb_block *stored = first_index_block(table);
+    require(version == 1 ||
+            (stored->size == block.size && !memcmp(stored->data, block.bytes, block.size)));
+    return block;
+}
+
+/* In `hex`, "ab*3" stands for "ababab". */
+static void assert_stored_bytes(uint32_t version, tcb_element element, const void *values,
+                                size_t rows, const char *hex)
 {
     tcb_table *table = fixture_table(element, values, rows, STORED);
-    const tcb_block *block = first_index_block(table);
-    char wanted[512] = "", found[512] = "";
-    for (size_t length = 0; *hex; hex++)
-        if (*hex != ' ')
+    fixture_file block = rewrite_index(table, version);
+    char wanted[512] = "", found[512] = "", *rest;
+    for (size_t length = 0; *hex; hex++) {
+        if (*hex == '*') {
+            for (long left = 2 * (strtol(hex + 1, &rest, 10) - 1); left--; length++)
+                wanted[length] = wanted[length - 2];
+            hex = rest - 1;
+        } else if (*hex != ' ') {
             wanted[length++] = *hex;
-    require(block->size < sizeof found / 2);
-    for (size_t i = 0; i < block->size; i++)
-        require(snprintf(found + 2 * i, 3, "%02x", block->data[i]) == 2);
+        }
+    }
+    require(block.size < sizeof found / 2);
+    for (size_t i = 0; i < block.size; i++)
+        require(snprintf(found + 2 * i, 3, "%02x", block.bytes[i]) == 2);
     ck_assert_str_eq(found, wanted);
+    free(block.bytes);
     tcb_close(table);
 }
 
 /* Files in the field hold these bytes, so a change here needs a new version of the index. */
 START_TEST(stored_bytes_are_pinned)
 {
-    assert_stored_bytes(TCB_INT, (int32_t[]){30, 20, 10}, 3,
+    assert_stored_bytes(2, TCB_INT, (int32_t[]){8, 5, 8, 6}, 4,
+                        "02 01 02 01 04000000 03000000 01000000 04000000 00000000"
+                        "0500000000000080 0000000000000000 01000000"
+                        "02000000 04000000 00000000 00000080 00*4 "
+                        "0500000000000080 ff*56 "
+                        "02000000 02000000 00000000"
+                        "01000000 03000000 00000000 02000000");
+    assert_stored_bytes(1, TCB_INT, (int32_t[]){30, 20, 10}, 3,
                         "01 00 01 01 03000000 03000000 00000000 00000000 02000000"
                         "0a00000000000080 0a00000000000000 01000000");
-    assert_stored_bytes(TCB_INT, (int32_t[]){8, 5, 8, 6}, 4,
+    assert_stored_bytes(1, TCB_INT, (int32_t[]){8, 5, 8, 6}, 4,
                         "01 01 02 01 04000000 03000000 01000000 04000000 00000000"
                         "0500000000000080 0000000000000000 01000000"
                         "02000000 04000000 00000000 00000080"
                         "0500000000000080"
                         "02000000 02000000"
                         "01000000 03000000 00000000 02000000");
-    assert_stored_bytes(TCB_INT, (int32_t[]){9, 19, 19, 29}, 4,
+    assert_stored_bytes(1, TCB_INT, (int32_t[]){9, 19, 19, 29}, 4,
                         "01 02 00 01 04000000 03000000 01000000 01000000 00000000"
                         "0900000000000080 0000000000000000 01000000"
                         "00000000 00000000 00000000 00000000 00000000"
@@ -52,7 +98,7 @@ START_TEST(stored_bytes_are_pinned)
                         "0900000000000080"
                         "01000000 02000000");
     /* XXH3 of no bytes is 2d06800538d394c2, and of "a" e6c632b61e964e1f. */
-    assert_stored_bytes(TCB_STRING, (tcb_string[]){{"", 0}, {"a", 1}}, 2,
+    assert_stored_bytes(1, TCB_STRING, (tcb_string[]){{"", 0}, {"a", 1}}, 2,
                         "01 03 00 01 02000000 02000000 00000000 01000000 00000000"
                         "0000000000000000 0000000000000000 01000000"
                         "00000000 00000000 00000000 00000000 00000000"
@@ -63,11 +109,15 @@ START_TEST(stored_bytes_are_pinned)
 END_TEST
 
 static void assert_index_digest(const fixture_column *columns, size_t count, size_t rows,
-                                uint64_t digest)
+                                uint64_t version_1, uint64_t version_2)
 {
     tcb_table *table = fixture_open(fixture_write(columns, count, rows, STORED, TCB_LAYOUT_FAST));
-    const tcb_block *block = first_index_block(table);
-    ck_assert_uint_eq(XXH3_64bits(block->data, block->size), digest);
+    for (uint32_t version = 1; version <= 2; version++) {
+        fixture_file block = rewrite_index(table, version);
+        ck_assert_uint_eq(XXH3_64bits(block.bytes, block.size),
+                          version == 1 ? version_1 : version_2);
+        free(block.bytes);
+    }
     tcb_close(table);
 }
 
@@ -95,11 +145,31 @@ START_TEST(larger_indexes_are_pinned)
     const fixture_column columns[] = {{TCB_INT, ints, presence},   {TCB_BIGINT, bigints, NULL},
                                       {TCB_FLOAT, floats, NULL},   {TCB_UUID, uuids, NULL},
                                       {TCB_STRING, strings, NULL}, {TCB_BOOL, bools, presence}};
-    assert_index_digest(&columns[0], 1, ROWS, UINT64_C(0x0C9FF9EDEA070218));
-    assert_index_digest(&columns[1], 1, ROWS, UINT64_C(0xAF4B4F20022B6FBA));
-    assert_index_digest(&columns[2], 1, ROWS, UINT64_C(0xFBE2D7EFB0AD29DB));
-    assert_index_digest(&columns[3], 1, ROWS, UINT64_C(0x7F5CC50F0C478BDF));
-    assert_index_digest(&columns[4], 2, ROWS, UINT64_C(0x9A5CDF12BB965606));
+    assert_index_digest(&columns[0], 1, ROWS, UINT64_C(0x0C9FF9EDEA070218),
+                        UINT64_C(0x8FDCE70224D22D18));
+    assert_index_digest(&columns[1], 1, ROWS, UINT64_C(0xAF4B4F20022B6FBA),
+                        UINT64_C(0xB1DE370C03323871));
+    assert_index_digest(&columns[2], 1, ROWS, UINT64_C(0xFBE2D7EFB0AD29DB),
+                        UINT64_C(0xA7449701272043B7));
+    assert_index_digest(&columns[3], 1, ROWS, UINT64_C(0x7F5CC50F0C478BDF),
+                        UINT64_C(0xA2B0B6C2BCA75691));
+    assert_index_digest(&columns[4], 2, ROWS, UINT64_C(0x9A5CDF12BB965606),
+                        UINT64_C(0x4378C56538EB5FAB));
+}
+END_TEST
+
+START_TEST(the_bytes_do_not_depend_on_the_window)
+{
+    enum { ROWS = 300000 };
+    static int32_t keys[ROWS];
+    for (int32_t row = 0; row < ROWS; row++)
+        keys[row] = (int32_t)(row * INT64_C(7919) % (ROWS - 999)) * (_i ? 1000 : 1);
+    tcb_table *table = fixture_table(TCB_INT, keys, ROWS, STORED);
+    const tcb_index *index = fixture_index(table);
+    require(index->head.map == (_i ? TCB_MAP_NARROW : TCB_MAP_DIRECT));
+    require(index->at.slots_end - index->at.slots > TCB_SEGMENT_SIZE);
+    free(rewrite_index(table, TCB_KEY_INDEX_VERSION).bytes);
+    tcb_close(table);
 }
 END_TEST
 
@@ -147,7 +217,7 @@ START_TEST(keys_that_crowd_one_bucket_are_found)
     enum { CROWD = 3 * TCB_BUCKET_SLOTS * TCB_BUCKET_PROBES };
     int32_t keys[CROWD + 1];
     for (int32_t key = 0, count = 0; count <= CROWD; key++)
-        if (tcb_home_bucket(tcb_key_hash(TCB_AS_I32, &key, 0), CROWD) == CROWD - 1)
+        if (tcb_home_bucket(tcb_part_hash(&int_part, &key, 0), CROWD) == CROWD - 1)
             keys[count++] = key;
     int32_t left_out = keys[CROWD / 2];
     keys[CROWD / 2] = keys[CROWD];
@@ -166,8 +236,8 @@ START_TEST(keys_with_one_label_are_told_apart)
 {
     const tcb_string twins[] = {{"item152418", sizeof "item152418" - 1},
                                 {"item382411", sizeof "item382411" - 1}};
-    require((uint32_t)tcb_key_hash(TCB_AS_STRING, &twins[0], 0) ==
-            (uint32_t)tcb_key_hash(TCB_AS_STRING, &twins[1], 0));
+    require((uint32_t)tcb_part_hash(&string_part, &twins[0], 0) ==
+            (uint32_t)tcb_part_hash(&string_part, &twins[1], 0));
     for (size_t rows = 1; rows <= 2; rows++) {
         tcb_table *table = fixture_table(TCB_STRING, twins, rows, _i);
         for (size_t i = 0, row; i < 2; i++) {
@@ -185,7 +255,7 @@ START_TEST(keys_that_differ_past_the_hashed_bytes_are_told_apart)
 {
     static const char text[1100];
     const tcb_string keys[] = {{text, 1026}, {text, 1023}, {text, 1025}, {text, 1024}};
-    ck_assert_uint_eq(tcb_key_hash(TCB_AS_STRING, &keys[0], 0), XXH3_64bits(text, 1024));
+    ck_assert_uint_eq(tcb_part_hash(&string_part, &keys[0], 0), XXH3_64bits(text, 1024));
     tcb_table *table = fixture_table(TCB_STRING, keys, TCB_COUNT_OF(keys), _i);
     const tcb_index *index = fixture_index(table);
     tcb_matches matches;
@@ -223,6 +293,14 @@ static void search_damaged_table(const tcb_table *table, const int64_t *keys)
         require_rows_in_table(tcb_index_find(index, &key, 1, &matches, NULL), &matches);
         require_rows_in_table(tcb_index_range(index, &key, 1, NULL, 0, &matches, NULL), &matches);
         require_rows_in_table(tcb_index_at_or_below(index, &key, 1, &matches, NULL), &matches);
+    }
+    for (int nearest = 0; index && nearest < 2; nearest++) {
+        uint32_t rows[DAMAGED_ROWS];
+        status = (nearest ? tcb_index_at_or_below_many : tcb_index_find_many)(
+            index, &(tcb_key_column){TCB_AS_I64, keys}, 1, DAMAGED_ROWS, rows, NULL, NULL);
+        require(status >= 0 || status == TCB_ERR_CORRUPT);
+        for (size_t i = 0; status >= 0 && i < DAMAGED_ROWS; i++)
+            require(rows[i] < DAMAGED_ROWS || rows[i] == TCB_NO_ROW32);
     }
 }
 
@@ -310,6 +388,7 @@ TCase *stored_case(void)
     TCase *tests = tcase_create("stored");
     tcase_add_test(tests, stored_bytes_are_pinned);
     tcase_add_test(tests, larger_indexes_are_pinned);
+    tcase_add_loop_test(tests, the_bytes_do_not_depend_on_the_window, 0, 2);
     tcase_add_test(tests, the_head_ends_root_and_the_block_precedes_the_data);
     tcase_add_test(tests, stored_indexes_are_listed_and_used);
     tcase_add_loop_test(tests, keys_that_crowd_one_bucket_are_found, 0, INDEX_KINDS);
