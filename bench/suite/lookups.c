@@ -71,12 +71,15 @@ static uint64_t find_in_batches(const void *context, trial *attempt)
     uint64_t total = 0;
     for (size_t done = 0; done < PICKS; done += CALL_KEYS) {
         uint32_t rows[CALL_KEYS];
-        for (size_t i = 0; i < CALL_KEYS; i++) {
-            tcb_matches found;
-            must((work->at_or_below ? tcb_index_at_or_below : tcb_index_find)(
-                work->index, &keys[done + i], 1, &found, &failure));
-            rows[i] = (uint32_t)found.row;
-        }
+        /* Taking the values out of the keys is on our clock. */
+        tcb_value values[CALL_KEYS];
+        for (size_t i = 0; i < CALL_KEYS; i++)
+            if (keys->as == TCB_AS_STRING)
+                values[i].string = keys[done + i].value.string;
+            else
+                ((int64_t *)values)[i] = keys[done + i].value.i64;
+        must((work->at_or_below ? tcb_index_at_or_below_many : tcb_index_find_many)(
+            work->index, &(tcb_key_column){keys->as, values}, 1, CALL_KEYS, rows, NULL, &failure));
         must(tcb_fill_rows(work->binding, rows, CALL_KEYS, work->records, &failure));
         for (size_t i = 0; i < CALL_KEYS; i++)
             total += digest_record(&work->layout, work->records + i * work->layout.size);
