@@ -171,7 +171,7 @@ static tcb_status search_ordinals(const tcb_index *index, const uint64_t *ordina
 static tcb_status search_lower_bounds(const tcb_index *index, const uint64_t *ordinals,
                                       size_t count, uint32_t *positions, tcb_error *error)
 {
-    uint64_t before[LOOKUP_BATCH], reached[LOOKUP_BATCH];
+    uint64_t before[LOOKUP_BATCH] = {0}, reached[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
         before[i] = ordinals[i] - (ordinals[i] != 0);
     TCB_TRY(search_ordinals(index, before, count, positions, reached, error));
