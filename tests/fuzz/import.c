@@ -1,5 +1,6 @@
 /* Any text is refused with one message, or gives a sound table that survives `tcb cat` and another
- * import. An input is two bytes of options, perhaps a schema and a form feed, and then the text. */
+ * import. An input is three bytes of options, perhaps a schema and a form feed, and then the text.
+ */
 #include <stdlib.h>
 #include <tcbmap/crypto.h>
 #include <unistd.h>
@@ -8,7 +9,7 @@
 #include "import/import.h"
 #include "print/rows.h"
 
-enum { OPTION_BYTES = 2, MOST_CELLS = 1 << 14 };
+enum { OPTION_BYTES = 3, MOST_CELLS = 1 << 14 };
 
 typedef struct imported {
     tcb_schema *schema; /* NULL if the text was refused */
@@ -37,6 +38,12 @@ static import_options choose_options(unsigned *bits)
     options.date_order = (date_order)choose(bits, ORDER_MONTH_FIRST + 1);
     options.exact = choose(bits, 2);
     options.infer_absence = choose(bits, 2);
+    options.no_header = choose(bits, 2);
+    options.quotes = (quote_rule)choose(bits, QUOTES_DOUBLE + 1);
+    options.has_escapes = choose(bits, 2);
+    options.decimal_mark = "\0.,"[choose(bits, 3)];
+    options.footer_lines = choose(bits, 2);
+    options.rows_at = choose(bits, 2) ? "a.b" : NULL;
     return options;
 }
 
@@ -52,7 +59,7 @@ static tcb_schema *take_schema(tcb_string *text)
 }
 
 /* A few bytes of schema can ask for gigabytes of absent elements. */
-static bool is_small(const draft *rows)
+static bool is_small(const staged_table *rows)
 {
     size_t count;
     uint64_t row_cells = 0;
@@ -70,7 +77,7 @@ static void count_failure(void *context, const char *message)
     (void)snprintf(fuzz_error.message, sizeof fuzz_error.message, "%s", message);
 }
 
-static imported write_draft(draft *rows)
+static imported write_rows(staged_table *rows)
 {
     imported table;
     size_t count;
@@ -79,7 +86,7 @@ static imported write_draft(draft *rows)
     const tcb_writer_options options = {.layout = TCB_LAYOUT_RAW, .bare = true};
     demand_ok(tcb_schema_create(fields, count, NULL, &table.schema, &fuzz_error));
     demand_ok(tcb_writer_open(&options, &table.writer, &fuzz_error));
-    demand_ok(import_write(rows, import_row_count(rows), table.writer, &fuzz_error));
+    demand_ok(import_write(rows, table.writer, &fuzz_error));
     demand_ok(
         tcb_writer_finish_memory(table.writer, &table.bytes.data, &table.bytes.size, &fuzz_error));
     return table;
@@ -90,9 +97,9 @@ static imported import_file(FILE *file, import_options options)
     size_t failures = 0;
     options.on_message = count_failure;
     options.context = &failures;
-    draft *rows = import_read(file, &options);
+    staged_table *rows = import_read(file, &options);
     demand(failures == (rows ? 0 : 1));
-    imported table = rows && is_small(rows) ? write_draft(rows) : (imported){0};
+    imported table = rows && is_small(rows) ? write_rows(rows) : (imported){0};
     import_free(rows);
     return table;
 }
@@ -140,7 +147,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const printed_formats[] = {"csv", "jsonl", "json"};
     if (size < OPTION_BYTES)
         return 0;
-    unsigned bits = data[0] | (unsigned)data[1] << 8;
+    unsigned bits = data[0] | (unsigned)data[1] << 8 | (unsigned)data[2] << 16;
     import_options options = choose_options(&bits);
     tcb_string text = {(const char *)data + OPTION_BYTES, size - OPTION_BYTES};
     tcb_schema *schema = take_schema(&text);

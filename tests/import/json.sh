@@ -8,7 +8,7 @@ for text in '{"a":1}\n\n{"b":"2"}' '\xEF\xBB\xBF [\r\n{ "a" : 1 },\r\n{"b":"2","
 done
 gives '[]' ''
 gives '{"a":-0,"b":9007199254740993,"c":"x\\u0000y","d":"2020-01-02","e":"true"}' \
-    '{"a":-0.0,"b":9007199254740993,"c":"x\u0000y","d":"2020-01-02T00:00:00","e":"true"}'
+    '{"a":-0.0,"b":9007199254740993,"c":"x\u0000y","d":"2020-01-02","e":"true"}'
 gives '{"a":1.50,"b":1.5}{"a":"x","b":"NaN"}' '{"a":"1.50","b":1.5}{"a":"x","b":"NaN"}'
 typed 'string double'
 gives '{"a":NaN,"b":[-Infinity,1]}' '{"a":"NaN","b":["-Infinity",1.0]}'
@@ -32,6 +32,23 @@ refused '{"a":1}\n{"b":1}' --schema schema
 said 'line 2' '"a"' absent
 refused '{"a":1,"z":2}' --schema schema
 said '"z"' 'no such column'
+
+wrapped='{"n":2,"a.b":{"x":[{"no":1}],"rows":[{"id":1},{"id":2},{"id":3}],"y":"]"},"z":null}'
+refused "$wrapped"
+said '--rows-at a.b.rows'
+gives "$wrapped" '{"id":1}{"id":2}{"id":3}' --rows-at a.b.rows
+gives '{"d":[{"id":1}]}\n{"d":[]}\n{"d":[{"id":2}]}' '{"id":1}{"id":2}' --rows-at d
+gives '{"d":[{"id":1}]}' '{"d.id":[1]}' --format jsonl
+refused "$wrapped" --rows-at a.b.none
+said 'no member "none"'
+refused "$wrapped" --rows-at n
+said 'an array of rows'
+refused '{"d":[{"id":1}],"z":' --rows-at d
+said ends
+refused '{"axe":{"id":1},"bow":{"id":2}}'
+said 'object of objects'
+refused '{"d":[]}' --format json
+said '--rows-at d'
 
 refused '{"a":1}\n{"a":18446744073709551616}'
 said 'line 2' '"a"' 18446744073709551616

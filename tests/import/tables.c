@@ -1,4 +1,4 @@
-/* Random tables, long enough to cross many windows, tape blocks and batches. */
+/* Random tables, long enough to cross many chunks and batches. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,43 +9,6 @@
 #include "text/value_text.h"
 
 enum { ROWS = 12000, WORD_SIZE = 64 };
-
-typedef struct imported {
-    tcb_writer *writer;
-    tcb_table *table; /* NULL if the text was refused */
-    size_t messages;
-} imported;
-
-static void count_message(void *context, const char *message)
-{
-    *(size_t *)context += strncmp(message, "note: ", 6) != 0;
-}
-
-static imported import_text(char *text, size_t size, import_options options)
-{
-    imported result = {0};
-    options.on_message = count_message;
-    options.context = &result.messages;
-    FILE *file = fmemopen(text, size, "r");
-    require(file);
-    draft *rows = import_read(file, &options);
-    require(fclose(file) == 0);
-    if (!rows)
-        return result;
-    const uint8_t *bytes;
-    assert_ok(tcb_writer_open(NULL, &result.writer, &test_error));
-    assert_ok(import_write(rows, import_row_count(rows), result.writer, &test_error));
-    import_free(rows);
-    assert_ok(tcb_writer_finish_memory(result.writer, &bytes, &size, &test_error));
-    assert_ok(tcb_open_memory(bytes, size, NULL, &result.table, &test_error));
-    return result;
-}
-
-static void close_imported(imported result)
-{
-    tcb_close(result.table);
-    tcb_writer_close(result.writer);
-}
 
 /* A value of some type in some spelling, or a near miss. 9 is any digit, and f any hex digit. */
 static void make_word(test_random *random, char *word)
@@ -148,7 +111,7 @@ static char *import_word(const char *format, const char *word, size_t row)
     for (const char *c = format; *c; c++)
         size +=
             (size_t)(*c == '@' ? sprintf(text + size, "%s", word) : sprintf(text + size, "%c", *c));
-    imported result = import_text(text, size, (import_options){.separator = '|'});
+    imported result = import_text(text, size, (import_options){.separator = '|', .header_line = 1});
     require(result.table);
     const tcb_column *column = tcb_column_at(result.table, 0);
     tcb_type type = tcb_column_type(column);
@@ -203,20 +166,9 @@ START_TEST(damaged_text_gives_a_table_or_one_message)
         if (i % 5 == 0)
             size -= test_random_below(&random, size);
         imported result = import_text(text, size, (import_options){.format = IMPORT_DETECT});
-        require(result.messages == (result.table ? 0U : 1U));
+        require(result.failures == (result.table ? 0U : 1U));
         close_imported(result);
         free(text);
-    }
-}
-END_TEST
-
-START_TEST(the_row_limit_is_exact)
-{
-    char text[] = "a\n1\n2\n3\n";
-    for (size_t limit = 2; limit <= 3; limit++) {
-        imported result = import_text(text, strlen(text), (import_options){.row_limit = limit});
-        ck_assert((result.table != NULL) == (limit == 3));
-        close_imported(result);
     }
 }
 END_TEST
@@ -227,6 +179,5 @@ TCase *tables_case(void)
     tcase_add_loop_test(cases, a_column_of_strings_keeps_every_spelling, 0, 4);
     tcase_add_test(cases, the_order_of_rows_changes_no_number);
     tcase_add_test(cases, damaged_text_gives_a_table_or_one_message);
-    tcase_add_test(cases, the_row_limit_is_exact);
     return cases;
 }

@@ -25,8 +25,8 @@ gives 'a\n1e3\n-0\n2\nNaN\n' '{"a":1000.0}{"a":-0.0}{"a":2.0}{"a":"NaN"}'
 gives 'a,b\n,""\nTRUE,x\nfalse,\n' '{"a":null,"b":""}{"a":true,"b":"x"}{"a":false,"b":null}'
 typed 'bool? string?'
 gives 'a,b\n2020-03-04,2020-03-04 05:06:07.5+00:00\n' \
-    '{"a":"2020-03-04T00:00:00","b":"2020-03-04T05:06:07.5000000Z"}'
-typed 'datetime datetime_utc'
+    '{"a":"2020-03-04","b":"2020-03-04T05:06:07.5000000Z"}'
+typed 'date datetime_utc'
 gives 'a\n2020-03-04 05:06\n2020-03-04T05:06Z\n' '{"a":"2020-03-04 05:06"}{"a":"2020-03-04T05:06Z"}'
 gives 'a\n7B7D9F6A-1E2C-4C1A-9A5F-2B6D0C3E4F51\n' '{"a":"7b7d9f6a-1e2c-4c1a-9a5f-2b6d0c3e4f51"}'
 typed uuid

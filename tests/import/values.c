@@ -119,7 +119,8 @@ START_TEST(a_double_is_inferred_only_if_it_keeps_every_digit)
         (void)snprintf(rounded, sizeof rounded, "%.*e", places, value);
         *format_double(shortest, value) = '\0';
         bool kept = strcmp(text, rounded) == 0 || strcmp(text, shortest) == 0;
-        if (kept != (class_of(&(cell){string_of(text), CELL_BARE}, false) != SEEN_TEXT))
+        if (kept !=
+            (class_of(&(cell){string_of(text), CELL_BARE}, MARKS_POINT_ASSUMED) != SEEN_TEXT))
             ck_abort_msg("%s is misjudged", text);
     }
 }
@@ -133,9 +134,9 @@ START_TEST(printed_doubles_are_inferred_as_doubles)
                                 : ldexp((double)(test_random_next(&random) >> 11), i % 120 - 120);
         char text[VALUE_TEXT_SIZE];
         cell shortest = {text_between(text, format_double(text, value)), CELL_BARE};
-        require(type_for(class_of(&shortest, false)).element == TCB_DOUBLE);
+        require(type_for(class_of(&shortest, MARKS_POINT_ASSUMED)).element == TCB_DOUBLE);
         cell full = {{text, (size_t)snprintf(text, sizeof text, "%.16e", value)}, CELL_BARE};
-        require(type_for(class_of(&full, false)).element == TCB_DOUBLE);
+        require(type_for(class_of(&full, MARKS_POINT_ASSUMED)).element == TCB_DOUBLE);
     }
 }
 END_TEST

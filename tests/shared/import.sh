@@ -1,5 +1,5 @@
 #!/bin/bash
-# The exporter's files from their rows, and real CSV files with no options.
+# The exporter's files from their rows, small files as people bring them, and real CSV files with no options.
 [[ -d $TCB_SHARED/corpus ]] || exit 77
 # shellcheck source=tests/import/common.bash
 . "$TCB_SOURCE/tests/import/common.bash"
@@ -11,6 +11,8 @@ for version in 103 106 107; do
         cmp out.tcb "${rows%.jsonl}.tcb"
     done
 done
+
+python3 -B "$TCB_SOURCE/tests/shared/imports.py" "$TCB" "$TCB_SHARED/imports"
 
 mkdir game
 tar -xJf "$TCB_SHARED/data/game-csv.tar.xz" -C game

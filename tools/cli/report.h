@@ -13,7 +13,6 @@ enum { EXIT_USAGE = 2 };
 /* The exit status of a command that fails: 1, unless the command gives 1 another meaning. */
 extern int failure_status;
 
-#define PRINTF_LIKE(at, first) TCB_PRINTF(at, first)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline size_t smaller(size_t a, size_t b)

@@ -5,9 +5,10 @@
 #include "text/json.h"
 
 typedef enum cell_kind {
-    CELL_BARE,    /* a CSV field without quotes */
-    CELL_QUOTED,  /* what was between the quotes */
-    CELL_ESCAPED, /* the same, with its own quotes still doubled */
+    CELL_BARE,         /* a CSV field without quotes */
+    CELL_QUOTED,       /* what was between the quotes */
+    CELL_BARE_ESCAPED, /* as those two, with doubled quotes or backslashes still to decode */
+    CELL_QUOTED_ESCAPED,
     CELL_JSON_NULL,
     CELL_JSON_WORD,   /* a number, true, false or NaN, as spelt */
     CELL_JSON_STRING, /* decoded */
@@ -15,7 +16,7 @@ typedef enum cell_kind {
 } cell_kind;
 
 /* The readers leave this many bytes readable after a cell's text. */
-enum { CELL_PADDING = 16 };
+enum { CELL_PADDING = JSON_PADDING };
 
 typedef struct cell {
     tcb_string text;
@@ -24,7 +25,12 @@ typedef struct cell {
 
 static inline bool cell_is_csv(const cell *value)
 {
-    return value->kind <= CELL_ESCAPED;
+    return value->kind <= CELL_QUOTED_ESCAPED;
+}
+
+static inline bool cell_is_escaped(const cell *value)
+{
+    return value->kind == CELL_BARE_ESCAPED || value->kind == CELL_QUOTED_ESCAPED;
 }
 
 static inline cell cell_of_node(const json_node *node)

@@ -1,84 +1,24 @@
-/* CSV and TSV: finding the header, then handing each field to its column. */
-#include <stdlib.h>
+#include "import/csv.h"
 
-#include "import/dialect.h"
-#include "import/fast_path.h"
-#include "import/readers.h"
-#include "import/records.h"
-#include "text/unicode.h"
+#include <stdlib.h>
 
 enum { LARGEST_SAMPLE = 1 << 24 };
 
-/* Rows of one sort that deserve a note. */
-typedef struct tally {
-    size_t count, first_line;
-} tally;
-
-typedef struct csv_reader {
-    draft *table;
+typedef struct header_reader {
+    staged_table *table;
     input *in;
     splitter split;
-    size_t next_line;
-    draft_column **columns; /* one for each field of the header */
-    size_t width;
-    size_t named_width; /* without the nameless columns at the end */
-    bool keeps_blank_rows;
-    unsigned never_null; /* SEEN_ bits */
-    tally blank_rows, short_rows;
-} csv_reader;
-
-static void count_row(tally *rows, size_t line)
-{
-    if (rows->count++ == 0)
-        rows->first_line = line;
-}
-
-static bool refuse_record(const csv_reader *csv, split_result result)
-{
-    const draft *table = csv->table;
-    if (result == SPLIT_TOO_WIDE)
-        return REFUSE(table, "line %zu: over the limit of %d columns", table->line,
-                      TCB_MAX_DESCRIPTORS);
-    size_t index = csv->split.count - 1, line = table->line + csv->split.inner_lines;
-    excerpt value = excerpt_of(text_after(csv->split.cells[index].text, 1));
-    const char *cause = result == SPLIT_UNCLOSED_QUOTE
-                            ? "is not closed"
-                            : "is not closed at the end of a field; double the quotes within one";
-    if (index >= csv->width)
-        return REFUSE(table, "line %zu, column %zu: the quote before %s %s", line, index + 1,
-                      value.text, cause);
-    draft_say_at(table, line, csv->columns[index], "the quote before %s %s", value.text, cause);
-    return false;
-}
-
-/* At the end of the input it succeeds with a record of no fields. */
-static bool next_record(csv_reader *csv)
-{
-    csv->table->line = csv->next_line;
-    split_result result;
-    while ((result = split_record(&csv->split)) == SPLIT_END) {
-        if (csv->in->finished) {
-            csv->split.count = 0;
-            return true;
-        }
-        csv->in->at += csv->split.at - csv->in->at;
-        if (!input_extend(csv->in))
-            return false;
-        splitter_start(&csv->split, csv->in);
-    }
-    csv->next_line += 1 + csv->split.inner_lines;
-    return result == SPLIT_RECORD || refuse_record(csv, result);
-}
+    csv_format format;
+} header_reader;
 
 /* Skips a line without regard to quotes. */
-static bool skip_line(csv_reader *csv)
+static bool skip_line(staged_table *table, input *in)
 {
-    input *in = csv->in;
     size_t size = 0;
     for (;;) {
         while (in->at[size] != '\n' && in->at[size] != '\r')
             size++;
-        if (in->finished || in->at + size + 1 < in->end)
+        if (in->finished || in->at + size < in->end)
             break;
         if (!input_extend(in))
             return false;
@@ -86,17 +26,18 @@ static bool skip_line(csv_reader *csv)
     in->at += size + (memcmp(in->at + size, "\r\n", 2) == 0 ? 2 : 1);
     if (in->at > in->end)
         in->at = in->end;
-    csv->next_line++;
+    table->line++;
     return true;
 }
 
 static bool read_sample(input *in)
 {
+    size_t largest = smaller(LARGEST_SAMPLE, longest_row(in->options) / 4);
     for (;;) {
         size_t lines = 0;
         for (const char *c = in->at; c < in->end && lines < SAMPLE_RECORDS; c++)
             lines += *c == '\n' || *c == '\r';
-        if (lines == SAMPLE_RECORDS || in->finished || in->end - in->at > LARGEST_SAMPLE)
+        if (lines == SAMPLE_RECORDS || in->finished || (size_t)(in->end - in->at) > largest)
             return true;
         if (!input_extend(in))
             return false;
@@ -112,212 +53,240 @@ static char announced_separator(const input *in)
     return (char)(announced ? line[4] : 0);
 }
 
-/* Leaves the header as the current record. */
-static bool reach_header(csv_reader *csv, char usual_separator)
+static bool choose_layout(header_reader *reader, char usual_separator)
 {
-    draft *table = csv->table;
-    char announced = announced_separator(csv->in);
-    if (announced && !skip_line(csv))
+    staged_table *table = reader->table;
+    const import_options *options = table->options;
+    input *in = reader->in;
+    char announced = announced_separator(in);
+    if (announced && !skip_line(table, in))
         return false;
-    while (csv->next_line < table->options->header_line && csv->in->at < csv->in->end)
-        if (!skip_line(csv))
+    while (table->line < options->header_line && (in->at < in->end || !in->finished))
+        if (!skip_line(table, in))
             return false;
-    if (!read_sample(csv->in))
+    if (!read_sample(in))
         return false;
-    char separator = (char)(table->options->separator ? table->options->separator : announced);
-    dialect found = find_dialect(table, csv->in, separator, usual_separator);
-    csv->split.separator = found.separator;
-    csv->split.trims = found.trims;
-    table->separator = found.separator;
-    splitter_start(&csv->split, csv->in);
+    char separator = (char)(options->separator ? options->separator : announced);
+    csv_layout layout = reader->format.layout = find_layout(table, in, separator, usual_separator);
+    reader->split.dialect = layout.dialect;
+    table->separator = layout.dialect.separator;
+    table->marks = options->decimal_mark == '.'   ? MARKS_POINT
+                   : options->decimal_mark == ',' ? MARKS_COMMA
+                   : table->separator == ';'      ? MARKS_EITHER
+                                                  : MARKS_POINT_ASSUMED;
 
-    excerpt title = {""};
-    for (size_t i = 0; i <= found.records_above; i++) {
-        if (!next_record(csv))
+    size_t first = table->line + layout.first_line, header = table->line + layout.header_line;
+    if (layout.verdict == HEADER_IN_DOUBT)
+        return REFUSE(table,
+                      "the header may be line %zu, or line %zu under a title; give --header-line "
+                      "%zu or --header-line %zu",
+                      first, header, first, header);
+    if (layout.verdict == HEADER_IS_DATA)
+        return REFUSE(table,
+                      "line %zu looks like the rows under it; give --no-header if it is a row, or "
+                      "--header-line %zu if it has the names",
+                      header, header);
+    if (layout.verdict == HEADER_OF_YEARS)
+        say(options, "note: line %zu was taken as the header; if it is a row, give --no-header",
+            header);
+    return true;
+}
+
+/* Splits the record at the start of the window. At the end of the input it has no fields. */
+static bool peek_record(header_reader *reader)
+{
+    for (input *in = reader->in;;) {
+        splitter_start(&reader->split, in->at, in->end, in->finished);
+        split_result result = split_record(&reader->split);
+        if (result != SPLIT_END || in->finished)
+            return result <= SPLIT_END ||
+                   refuse_record(reader->table, NULL, &reader->split, result);
+        if (!input_extend(in))
             return false;
-        if (i < found.records_above && !title.text[0] && !record_is_blank(&csv->split))
-            title = excerpt_of(csv->split.cells[0].text);
     }
-    if (found.records_above)
-        draft_say(
-            table, "note: the header is line %zu; skipped %s%s (see --header-line)", table->line,
-            title.text[0] ? "what is above it, from " : "the blank rows above it", title.text);
-    if (csv->split.count == 0 || (record_is_blank(&csv->split) && !table->options->schema))
+}
+
+static void pass_record(header_reader *reader)
+{
+    reader->in->at += reader->split.at - reader->in->at;
+    reader->table->line += 1 + reader->split.inner_lines;
+}
+
+/* Leaves the header, or without one the first row, as the current record. */
+static bool reach_header(header_reader *reader)
+{
+    staged_table *table = reader->table;
+    const splitter *split = &reader->split;
+    size_t above = reader->format.layout.records_above;
+    /* Without a header, a schema tells the width, and may make rows of blank lines. */
+    if (table->options->no_header && table->options->schema)
+        return true;
+    excerpt title = {""};
+    for (size_t i = 0; i < above; i++, pass_record(reader)) {
+        if (!peek_record(reader))
+            return false;
+        if (!title.text[0] && !record_is_blank(split))
+            title = excerpt_of(split->cells[0].text);
+    }
+    if (above)
+        say(table->options, "note: the table starts on line %zu; skipped %s%s (see --header-line)",
+            table->line, title.text[0] ? "what is above it, from " : "the blank rows above it",
+            title.text);
+    if (!peek_record(reader))
+        return false;
+    if (split->count == 0 || (record_is_blank(split) && !table->options->schema))
         return REFUSE(table, "is empty: there is no header");
     return true;
 }
 
-static bool add_named_column(csv_reader *csv, const char *name, size_t index)
+static bool add_field_column(header_reader *reader, const char *name)
 {
-    draft *table = csv->table;
-    draft_column *column = name[0] ? draft_find(table, name) : NULL;
-    if (column && column->in_header)
-        return REFUSE(table, "line %zu, column %zu: the name %s is repeated", table->line,
-                      index + 1, excerpt_of(string_of(name)).text);
-    if (!column && !(column = draft_add_column(table, name)))
+    staged_table *table = reader->table;
+    csv_format *format = &reader->format;
+    staged_column *column = name[0] ? table_find(table, name) : NULL;
+    if (!column && !(column = table_add_column(table, name)))
         return false;
-    csv->columns[csv->width++] = column;
-    column->in_header = true;
+    format->positions[format->width++] = column->position;
     column->is_optional = !name[0];
     if (name[0])
-        csv->named_width = csv->width;
+        format->named_width = format->width;
     return true;
 }
 
-static bool read_header(csv_reader *csv)
+static bool number_columns(header_reader *reader)
 {
-    draft *table = csv->table;
-    csv->columns = allocate(csv->split.count, sizeof(draft_column *));
-    size_t typed = 0;
-    for (size_t i = 0; i < csv->split.count; i++) {
-        const cell *field = &csv->split.cells[i];
+    const staged_table *table = reader->table;
+    size_t width = table->options->schema ? table->schema_count : reader->split.count;
+    reader->format.positions = allocate(width, sizeof(size_t));
+    bool done = true;
+    for (size_t i = 0; done && i < width; i++) {
+        char *name = table->options->schema ? allocate_text("%s", table->columns[i]->name)
+                                            : allocate_text("c%zu", i + 1);
+        done = add_field_column(reader, name);
+        free(name);
+    }
+    return done && (width || REFUSE(reader->table, "has no header, and the schema has no columns"));
+}
+
+/* The header's names while they are made distinct. */
+typedef struct header_names {
+    char **names;
+    size_t count;
+    name_map written; /* each name in the header or made for it */
+    name_map uses;    /* how often a name has been met, or the last suffix that it got */
+} header_names;
+
+/* The second `item` becomes item_2. A field with no name is c<N> if that has been declared. */
+static void make_distinct(const staged_table *table, header_names *header, size_t index)
+{
+    char *name = header->names[index], *other = NULL;
+    const staged_column *declared = table_find(table, name);
+    const char *key = declared && name[0] ? declared->name : name;
+    size_t uses = names_find(&header->uses, key);
+    if (!name[0]) {
+        other = allocate_text("c%zu", index + 1);
+        if (names_find(&header->written, other) != NO_POSITION ||
+            !(table_find(table, other) || table_type_option(table, other)))
+            other[0] = '\0';
+    } else if (uses == NO_POSITION) {
+        names_set(&header->uses, key, 1);
+        return;
+    } else {
+        do {
+            free(other);
+            other = allocate_text("%s_%zu", name, ++uses);
+        } while (names_find(&header->written, other) != NO_POSITION);
+        names_set(&header->uses, key, uses);
+        names_set(&header->written, other, index);
+        if (uses == 2)
+            say(table->options, "note: the name %s is repeated, so column %zu is %s",
+                excerpt_of(string_of(name)).text, index + 1, excerpt_of(string_of(other)).text);
+    }
+    free(name);
+    header->names[index] = other;
+}
+
+static bool read_names(header_reader *reader, header_names *header)
+{
+    staged_table *table = reader->table;
+    const splitter *split = &reader->split;
+    header->names = allocate(split->count + 1, sizeof(char *));
+    if (reader->format.layout.shape == ROWS_START_WITH_NAMES) {
+        header->names[header->count++] = allocate(1, 1);
+        say(table->options, "note: the rows have one field more than the header, so their first "
+                            "fields are taken as row names, in column c1");
+    }
+    for (size_t i = 0; i < split->count; i++) {
+        const cell *field = &split->cells[i];
         if (memchr(field->text.data, 0, field->text.size) || !is_utf8(field->text))
             return REFUSE(table, "line %zu, column %zu: %s shows that the file is not UTF-8; %s",
                           table->line, i + 1, excerpt_of(field->text).text, ENCODING_ADVICE);
-        char *name = name_in_cell(field, table->options->exact);
-        bool added = add_named_column(csv, name, i);
-        free(name);
-        if (!added)
-            return false;
-        typed += !(class_of(field, false) & SEEN_TEXT);
+        char *name = name_in_cell(field, split->dialect.has_escapes, table->options->exact);
+        names_set(&header->written, name, header->count);
+        header->names[header->count++] = name;
     }
-    if (!table->options->schema && 2 * typed >= csv->width)
-        draft_say(table, "note: line %zu was taken as the header, though it looks like data",
-                  table->line);
     return true;
 }
 
-static bool compare_with_schema(csv_reader *csv)
+static bool name_columns(header_reader *reader)
 {
-    const draft *table = csv->table;
-    bool all_nullable = true;
-    for (size_t i = 0; i < table->declared_count; i++) {
-        const draft_column *column = table->columns[i];
-        all_nullable &= column->field.type.nullable;
-        if (column->in_header)
-            continue;
-        draft_say(table, "%sthe header (line %zu) lacks the schema's column %s",
-                  column->field.type.nullable ? "note: " : "", table->line,
-                  excerpt_of(string_of(column->name)).text);
-        if (!column->field.type.nullable)
-            return false;
+    header_names header = {0};
+    bool done = read_names(reader, &header);
+    reader->format.positions = allocate(header.count, sizeof(size_t));
+    for (size_t i = 0; done && i < header.count; i++)
+        make_distinct(reader->table, &header, i);
+    for (size_t i = 0; i < header.count; i++) {
+        done = done && add_field_column(reader, header.names[i]);
+        free(header.names[i]);
     }
-    csv->keeps_blank_rows =
-        table->options->schema && !table->options->infer_absence ? all_nullable : csv->width == 1;
-    return true;
+    free((void *)header.names);
+    names_free(&header.written);
+    names_free(&header.uses);
+    return done;
 }
 
-/* Quotes keep a --null word as text, except the empty one, which has no other use. */
-static bool is_absent(const draft *table, const cell *field)
+static bool compare_with_schema(header_reader *reader)
 {
-    bool is_bare = field->kind == CELL_BARE, is_empty = field->text.size == 0;
-    return (is_bare && is_empty) ||
-           ((is_bare || is_empty) && draft_is_null_word(table, field->text));
-}
-
-static bool add_field(csv_reader *csv, draft_column *column, cell *field)
-{
-    draft *table = csv->table;
-    if (field->kind == CELL_ESCAPED)
-        field->text = undouble_quotes(field->text, csv->in->at + (field->text.data - csv->in->at));
-    else if (is_absent(table, field))
-        return true;
-    if (field->text.data[0] == '\'' && !table->options->exact)
-        field->text = unguard_formula(field->text);
-    return column_add(table, column, field);
-}
-
-static bool add_fields(csv_reader *csv)
-{
-    const size_t row = csv->table->rows, count = csv->split.count;
-    const unsigned never_null = csv->never_null;
-    draft_column *const *columns = csv->columns;
-    cell *cells = csv->split.cells;
-    for (size_t i = 0; i < count; i++)
-        if (!add_familiar(columns[i], row, never_null, &cells[i]) &&
-            !add_field(csv, columns[i], &cells[i]))
-            return false;
-    return true;
-}
-
-/* The end of a code block that was copied along with the table. */
-static bool is_code_fence(const splitter *split)
-{
-    return split->count == 1 && texts_equal(split->cells[0].text, string_of("```"));
-}
-
-static bool skip_code_fence(const draft *table)
-{
-    draft_say(table, "note: skipped the code fence on line %zu", table->line);
-    return true;
-}
-
-/* One word above fields like these may be a title just as well as a name. */
-static void note_other_separator(const draft *table, const cell *field)
-{
-    tcb_string text = field->text;
-    if (field->kind == CELL_BARE && !table->options->schema && !table->options->separator &&
-        (memchr(text.data, ';', text.size) || memchr(text.data, '\t', text.size)))
-        draft_say(table, "note: line %zu, %s, was read as one column; see --separator", table->line,
-                  excerpt_of(text).text);
-}
-
-static bool add_record(csv_reader *csv)
-{
-    draft *table = csv->table;
-    const splitter *split = &csv->split;
-    bool is_blank = record_is_blank(split);
-    if (csv->width == 1 && split->count == 1)
-        is_blank &= split->cells[0].text.size == 0;
-    else if (is_code_fence(split))
-        return skip_code_fence(table);
-    if (is_blank) {
-        if (csv->keeps_blank_rows)
-            return draft_end_row(table);
-        count_row(&csv->blank_rows, table->line);
-        return true;
+    staged_table *table = reader->table;
+    csv_format *format = &reader->format;
+    bool *is_named = allocate(table->column_count, sizeof(bool)), any_required = false;
+    size_t named = 0;
+    for (size_t i = 0; i < format->width; i++) {
+        named += !is_named[format->positions[i]];
+        is_named[format->positions[i]] = true;
     }
-    if (split->count > csv->width)
-        return REFUSE(table,
-                      "line %zu, column %zu: too many fields, from %s on; the header has %zu. "
-                      "Quote a value that holds the separator, or see --header-line",
-                      table->line, csv->width + 1, excerpt_of(split->cells[csv->width].text).text,
-                      csv->width);
-    if (csv->width == 1 && table->rows == 0)
-        note_other_separator(table, &split->cells[0]);
-    if (split->count < csv->named_width)
-        count_row(&csv->short_rows, table->line);
-    return add_fields(csv) && draft_check_row(table) && draft_end_row(table);
-}
-
-static bool read_rows(csv_reader *csv)
-{
-    const draft *table = csv->table;
-    csv->never_null = classes_never_null(table->options);
-    for (;;) {
-        if (!next_record(csv))
-            return false;
-        if (csv->split.count == 0)
-            break;
-        if (!add_record(csv))
-            return false;
+    bool done = named == format->width ||
+                REFUSE(table, "line %zu: a name is repeated, in another case", table->line);
+    for (size_t i = 0; done && i < table->schema_count; i++) {
+        const staged_column *column = table->columns[i];
+        any_required |= column->is_required;
+        if (!is_named[i] && column->is_required)
+            done =
+                REFUSE(table, "the header (line %zu) lacks the schema's column %s; see --no-header",
+                       table->line, column_label(column).text);
+        else if (!is_named[i])
+            say(table->options, "note: the header (line %zu) lacks the schema's column %s",
+                table->line, column_label(column).text);
     }
-    if (csv->blank_rows.count)
-        draft_say(table, "note: skipped %zu blank row%s, from line %zu", csv->blank_rows.count,
-                  csv->blank_rows.count == 1 ? "" : "s", csv->blank_rows.first_line);
-    if (csv->short_rows.count)
-        draft_say(table, "note: too few fields in %zu row%s, from line %zu; the rest are absent",
-                  csv->short_rows.count, csv->short_rows.count == 1 ? "" : "s",
-                  csv->short_rows.first_line);
-    return true;
+    free(is_named);
+    bool has_absence_rules = table->options->schema && !table->options->infer_absence;
+    format->keeps_blank_rows = has_absence_rules ? !any_required : format->width == 1;
+    return done;
 }
 
-bool read_csv(draft *table, input *in, char usual_separator)
+bool read_csv(staged_table *table, input *in, char usual_separator)
 {
-    csv_reader csv = {.table = table, .in = in, .next_line = 1};
-    bool done = reach_header(&csv, usual_separator) && read_header(&csv) &&
-                compare_with_schema(&csv) && read_rows(&csv);
-    splitter_free(&csv.split);
-    free(csv.columns);
+    const import_options *options = table->options;
+    header_reader reader = {.table = table, .in = in};
+    bool done = choose_layout(&reader, usual_separator) && reach_header(&reader) &&
+                (options->no_header ? number_columns(&reader) : name_columns(&reader)) &&
+                compare_with_schema(&reader) && check_type_options(table);
+    if (done && !options->no_header)
+        pass_record(&reader);
+    splitter_free(&reader.split);
+    bool is_usual_csv = options->quotes == QUOTES_DETECT && table->separator != '\t';
+    reader.format.quotes = is_usual_csv ? QUOTES_DOUBLE : options->quotes;
+    done = done && read_csv_rows(table, in, &reader.format);
+    free(reader.format.positions);
     return done;
 }

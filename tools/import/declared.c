@@ -1,54 +1,74 @@
-/* Values of declared types, where the file's habits matter: decimal commas and orders of dates. */
+#include "import/declared.h"
+
 #include "import/column.h"
-#include "import/infer.h"
 #include "text/parse.h"
 
-/* The classes of value that need no more checks in a column of this type. */
-static unsigned classes_like(tcb_type type)
+static unsigned classes_taken_by_element(tcb_element element)
 {
-    switch (type.element) {
-    case TCB_STRING: return type.logical == TCB_PLAIN ? SEEN_TEXT : SEEN_OTHER;
+    switch (element) {
+    case TCB_STRING: return SEEN_TEXT;
     case TCB_ENUM:
-    case TCB_INT:
-    case TCB_DOUBLE: return SEEN_INT;
-    case TCB_BIGINT: return type.logical == TCB_PLAIN ? SEEN_ANY_INTEGER : SEEN_OTHER;
-    default: return SEEN_OTHER;
+    case TCB_INT: return SEEN_INT;
+    case TCB_BIGINT: return SEEN_ANY_INTEGER;
+    case TCB_DOUBLE: return SEEN_INT | SEEN_BIGINT | SEEN_ANY_MARK;
+    case TCB_BOOL: return SEEN_BOOL;
+    case TCB_UUID: return SEEN_UUID;
+    case TCB_FLOAT: /* by way of a double it would be rounded twice */
+    case TCB_UNKNOWN: break;
     }
+    return 0;
 }
 
-static const char *store_value(draft_column *column, survey *values, const tcb_value *value)
+unsigned classes_taken_by(tcb_type type)
 {
-    tcb_type type = column->field.type;
-    tcb_ctype ctype = tcb_element_ctype(type.element);
-    bool is_integer = ctype == TCB_AS_I32 || ctype == TCB_AS_I64;
-    values->seen |= classes_like(type);
-    values->texts += ctype == TCB_AS_STRING;
-    if (is_integer)
-        tape_put(&column->values, ITEM_INTEGER, ctype == TCB_AS_I32 ? value->i32 : value->i64);
-    else if (ctype == TCB_AS_STRING)
-        tape_put_text(&column->values, value->string);
-    else
-        tape_put_with(&column->values, ITEM_VALUE, (int64_t)tcb_ctype_size(ctype), value,
-                      tcb_ctype_size(ctype));
-    return NULL;
+    if (type.array)
+        return 0;
+    switch (type.logical) {
+    case TCB_PLAIN: return classes_taken_by_element(type.element);
+    case TCB_DATE: return SEEN_DATE;
+    case TCB_DATETIME:
+    case TCB_DATETIME_UTC: return SEEN_DATE | SEEN_DATETIME | SEEN_DATETIME_UTC;
+    case TCB_TIMESPAN:
+    case TCB_DECIMAL:
+    case TCB_UINT64:
+    case TCB_BYTES: break;
+    }
+    return 0;
 }
 
-/* Returns `otherwise` if it is no such date. */
-static const char *store_local_date(const draft *table, draft_column *column, survey *values,
-                                    tcb_string text, const char *otherwise)
+static void put_value(staged_column *column, const tcb_value *value)
+{
+    tcb_ctype ctype = tcb_element_ctype(column->field.type.element);
+    if (ctype == TCB_AS_I32 || ctype == TCB_AS_I64)
+        items_put(&column->items, ITEM_INTEGER, ctype == TCB_AS_I32 ? value->i32 : value->i64);
+    else if (ctype == TCB_AS_STRING)
+        items_put_with(&column->items, ITEM_TEXT, (int64_t)value->string.size, value->string.data,
+                       value->string.size);
+    else
+        items_put_with(&column->items, ITEM_VALUE, (int64_t)tcb_ctype_size(ctype), value,
+                       tcb_ctype_size(ctype));
+}
+
+/* Each put_ function below returns NULL, or why the text is no value of the column's type. This one
+ * returns `otherwise` if the text is no local date at all. */
+static const char *put_local_date(const staged_table *table, staged_column *column, profile *values,
+                                  tcb_string text, const char *otherwise)
 {
     int64_t day_first, month_first;
     bool as_day = scan_local_date(text, ORDER_DAY_FIRST, &day_first);
     bool as_month = scan_local_date(text, ORDER_MONTH_FIRST, &month_first);
     if (!as_day && !as_month)
         return otherwise;
+    const char *problem = check_ticks(as_day ? day_first : month_first, column->field.type);
+    if (problem)
+        return problem;
     if (as_day != as_month && column->date_order == ORDER_UNKNOWN)
         column->date_order = as_day ? ORDER_DAY_FIRST : ORDER_MONTH_FIRST;
 
     if (column->date_order == ORDER_UNKNOWN && day_first != month_first) {
-        survey_remember(values, table, text);
-        values->seen |= SEEN_DATETIME;
-        tape_put_with(&column->values, ITEM_TWO_DATES, day_first, &month_first, sizeof month_first);
+        remember_odd_value(values, table, text);
+        values->seen |= SEEN_TWO_DATES;
+        items_put_with(&column->items, ITEM_TWO_DATES, day_first, &month_first, sizeof month_first);
         return NULL;
     }
     bool month_leads = column->date_order == ORDER_MONTH_FIRST;
@@ -56,48 +76,57 @@ static const char *store_local_date(const draft *table, draft_column *column, su
         return "has the day first, but earlier dates or --date-order put the month first";
     if (!month_leads && !as_day)
         return "has the month first, but earlier dates or --date-order put the day first";
-    return store_value(column, values, &(tcb_value){.i64 = month_leads ? month_first : day_first});
+    put_value(column, &(tcb_value){.i64 = month_leads ? month_first : day_first});
+    return NULL;
 }
 
-static const char *store_marked_number(const draft *table, draft_column *column, survey *values,
-                                       const scanned_number *number, tcb_string text)
+static const char *put_number(const staged_table *table, staged_column *column, profile *values,
+                              const scanned_number *number, tcb_string text)
 {
     tcb_value value;
     const char *problem = convert_number(number, column->field.type, &value);
     if (problem)
         return problem;
-    values->seen |= class_of_mark(number);
+    values->seen |= class_of_mark(number) & SEEN_ANY_MARK;
     if (number_may_be_grouped(number))
-        survey_remember(values, table, text);
-    return store_value(column, values, &value);
+        remember_odd_value(values, table, text);
+    put_value(column, &value);
+    return NULL;
 }
 
-static const char *try_to_store(const draft *table, draft_column *column, survey *values,
-                                const cell *field)
+static const char *put_field(staged_table *table, staged_column *column, profile *values,
+                             const cell *field)
 {
     tcb_type type = column->field.type;
     tcb_string trimmed = trim_spaces(field->text);
-    bool is_number = type.logical == TCB_PLAIN && tcb_element_ctype(type.element) >= TCB_AS_I32 &&
-                     tcb_element_ctype(type.element) <= TCB_AS_F64;
-    bool may_have_comma = table->separator == ';' || table->separator == '\t';
-    scanned_number number;
-    if (may_have_comma && is_number && cell_is_csv(field) && scan_number(trimmed, &number))
-        return store_marked_number(table, column, values, &number, trimmed);
-
-    if (!may_have_comma && type.element == TCB_DOUBLE)
-        values->seen |= SEEN_ANY_POINT;
+    if (is_number_type(type)) {
+        /* A declared number may have a decimal comma between tabs too. */
+        decimal_marks marks = !cell_is_csv(field) ? MARKS_POINT_ASSUMED
+                              : table->marks == MARKS_POINT_ASSUMED && table->separator == '\t'
+                                  ? MARKS_EITHER
+                                  : table->marks;
+        char ungrouped[UNGROUPED_SIZE];
+        scanned_number number;
+        if (scan_number_with(trimmed, marks, ungrouped, &number))
+            return put_number(table, column, values, &number, trimmed);
+        if (scan_number(trimmed, &number))
+            return "is not a plain number with this file's decimal mark; see --decimal";
+    }
+    if (type.logical == TCB_BYTES)
+        items_reserve(&table->scratch, field->text.size);
     tcb_value value;
-    const char *problem = parse_value(field->text, type, &value, (char *)field->text.data);
+    const char *problem = parse_value(field->text, type, &value, (char *)table->scratch.start);
     if (!problem)
-        return store_value(column, values, &value);
-    if (type.logical == TCB_DATETIME || type.logical == TCB_DATETIME_UTC)
-        return store_local_date(table, column, values, trimmed, problem);
+        put_value(column, &value);
+    else if (tcb_logical_is_time(type.logical) && type.logical != TCB_TIMESPAN)
+        return put_local_date(table, column, values, trimmed, problem);
     return problem;
 }
 
-bool store_declared(draft *table, draft_column *column, survey *values, const cell *value)
+bool put_declared(staged_table *table, staged_column *column, profile *values, const cell *value)
 {
-    const char *problem = try_to_store(table, column, values, value);
+    const char *problem = put_field(table, column, values, value);
+    values->seen |= SEEN_DECLARED | (column->fast_classes & ~(unsigned)SEEN_ANY_MARK);
     return !problem ||
            REFUSE_CELL(table, column, "%s %s (the type is %s)", excerpt_of(value->text).text,
                        problem, tcb_type_name(column->field.type).text);

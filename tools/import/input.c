@@ -4,29 +4,45 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The window stays in the second-level cache. */
-enum { FIRST_CAPACITY = 1 << 17, RAW_CAPACITY = 1 << 16, ROW_LIMIT = 1 << 30 };
+#include "cli/report.h"
+#include "import/signature.h"
+#include "text/slice.h"
+
+/* A window and its items stay in the second-level cache. */
+enum { FIRST_WINDOW_SIZE = 1 << 18, RAW_CAPACITY = 1 << 16, LONGEST_ROW = 1 << 30 };
+
+size_t longest_row(const import_options *options)
+{
+    /* A row is in memory several times over: as text, as items and in the store. */
+    uint64_t share = options->memory_limit ? options->memory_limit / 8 : LONGEST_ROW;
+    return (size_t)TCB_MIN(TCB_MAX(share, 4 * FIRST_WINDOW_SIZE), LONGEST_ROW);
+}
+
+void resize_text_buffer(text_buffer *buffer, size_t capacity)
+{
+    *buffer = (text_buffer){reallocate(buffer->bytes, 1, capacity + INPUT_PADDING), capacity};
+}
 
 static bool read_bytes(input *in, char *bytes, size_t *size, size_t capacity)
 {
     size_t count = fread(bytes + *size, 1, capacity - *size, in->file);
     *size += count;
     in->bytes_read += count;
-    return !ferror(in->file) || REFUSE(in->table, "cannot be read: %s", strerror(errno));
+    return !ferror(in->file) || REFUSE(in, "cannot be read: %s", strerror(errno));
 }
 
 static bool read_plain(input *in, size_t *size)
 {
-    bool done = read_bytes(in, in->buffer, size, in->capacity);
-    in->finished = feof(in->file);
+    bool done = read_bytes(in, in->at, size, in->window_size);
+    in->is_exhausted = feof(in->file);
     return done;
 }
 
 static bool read_converted(input *in, size_t *size)
 {
-    char *out = in->buffer + *size;
-    size_t room = in->capacity - *size;
-    for (bool full = false; !full && !in->finished;) {
+    char *out = in->at + *size;
+    size_t room = in->window_size - *size;
+    for (bool full = false; !full && !in->is_exhausted;) {
         if (!read_bytes(in, in->raw, &in->raw_size, RAW_CAPACITY))
             return false;
         /* The last call has no input, for converters that hold a character back. */
@@ -36,73 +52,176 @@ static bool read_converted(input *in, size_t *size)
             iconv(in->converter, last ? NULL : &rest, &in->raw_size, &out, &room) == (size_t)-1;
         full = stopped && errno == E2BIG;
         if (stopped && !full && (errno != EINVAL || feof(in->file)))
-            return REFUSE(in->table, "byte %" PRIu64 " is not %s; check --encoding",
-                          in->bytes_read - in->raw_size, in->table->options->encoding);
+            return REFUSE(in, "byte %" PRIu64 " is not %s; check --encoding",
+                          in->bytes_read - in->raw_size, in->options->encoding);
         memmove(in->raw, rest, in->raw_size);
-        in->finished = last && !full;
+        in->is_exhausted = last && !full;
     }
-    *size = in->capacity - room;
+    *size = in->window_size - room;
     return true;
+}
+
+static bool refuse_spool(input *in, const tcb_error *error)
+{
+    return REFUSE(in, "cannot look ahead in a temporary file: %s; see TMPDIR, or give --quote",
+                  error->message);
+}
+
+static bool write_spool(input *in, const char *start, const char *end)
+{
+    tcb_error error;
+    size_t size = (size_t)(end - start);
+    in->has_spool = in->has_spool || tcb_file_open_temporary(&in->spool, &error) == TCB_OK;
+    if (!in->has_spool || tcb_file_write_at(in->spool, in->spool_size, start, size, &error) < 0)
+        return refuse_spool(in, &error);
+    in->spool_offset = in->spool_size += size;
+    return true;
+}
+
+static bool read_spool(input *in, size_t *size)
+{
+    while (in->spool_offset < in->spool_size && *size < in->window_size) {
+        tcb_error error = {.message = "it was cut short"};
+        size_t got;
+        if (tcb_file_read_at(in->spool, in->spool_offset, in->at + *size, in->window_size - *size,
+                             &got, &error) < 0 ||
+            got == 0)
+            return refuse_spool(in, &error);
+        in->spool_offset += got;
+        *size += got;
+    }
+    return true;
+}
+
+static bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+/* Ends the window within the `size` bytes that have been read. */
+static void set_end(input *in, size_t size)
+{
+    const char *start = in->at;
+    size_t kept = size - (size && !in->finished && start[size - 1] == '\r');
+    for (size_t lines = in->options->footer_lines; lines && kept; lines--) {
+        kept -= start[kept - 1] == '\n';
+        kept -= kept && start[kept - 1] == '\r';
+        while (kept && !is_line_end(start[kept - 1]))
+            kept--;
+    }
+    memset(in->at + size, '\n', INPUT_PADDING);
+    in->end = in->at + kept;
+    in->held = size - kept;
+    in->covered = *in->end;
+    *in->end = '\n';
+}
+
+static bool fill_window(input *in, size_t *size)
+{
+    size_t before = *size;
+    if (!read_spool(in, size))
+        return false;
+    if (!in->is_exhausted && *size < in->window_size &&
+        !(in->raw ? read_converted(in, size) : read_plain(in, size)))
+        return false;
+    in->finished = in->is_exhausted && in->spool_offset == in->spool_size;
+    return !in->is_spooling || write_spool(in, in->at + before, in->at + *size);
 }
 
 bool input_extend(input *in)
 {
-    size_t size = (size_t)(in->end - in->at);
-    if (size >= ROW_LIMIT)
-        return REFUSE(in->table, "line %zu: over the limit of 1 GiB for a row; is a quote open?",
-                      in->table->line);
-    memmove(in->buffer, in->at, size);
-    if (size > in->capacity / 2 && in->capacity <= ROW_LIMIT) {
-        in->capacity = in->capacity < ROW_LIMIT / 2 ? 2 * in->capacity : ROW_LIMIT + FIRST_CAPACITY;
-        in->buffer = reallocate(in->buffer, 1, in->capacity + INPUT_PADDING);
+    size_t size = (size_t)(in->end - in->at) + in->held;
+    if (in->finished)
+        return true;
+    if (size >= longest_row(in->options))
+        return REFUSE(in, "near byte %" PRIu64 ": " LONG_ROW_FAULT, in->bytes_read - size);
+    *in->end = in->covered;
+    if (in->mark && in->mark_offset < 0) {
+        in->is_spooling = true;
+        if (!write_spool(in, in->mark, in->end + in->held))
+            return false;
     }
-    bool done = in->raw ? read_converted(in, &size) : read_plain(in, &size);
-    in->at = in->buffer;
-    in->end = in->buffer + size;
-    memset(in->end, '\n', INPUT_PADDING);
-
-    const import_options *options = in->table->options;
-    if (done && options->on_progress)
-        options->on_progress(options->context, in->bytes_read, in->table->rows);
+    in->mark = NULL;
+    memmove(in->buffer.bytes, in->at, size);
+    if (size > in->window_size / 2)
+        in->window_size = size + smaller(size, longest_row(in->options) - size + FIRST_WINDOW_SIZE);
+    if (in->buffer.capacity < in->window_size)
+        resize_text_buffer(&in->buffer, in->window_size);
+    in->at = in->buffer.bytes;
+    bool done = fill_window(in, &size);
+    set_end(in, size);
     return done;
 }
 
-/* UTF-16 and UTF-32 can pass for UTF-8 with NULs in it, and compressed files fail oddly. */
-static bool check_start(const input *in)
+void input_swap_buffer(input *in, text_buffer *other)
 {
-    size_t size = (size_t)(in->end - in->at);
-    if (size >= 4 && memcmp(in->at, "TCB", 4) == 0)
-        return REFUSE(in->table, "is a TCB file already; tcb convert rewrites those");
-    if (memchr(in->at, 0, size < 2 ? size : 2) || (unsigned char)in->at[0] >= 0xFE)
-        return REFUSE(in->table, "is not UTF-8; " ENCODING_ADVICE);
-    if (memcmp(in->at, "PK\3\4", 4) == 0 || memcmp(in->at, "\x1F\x8B", 2) == 0 ||
-        memcmp(in->at, "\3757zXZ", 5) == 0)
-        return REFUSE(in->table, "is compressed or a workbook; unpack it, or save it as CSV");
-    return true;
+    size_t visible = (size_t)(in->end - in->at), size = visible + in->held;
+    if (!other->bytes || other->capacity < size)
+        resize_text_buffer(other, size);
+    memcpy(other->bytes, in->at, size);
+    memset(other->bytes + size, '\n', INPUT_PADDING);
+    text_buffer old = in->buffer;
+    in->buffer = *other;
+    *other = old;
+    in->at = in->buffer.bytes;
+    in->end = in->at + visible;
 }
 
-bool input_open(input *in, FILE *file, const draft *table)
+void input_mark(input *in)
 {
-    *in = (input){.table = table, .file = file, .capacity = FIRST_CAPACITY};
-    in->at = in->end = in->buffer = reallocate(NULL, 1, in->capacity + INPUT_PADDING);
-    const char *encoding = table->options->encoding;
+    int64_t offset = in->raw ? -1 : ftello(in->file);
+    in->mark = in->at;
+    in->mark_offset = offset < 0 ? -1 : offset - (in->end - in->at) - (int64_t)in->held;
+}
+
+bool input_rewind(input *in)
+{
+    if (in->mark) {
+        in->at = in->mark;
+        in->mark = NULL;
+        return true;
+    }
+    if (in->is_spooling) {
+        in->is_spooling = false;
+        in->spool_offset = 0;
+    } else {
+        in->bytes_read -= (uint64_t)(ftello(in->file) - in->mark_offset);
+        in->is_exhausted = false;
+        if (fseeko(in->file, in->mark_offset, SEEK_SET) != 0)
+            return REFUSE(in, "cannot be read again: %s", strerror(errno));
+    }
+    in->at = in->end;
+    in->held = 0;
+    in->finished = false;
+    return input_extend(in);
+}
+
+bool input_open(input *in, FILE *file, const import_options *options)
+{
+    *in = (input){.options = options, .file = file, .window_size = FIRST_WINDOW_SIZE};
+    resize_text_buffer(&in->buffer, in->window_size);
+    in->at = in->end = in->buffer.bytes;
+    const char *encoding = options->encoding;
     if (encoding) {
         in->converter = iconv_open("UTF-8", encoding);
         if ((intptr_t)in->converter == -1)
-            return REFUSE(table, "--encoding %s is not known; iconv -l lists the names", encoding);
+            return REFUSE(in, "--encoding %s is not known; iconv -l lists the names", encoding);
         in->raw = allocate(RAW_CAPACITY, 1);
     }
     if (!input_extend(in))
         return false;
-    while (memcmp(in->at, "\xEF\xBB\xBF", 3) == 0)
+    while (starts_with(text_between(in->at, in->end), "\xEF\xBB\xBF"))
         in->at += 3;
-    return check_start(in);
+    const char *fault = foreign_format(text_between(in->at, in->end));
+    return !fault || REFUSE(in, "%s", fault);
 }
 
 void input_close(input *in)
 {
     if (in->raw)
         iconv_close(in->converter);
+    if (in->has_spool)
+        tcb_file_close(in->spool);
     free(in->raw);
-    free(in->buffer);
+    free(in->buffer.bytes);
 }

@@ -1,297 +1,316 @@
-/* JSON and JSON Lines: a row from each object, and a column for each path of members. */
+#include "import/json.h"
+
 #include <stdlib.h>
 
-#include "import/fast_path.h"
-#include "import/readers.h"
+#include "import/chunks.h"
 
-/* Objects used as maps make a column of every key, and a table far larger than its text. */
-enum { SPARSE_CELL_LIMIT = 1 << 28, SPARSE_RATIO = 1000 };
-
-/* A failure this near the end of the window may be a token that was cut there. */
+/* A fault this near the end of a chunk may be a token that was cut there. */
 enum { CUT_MARGIN = 16 };
 
+/* What comes next, outside the rows. */
+enum {
+    AT_DOCUMENT,
+    AT_ROW, /* or the array's end */
+    AFTER_ROW,
+    AT_MEMBER, /* of an object on the way to --rows-at, or its end */
+    AFTER_MEMBER
+};
+
+/* The text between two rows, up to what tells a row from an object within one. */
+typedef struct row_border {
+    char text[64];
+    size_t size;
+    size_t row_offset; /* where the second row starts */
+} row_border;
+
 typedef struct json_reader {
-    draft *table;
-    input *in;
-    json_tree row;
-    unsigned never_null; /* SEEN_ bits */
-    draft_column *last_named;
-    uint64_t object_count, member_count;
+    staged_table *table;
+    chunk *text;
+    row_border *border;  /* to learn, or NULL */
+    const char *row_end; /* of the last row in this chunk */
+    staged_column *last_named;
+    bool needs_more; /* a step has failed only because the chunk ends */
 } json_reader;
 
-/* Where an object's members go: into the row, or into one place of the arrays of an owner. */
-typedef struct place {
-    const draft_column *parent; /* whose name comes before theirs, as in stats.hp; or NULL */
-    draft_column *owner;
-    size_t length, index;
-} place;
-
-static bool take_object(json_reader *json, const json_node *object, const place *where);
-
-static cell cell_of(const json_reader *json, const json_node *node)
+static void advance(json_reader *json, const char *to)
 {
-    cell value = cell_of_node(node);
-    if (draft_is_null_word(json->table, value.text))
-        value.kind = CELL_JSON_NULL;
-    return value;
+    const char *at = json->text->at;
+    size_t count = (size_t)(to - at);
+    if (count < 8 || memchr(at, '\n', count) || memchr(at, '\r', count))
+        for (; at < to; at++)
+            json->table->line +=
+                *at == '\n' || (*at == '\r' && (at[1] != '\n' || at + 1 == json->text->end));
+    json->text->at = to;
 }
 
-static bool is_member_named(const draft_column *column, const draft_column *parent, tcb_string name)
+static const char *after_space(const chunk *text, const char *at)
 {
-    size_t start = parent ? parent->name_size + 1 : 0;
-    return column->name_size == start + name.size &&
-           memcmp(column->name + start, name.data, name.size) == 0 &&
-           (!parent || (column->name[start - 1] == '.' &&
-                        memcmp(column->name, parent->name, parent->name_size) == 0));
+    while (at < text->end && is_json_space(*at))
+        at++;
+    return at;
 }
 
-static draft_column *look_up_member(draft *table, const draft_column *parent, tcb_string name)
+/* For a fault at `at`, unless the next chunk may mend it. */
+static bool refuse_text(json_reader *json, const char *at, const char *expected)
 {
-    if (!is_utf8(name) || memchr(name.data, 0, name.size)) {
-        draft_say(table, "line %zu: the name %s is not UTF-8 without NUL; " ENCODING_ADVICE,
-                  table->line, excerpt_of(name).text);
-        return NULL;
-    }
-    size_t start = parent ? parent->name_size + 1 : 0;
-    char *path = allocate(start + name.size + 1, 1);
-    if (parent)
-        *stpcpy(path, parent->name) = '.';
-    memcpy(path + start, name.data, name.size);
-    draft_column *column = draft_find(table, path);
-    if (!column)
-        column = draft_add_column(table, path);
-    free(path);
-    return column;
-}
-
-/* Rows mostly name their members in one order, which spares the lookup. */
-static draft_column *member_column(json_reader *json, const draft_column *parent, tcb_string name)
-{
-    draft_column *before = json->last_named, *column = before ? before->successor : NULL;
-    if (!column || !is_member_named(column, parent, name))
-        column = look_up_member(json->table, parent, name);
-    if (before)
-        before->successor = column;
-    return json->last_named = column;
-}
-
-/* A declared member has an empty array wherever its owner has, even if no object ever names it. */
-static void adopt_declared_members(const draft *table, draft_column *owner)
-{
-    size_t size = owner->name_size;
-    for (size_t i = 0; i < table->declared_count; i++) {
-        draft_column *column = table->columns[i];
-        if (column->field.type.array && !column->owner &&
-            strncmp(column->name, owner->name, size) == 0 && column->name[size] == '.')
-            column_adopt(table, owner, column);
-    }
-}
-
-static bool refuse_repeat(const draft *table, const draft_column *column)
-{
-    return REFUSE_CELL(table, column, "the name is repeated");
-}
-
-/* Gives a member an array in this row, with absent elements until `left` are left. */
-static bool pad_member(draft *table, draft_column *member, size_t length, size_t left)
-{
-    if (member->rows <= table->rows && !column_open_array(table, member, length))
+    const chunk *text = json->text;
+    json->needs_more = !text->is_last && text->end - at <= CUT_MARGIN;
+    if (json->needs_more)
         return false;
-    if (member->elements_left < left)
-        return refuse_repeat(table, member);
-    return column_skip_elements(table, member, member->elements_left - left);
-}
-
-/* NOLINTBEGIN(misc-no-recursion): the parser has limited the depth of the tree. */
-static bool take_array(json_reader *json, draft_column *column, const json_node *array)
-{
-    draft *table = json->table;
-    place inside = {column, column, array->length, 0};
-    if (column->origin == COLUMN_UNDECLARED && !column->has_arrays)
-        adopt_declared_members(table, column);
-    if (!column_open_array(table, column, inside.length))
-        return false;
-    for (const json_node *element = array + 1; inside.index < inside.length;
-         inside.index++, element = node_after(element)) {
-        if (element->kind == NODE_OBJECT && column->origin != COLUMN_DECLARED) {
-            column->is_optional |= element->length > 0;
-            if (!column_skip_elements(table, column, 1) || !take_object(json, element, &inside))
-                return false;
-        } else {
-            cell value = cell_of(json, element);
-            if (!column_add_element(table, column, &value))
-                return false;
-        }
-    }
-    for (draft_column *member = column->first_member; member; member = member->next_member)
-        if (!pad_member(table, member, inside.length, 0))
-            return false;
-    return true;
-}
-
-static bool take_element_member(json_reader *json, draft_column *column, const json_node *node,
-                                const place *where)
-{
-    draft *table = json->table;
-    if (!column->owner)
-        column_adopt(table, where->owner, column);
-    if (column->owner != where->owner)
-        return refuse_repeat(table, column);
-    cell element = cell_of(json, node);
-    return pad_member(table, column, where->length, where->length - where->index) &&
-           column_add_element(table, column, &element);
-}
-
-/* JSON has its own numbers, so a string is never one, and only a string is text. */
-static unsigned classes_of_kind(cell_kind kind)
-{
-    return kind == CELL_JSON_WORD ? SEEN_ANY_NUMBER : kind == CELL_JSON_STRING ? SEEN_TEXT : 0;
-}
-
-static bool take_member(json_reader *json, draft_column *column, const json_node *node,
-                        const place *where)
-{
-    draft *table = json->table;
-    bool is_declared = column->origin == COLUMN_DECLARED;
-    if (node->kind == NODE_OBJECT && !is_declared) {
-        column->is_optional |= node->length > 0;
-        return take_object(json, node, &(place){column, where->owner, where->length, where->index});
-    }
-    if (where->owner)
-        return take_element_member(json, column, node, where);
-    if (column->rows > table->rows)
-        return refuse_repeat(table, column);
-    if (add_familiar(column, table->rows,
-                     json->never_null & classes_of_kind(cell_of_node(node).kind),
-                     &(cell){node->text, cell_of_node(node).kind}))
-        return true;
-    if (node->kind == NODE_ARRAY && (!is_declared || column->field.type.array))
-        return take_array(json, column, node);
-    cell scalar = cell_of(json, node);
-    return scalar.kind == CELL_JSON_NULL || column_add(table, column, &scalar);
-}
-
-static bool take_object(json_reader *json, const json_node *object, const place *where)
-{
-    uint64_t number = ++json->object_count;
-    json->member_count += object->length;
-    for (const json_node *node = object + 1; node < node_after(object); node = node_after(node)) {
-        draft_column *column = member_column(json, where->parent, node->name);
-        if (!column)
-            return false;
-        if (column->last_object == number)
-            return refuse_repeat(json->table, column);
-        column->last_object = number;
-        if (!take_member(json, column, node, where))
-            return false;
-    }
-    return true;
-}
-/* NOLINTEND(misc-no-recursion) */
-
-static void advance(json_reader *json, size_t count)
-{
-    const char *at = json->in->at;
-    if (memchr(at, '\n', count) || memchr(at, '\r', count))
-        for (size_t i = 0; i < count; i++)
-            json->table->line += at[i] == '\n' || (at[i] == '\r' && at[i + 1] != '\n');
-    json->in->at += count;
-}
-
-/* Leaves the window empty only at the end of the input. */
-static bool skip_space(json_reader *json)
-{
-    for (input *in = json->in;; advance(json, 1)) {
-        if (in->end - in->at < 2 && !in->finished && !input_extend(in))
-            return false;
-        if (in->at == in->end || !is_json_space(*in->at))
-            return true;
-    }
-}
-
-static bool refuse_text(const json_reader *json, const char *expected)
-{
-    const input *in = json->in;
-    if (in->at == in->end)
+    advance(json, at);
+    if (at == text->end)
         return REFUSE(json->table, "line %zu: the file ends where %s should be", json->table->line,
                       expected);
-    tcb_string rest = {in->at, strcspn(in->at + 1, "\r\n") + 1};
+    tcb_string rest = {at, strcspn(at + 1, "\r\n") + 1};
     return REFUSE(json->table, "line %zu: expected %s, not %s", json->table->line, expected,
                   excerpt_of(rest).text);
 }
 
-/* Returns the size of its text, or 0 once the cause is reported. */
-static size_t parse_row(json_reader *json)
+/* Parses a value into the table's tree, and returns its end or NULL. */
+static const char *parse_at(json_reader *json, const char *at)
 {
-    for (input *in = json->in;;) {
-        const char *end = parse_json(&json->row, text_between(in->at, in->end));
-        if (end)
-            return (size_t)(end - in->at);
-        if (in->finished || in->end - json->row.fault > CUT_MARGIN) {
-            advance(json, (size_t)(json->row.fault - in->at));
-            return refuse_text(json, json->row.expected);
-        }
-        if (!input_extend(in))
-            return 0;
-    }
+    json_tree *tree = &json->table->row;
+    const char *end = parse_json(tree, text_between(at, json->text->end));
+    if (!end)
+        refuse_text(json, tree->fault, tree->expected);
+    return end;
 }
 
-static bool check_density(const json_reader *json)
+static bool holds_rows(const json_node *node, import_format format)
 {
-    const draft *table = json->table;
-    uint64_t cells = (uint64_t)table->rows * table->column_count;
-    if (table->options->schema || cells < SPARSE_CELL_LIMIT ||
-        cells / SPARSE_RATIO < json->member_count)
+    if (node->kind != NODE_ARRAY)
+        return false;
+    if (node->length && node[1].kind == NODE_OBJECT)
         return true;
-    return REFUSE(table,
-                  "line %zu: %zu columns are over the limit for so few values; are keys used as "
-                  "data? Declaring such an object as a string with --schema keeps it as text",
-                  table->line, table->column_count);
+    return format == IMPORT_JSON && (node->length == 0 || node[1].kind == NODE_ARRAY);
+}
+
+/* The path to the longest array of rows within objects, for the caller to free; or NULL. */
+/* NOLINTNEXTLINE(misc-no-recursion): the parser has limited the depth of the tree. */
+static char *find_rows(const json_node *object, import_format format, int64_t *longest)
+{
+    char *best = NULL;
+    for (const json_node *node = object + 1; node < node_after(object); node = node_after(node)) {
+        char *inner = node->kind == NODE_OBJECT ? find_rows(node, format, longest) : NULL;
+        if (!inner && !(holds_rows(node, format) && node->length > *longest))
+            continue;
+        if (!inner)
+            *longest = node->length;
+        free(best);
+        best = allocate_text("%.*s%s%s", (int)node->name.size, node->name.data, inner ? "." : "",
+                             inner ? inner : "");
+        free(inner);
+    }
+    return best;
+}
+
+static bool is_declared_within(const staged_table *table, const char *path)
+{
+    for (size_t i = 0; i < table->schema_count; i++) {
+        const char *name = table->columns[i]->name;
+        size_t common = smaller(strlen(name), strlen(path));
+        if (strncmp(name, path, common) == 0 &&
+            (name[common] == path[common] || name[common] == '.' || path[common] == '.'))
+            return true;
+    }
+    return table_type_option(table, path) != NULL;
+}
+
+static bool has_only_objects(const json_node *object)
+{
+    for (const json_node *node = object + 1; node < node_after(object); node = node_after(node))
+        if (node->kind != NODE_OBJECT)
+            return false;
+    return object->length > 1;
+}
+
+/* For an object that is all of the input, which may be a wrapper around the rows. */
+static bool check_lone_object(staged_table *table, const json_node *object)
+{
+    if (!table->options->schema && has_only_objects(object))
+        return REFUSE(table, "is one object of objects, not an array of rows; give --format jsonl "
+                             "to read it as one row, or see --rows-at");
+    int64_t longest = -1;
+    char *path = find_rows(object, table->options->format, &longest);
+    bool is_row = !path || is_declared_within(table, path) ||
+                  REFUSE(table,
+                         "is one object, which seems to wrap the rows; give --rows-at %.200s, or "
+                         "--format jsonl to read it as one row",
+                         path);
+    free(path);
+    return is_row;
+}
+
+/* A line break and its indentation mark a row well. Without one, its first name has to. */
+static void learn_border(json_reader *json, const json_node *row)
+{
+    const char *start = json->row_end - 1, *end = row->text.data + 1;
+    if (!memchr(start, '\n', (size_t)(end - start)))
+        end += smaller(strcspn(end, ":\n"), row->text.size - 1);
+    size_t size = smaller((size_t)(end - start), sizeof json->border->text);
+    if (start + size > row->text.data) {
+        memcpy(json->border->text, start, size);
+        json->border->size = size;
+        json->border->row_offset = (size_t)(row->text.data - start);
+    }
+    json->border = NULL;
 }
 
 static bool read_row(json_reader *json)
 {
-    if (*json->in->at != '{')
-        return refuse_text(json, "a row, as an object in { }");
-    size_t size = parse_row(json);
-    if (!size || !take_object(json, json->row.nodes, &(place){0}) ||
-        !draft_check_row(json->table) || !draft_end_row(json->table) || !check_density(json))
+    staged_table *table = json->table;
+    const chunk *text = json->text;
+    if (*text->at != '{')
+        return refuse_text(json, text->at, "a row, as an object in { }");
+    const char *end = parse_at(json, text->at);
+    if (!end)
         return false;
-    advance(json, size);
-    return skip_space(json);
-}
-
-static bool skip_mark(json_reader *json)
-{
-    advance(json, 1);
-    return skip_space(json);
-}
-
-static bool read_array_of_rows(json_reader *json)
-{
-    if (!skip_mark(json))
-        return false;
-    while (*json->in->at != ']') {
-        if (!read_row(json))
-            return false;
-        if (*json->in->at == ']')
-            break;
-        if (*json->in->at != ',')
-            return refuse_text(json, "a comma or ]");
-        if (!skip_mark(json))
+    const json_node *row = table->row.nodes;
+    if (table->rows == 0 && !table->is_fork && table->position.phase == AT_DOCUMENT &&
+        table->options->format != IMPORT_JSON_LINES && after_space(text, end) == text->end) {
+        json->needs_more = !text->is_last;
+        if (json->needs_more || !check_lone_object(table, row))
             return false;
     }
-    return skip_mark(json);
+    if (json->border && json->row_end)
+        learn_border(json, row);
+    if (!add_json_row(table, row, &json->last_named))
+        return false;
+    advance(json, json->row_end = end);
+    return true;
 }
 
-bool read_json(draft *table, input *in)
+/* Passes one character of punctuation. */
+static bool enter(json_reader *json, unsigned phase)
 {
-    json_reader json = {.table = table, .in = in, .never_null = classes_never_null(table->options)};
-    bool done = skip_space(&json);
-    if (done && in->at == in->end && !table->options->schema)
+    json->text->at++;
+    json->table->position.phase = phase;
+    return true;
+}
+
+static bool leave_container(json_reader *json)
+{
+    return enter(json, json->table->position.depth ? AFTER_MEMBER : AT_DOCUMENT);
+}
+
+static bool leave_object(json_reader *json)
+{
+    json_position *position = &json->table->position;
+    const char *path = json->table->options->rows_at;
+    if (position->path_offset <= strlen(path))
+        return REFUSE(json->table, "line %zu: the object has no member %s for --rows-at",
+                      json->table->line, excerpt_of(string_of(path + position->path_offset)).text);
+    if (--position->depth == 0)
+        position->path_offset = 0;
+    return leave_container(json);
+}
+
+/* Enters the member if it is the next on the path of --rows-at, and skips it if not. */
+static bool read_member(json_reader *json)
+{
+    json_position *position = &json->table->position;
+    const chunk *text = json->text;
+    if (*text->at != '"')
+        return refuse_text(json, text->at, "a name in double quotes");
+    const char *at = parse_at(json, text->at);
+    if (!at)
+        return false;
+    tcb_string name = json->table->row.nodes->text, path = string_of(json->table->options->rows_at);
+    if (*(at = after_space(text, at)) != ':')
+        return refuse_text(json, at, "a colon");
+    at = after_space(text, at + 1);
+
+    size_t name_end = position->path_offset + name.size;
+    if (name_end <= path.size && (name_end == path.size || path.data[name_end] == '.') &&
+        memcmp(path.data + position->path_offset, name.data, name.size) == 0) {
+        bool has_rows = name_end == path.size;
+        if (*at != (has_rows ? '[' : '{'))
+            return refuse_text(json, at, has_rows ? "an array of rows" : "an object");
+        advance(json, at);
+        position->path_offset = name_end + 1;
+        position->depth += !has_rows;
+        return enter(json, has_rows ? AT_ROW : AT_MEMBER);
+    }
+    if (position->depth == 1 && texts_equal(name, path))
+        return REFUSE(json->table, "line %zu: the member of --rows-at is repeated",
+                      json->table->line);
+    if (!(at = parse_at(json, at)))
+        return false;
+    if (at == text->end) /* a number may go on */
+        return refuse_text(json, at, "a comma or }");
+    advance(json, at);
+    position->phase = AFTER_MEMBER;
+    return true;
+}
+
+static bool read_document_start(json_reader *json)
+{
+    const char *at = json->text->at;
+    if (!json->table->options->rows_at)
+        return *at == '[' ? enter(json, AT_ROW) : read_row(json);
+    if (*at != '{')
+        return refuse_text(json, at, "an object, for --rows-at");
+    json->table->position.depth = 1;
+    return enter(json, AT_MEMBER);
+}
+
+/* Reads a row, a member or one character. A step that needs more text changes nothing. */
+static bool take_step(json_reader *json)
+{
+    json_position *position = &json->table->position;
+    const char *at = json->text->at;
+    switch (position->phase) {
+    case AT_ROW:
+        if (*at == ']')
+            return leave_container(json);
+        if (!read_row(json))
+            return false;
+        position->phase = AFTER_ROW;
+        return true;
+    case AFTER_ROW:
+        return *at == ','   ? enter(json, AT_ROW)
+               : *at == ']' ? leave_container(json)
+                            : refuse_text(json, at, "a comma or ]");
+    case AT_MEMBER: return *at == '}' ? leave_object(json) : read_member(json);
+    case AFTER_MEMBER:
+        return *at == ','   ? enter(json, AT_MEMBER)
+               : *at == '}' ? leave_object(json)
+                            : refuse_text(json, at, "a comma or }");
+    default: return read_document_start(json);
+    }
+}
+
+static bool parse_json_chunk(void *context, staged_table *table, chunk *text)
+{
+    json_reader json = {.table = table, .text = text, .border = text->is_first ? context : NULL};
+    do {
+        advance(&json, after_space(text, text->at));
+        if (text->at == text->end && (!text->is_last || table->position.phase == AT_DOCUMENT))
+            return check_density(table);
+    } while (take_step(&json));
+    return json.needs_more && check_density(table);
+}
+
+static bool cut_json_chunk(void *context, input *in, chunk *text)
+{
+    const row_border *border = context;
+    text->end = in->end;
+    for (const char *at = in->end; (size_t)(at - in->at) >= border->size; at--) {
+        const char *start = at - border->size;
+        if (*start == border->text[0] && memcmp(start, border->text, border->size) == 0) {
+            text->end = start + border->row_offset;
+            break;
+        }
+    }
+    return true;
+}
+
+bool read_json(staged_table *table, input *in)
+{
+    row_border border = {"\n{", 2, 1};
+    bool is_empty = in->finished && after_space(&(chunk){.end = in->end}, in->at) == in->end;
+    if (is_empty && !table->options->schema)
         return REFUSE(table, "is empty; a table of no rows needs --schema");
-    while (done && in->at < in->end)
-        done = *in->at == '[' ? read_array_of_rows(&json) : read_row(&json);
-    free_json_tree(&json.row);
-    return done;
+    return read_chunks(table, in, &(chunk_format){cut_json_chunk, parse_json_chunk, &border}) &&
+           check_type_options(table);
 }

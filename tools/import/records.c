@@ -2,59 +2,45 @@
 
 #include <stdlib.h>
 
+#include "cli/report.h"
+#include "kernels/kernels.h"
 #include "text/formula.h"
+#include "text/slice.h"
 
-enum { BLOCK_SIZE = 64 };
-
-/* The place reached, apart from the splitter so that it can stay in registers. */
-typedef struct search {
-    const char *block;
-    uint64_t stops;
-    char separator;
-} search;
-
-/* The compiler's own vectors, which it lowers to whatever the target has. */
-typedef char byte_vector __attribute__((vector_size(16)));
-typedef uint64_t word_vector __attribute__((vector_size(16)));
-
-/* A bit for each of eight bytes that are 0 or 0xFF: the product adds them up in its top byte. */
-static inline uint64_t gather_bits(uint64_t flags)
+/* The line feed at the end of the text is the last stop, and no caller asks for one after it. */
+static TCB_NOINLINE void find_stops(splitter *split, const char *strip)
 {
-    return (flags & UINT64_C(0x8040201008040201)) * UINT64_C(0x0101010101010101) >> 56;
-}
-
-static uint64_t find_stops(const char *block, char separator)
-{
-    uint64_t stops = 0;
-    TCB_UNROLL
-    for (size_t i = 0; i < BLOCK_SIZE; i += sizeof(byte_vector)) {
-        byte_vector bytes;
-        memcpy(&bytes, block + i, sizeof bytes);
-        word_vector flags = (word_vector)((bytes == separator) | (bytes == '"') | (bytes == '\n') |
-                                          (bytes == '\r'));
-        stops |= (gather_bits(flags[0]) | gather_bits(flags[1]) << 8) << i;
+    const dialect rules = split->dialect;
+    const uint8_t wanted[TCB_MATCHED_BYTES] = {(uint8_t)rules.separator, '\n', '\r',
+                                               rules.has_quoting ? '"' : '\n',
+                                               rules.has_escapes ? '\\' : '\n'};
+    const tcb_kernel_table *kernels = tcb_kernels();
+    uint8_t bits[STRIP_SIZE / 8];
+    for (;; strip += STRIP_SIZE) {
+        size_t size = smaller(STRIP_SIZE, (size_t)(split->end - strip) + 1);
+        kernels->match_bytes((const uint8_t *)strip, (size + 63) / 64, wanted, bits);
+        size_t count = kernels->list_bits(bits, size, true, 0, split->stops);
+        split->stops_end = split->stops + count;
+        if (count)
+            break;
     }
-    return stops;
+    split->strip = strip;
+    split->next_stop = split->stops;
 }
 
-/* The line feed at the end of the window ends every search. */
-static inline const char *next_stop(search *from)
+static inline const char *next_stop(splitter *split)
 {
-    while (from->stops == 0) {
-        from->block += BLOCK_SIZE;
-        from->stops = find_stops(from->block, from->separator);
-    }
-    const char *stop = from->block + tcb_lowest_bit(from->stops);
-    from->stops &= from->stops - 1;
-    return stop;
+    if (split->next_stop == split->stops_end)
+        find_stops(split, split->strip + STRIP_SIZE);
+    return split->strip + *split->next_stop++;
 }
 
-void splitter_start(splitter *split, const input *in)
+void splitter_start(splitter *split, const char *at, const char *end, bool finished)
 {
-    split->at = split->block = in->at;
-    split->end = in->end;
-    split->finished = in->finished;
-    split->stops = find_stops(split->block, split->separator);
+    split->at = at;
+    split->end = end;
+    split->finished = finished;
+    find_stops(split, at);
 }
 
 void splitter_free(splitter *split)
@@ -62,107 +48,163 @@ void splitter_free(splitter *split)
     free(split->cells);
 }
 
-/* A quote in a field that does not start with one is an inch mark, or the like. */
-static const char *end_of_bare_field(search *from, const char *stop)
+static bool is_escape(const splitter *split, const char *stop)
 {
-    while (*stop == '"')
-        stop = next_stop(from);
+    return *stop == '\\' && split->dialect.has_escapes;
+}
+
+/* Passes what a backslash escapes, if that is a stop. Returns how many lines it ends. */
+static size_t skip_escaped(splitter *split, const char *backslash)
+{
+    const char *c = backslash + 1;
+    if (c == split->end)
+        return 0;
+    bool ends_line = *c == '\n' || *c == '\r';
+    if (ends_line || *c == '\\' || *c == split->dialect.separator ||
+        (*c == '"' && split->dialect.has_quoting))
+        next_stop(split);
+    if (c[0] == '\r' && c[1] == '\n' && c + 1 != split->end)
+        next_stop(split);
+    return ends_line;
+}
+
+/* Each of these reads on in `field` from its stop, and returns the stop that ends it. A quote in a
+ * field that does not start with one is an inch mark, or the like. */
+static const char *finish_bare_field(splitter *split, const char *stop, cell *field)
+{
+    for (; *stop == '"' || is_escape(split, stop); stop = next_stop(split)) {
+        if (*stop == '\\') {
+            field->kind = CELL_BARE_ESCAPED;
+            split->inner_lines += skip_escaped(split, stop);
+        }
+    }
+    field->text = text_between(field->text.data, stop);
     return stop;
 }
 
-/* Reads a field whose first stop is a quote, and moves `*stop` to the one that ends it. */
-static split_result split_at_quote(splitter *split, search *from, const char **stop, cell *field)
+/* NULL for a fault. */
+static const char *finish_quoted_field(splitter *split, const char *open, cell *field,
+                                       split_result *fault)
 {
-    if (field->text.size && !(split->trims && trim_spaces(field->text).size == 0)) {
-        *stop = end_of_bare_field(from, *stop);
-        field->text = text_between(field->text.data, *stop);
-        return SPLIT_RECORD;
-    }
-    const char *open = *stop, *close;
+    const char *close;
     size_t lines = 0;
     bool spans_fields = false;
     *field = (cell){text_between(open, split->end), CELL_QUOTED};
-    while (*(close = next_stop(from)) != '"' || close[1] == '"') {
-        if (close == split->end)
-            return split->finished ? SPLIT_UNCLOSED_QUOTE : SPLIT_END;
+    while (*(close = next_stop(split)) != '"' || close[1] == '"') {
+        if (close == split->end) {
+            *fault = split->finished ? SPLIT_UNCLOSED_QUOTE : SPLIT_END;
+            split->quotes_matter = true;
+            return NULL;
+        }
         if (*close == '"') {
-            field->kind = CELL_ESCAPED;
-            next_stop(from);
+            field->kind = CELL_QUOTED_ESCAPED;
+            next_stop(split);
+        } else if (is_escape(split, close)) {
+            field->kind = CELL_QUOTED_ESCAPED;
+            lines += skip_escaped(split, close);
         } else {
             spans_fields = true;
             lines += *close == '\n' || (*close == '\r' && close[1] != '\n');
         }
     }
-    *stop = next_stop(from);
-    if (**stop != '"' && trim_spaces(text_between(close + 1, *stop)).size == 0) {
+    split->quotes_matter |= spans_fields;
+    const char *stop = next_stop(split);
+    if (*stop != '"' && !is_escape(split, stop) &&
+        (stop == close + 1 || trim_spaces(text_between(close + 1, stop)).size == 0)) {
         field->text = text_between(open + 1, close);
         split->inner_lines += lines;
-        return SPLIT_RECORD;
+        return stop;
     }
+    split->quotes_matter = true;
+    field->text = text_between(open, stop);
     /* Many programs write tab-separated text with no quoting at all. */
-    if (split->separator != '\t' || spans_fields)
-        return SPLIT_STRAY_QUOTE;
-    *stop = end_of_bare_field(from, *stop);
-    *field = (cell){text_between(open, *stop), CELL_BARE};
-    return SPLIT_RECORD;
+    if (split->dialect.separator != '\t' || spans_fields) {
+        *fault = SPLIT_STRAY_QUOTE;
+        return NULL;
+    }
+    bool may_hold_escapes = field->kind == CELL_QUOTED_ESCAPED && split->dialect.has_escapes;
+    field->kind = may_hold_escapes ? CELL_BARE_ESCAPED : CELL_BARE;
+    return finish_bare_field(split, stop, field);
 }
 
-static bool make_room(splitter *split)
+static const char *finish_field(splitter *split, const char *stop, cell *field, split_result *fault)
 {
-    if (split->capacity > TCB_MAX_DESCRIPTORS)
-        return false;
-    split->capacity = 2 * split->capacity + 1;
+    bool opens = *stop == '"' && (field->text.size == 0 ||
+                                  (split->dialect.trims && trim_spaces(field->text).size == 0));
+    return opens ? finish_quoted_field(split, stop, field, fault)
+                 : finish_bare_field(split, stop, field);
+}
+
+static void make_room(splitter *split, size_t count)
+{
+    if (split->capacity >= split->first + count)
+        return;
+    split->capacity = 2 * (split->first + count);
     split->cells = reallocate(split->cells, split->capacity, sizeof *split->cells);
-    return true;
 }
 
-static split_result end_record(splitter *split, search from, const char *stop)
+static split_result end_record(splitter *split, const char *stop)
 {
-    if (split->end - stop <= (*stop == '\r') && !split->finished)
+    split->is_unended = stop == split->end;
+    if (split->is_unended && !split->finished)
         return SPLIT_END;
     if (stop[0] == '\r' && stop[1] == '\n')
-        stop = next_stop(&from);
+        stop = next_stop(split);
     split->at = stop == split->end ? stop : stop + 1;
-    split->block = from.block;
-    split->stops = from.stops;
-    for (size_t i = 0; split->trims && i < split->count; i++)
-        if (split->cells[i].kind == CELL_BARE)
-            split->cells[i].text = trim_spaces(split->cells[i].text);
+    cell *cells = record_cells(split);
+    for (size_t i = 0; split->dialect.trims && i < split->count; i++)
+        if (cells[i].kind == CELL_BARE || cells[i].kind == CELL_BARE_ESCAPED)
+            cells[i].text = trim_spaces(cells[i].text);
     return SPLIT_RECORD;
 }
 
 split_result split_record(splitter *split)
 {
+    split->inner_lines = split->count = 0;
+    split->quotes_matter = false;
     if (split->at == split->end)
         return SPLIT_END;
-    search from = {split->block, split->stops, split->separator};
-    split->inner_lines = 0;
-    const char *start = split->at;
-    for (size_t count = 0;;) {
-        if (count == split->capacity && !make_room(split))
+    const char separator = split->dialect.separator;
+    for (const char *start = split->at, *stop;; start = stop + 1) {
+        if (split->count > TCB_MAX_DESCRIPTORS)
             return SPLIT_TOO_WIDE;
-        const char *stop = next_stop(&from);
-        cell *field = &split->cells[count++];
-        field->text = text_between(start, stop);
-        field->kind = CELL_BARE;
-        if (*stop != from.separator) {
-            split->count = count;
-            if (*stop == '"') {
-                split_result result = split_at_quote(split, &from, &stop, field);
-                if (result != SPLIT_RECORD)
-                    return result;
-            }
-            if (*stop != from.separator)
-                return end_record(split, from, stop);
+        if (split->next_stop == split->stops_end)
+            find_stops(split, split->strip + STRIP_SIZE);
+        /* The plain fields of this strip, with the state in locals. */
+        const uint32_t *next = split->next_stop, *const last = split->stops_end - 1;
+        const char *const strip = split->strip;
+        make_room(split, split->count + (size_t)(last - next) + 1);
+        cell *field = record_cells(split) + split->count;
+        for (;; next++, field++, start = stop + 1) {
+            stop = strip + *next;
+            field->text = text_between(start, stop);
+            field->kind = CELL_BARE;
+            if (*stop != separator || next == last)
+                break;
         }
-        start = stop + 1;
+        split->next_stop = next + 1;
+        split->count = (size_t)(field - record_cells(split)) + 1;
+
+        split_result fault = SPLIT_RECORD;
+        if ((*stop == '"' || is_escape(split, stop)) &&
+            !(stop = finish_field(split, stop, field, &fault)))
+            return fault;
+        if (*stop != separator)
+            return end_record(split, stop);
     }
+}
+
+void pad_record(splitter *split, size_t count)
+{
+    make_room(split, count);
+    for (size_t i = split->count; i < count; i++)
+        record_cells(split)[i] = (cell){{split->end, 0}, CELL_BARE};
 }
 
 bool record_is_blank(const splitter *split)
 {
     for (size_t i = 0; i < split->count; i++) {
-        const cell *field = &split->cells[i];
+        const cell *field = &record_cells(split)[i];
         if (field->kind != CELL_BARE ||
             (split->count == 1 ? trim_spaces(field->text) : field->text).size)
             return false;
@@ -170,17 +212,33 @@ bool record_is_blank(const splitter *split)
     return true;
 }
 
-tcb_string undouble_quotes(tcb_string text, char *out)
+/* As MySQL and PostgreSQL write them. Before any other letter or digit, the backslash is text. */
+static char *decode_escape(char *out, char c)
 {
-    size_t size = 0;
-    while (text.size) {
-        const char *quote = memchr(text.data, '"', text.size);
-        size_t kept = quote ? (size_t)(quote - text.data) + 1 : text.size;
-        memmove(out + size, text.data, kept);
-        size += kept;
-        text = text_after(text, kept + (quote != NULL));
+    static const char letters[] = "tnrbfv0Z", meanings[] = "\t\n\r\b\f\v\0\x1A";
+    const char *letter = memchr(letters, c, sizeof letters - 1);
+    if (!letter && (is_digit(c) || (lower_case(c) >= 'a' && lower_case(c) <= 'z')))
+        *out++ = '\\';
+    *out++ = *(letter ? &meanings[letter - letters] : &c);
+    return out;
+}
+
+cell decode_cell(const cell *field, bool has_escapes, char *out)
+{
+    const bool is_quoted = field->kind == CELL_QUOTED_ESCAPED;
+    const char *at = field->text.data, *end = at + field->text.size, *start = out;
+    if (!is_quoted && texts_equal(field->text, string_of("\\N")))
+        return (cell){{start, 0}, CELL_BARE};
+    while (at < end) {
+        char c = *at++;
+        if (c == '\\' && has_escapes && at < end) {
+            out = decode_escape(out, *at++);
+        } else {
+            *out++ = c;
+            at += c == '"' && is_quoted;
+        }
     }
-    return (tcb_string){out, size};
+    return (cell){text_between(start, out), is_quoted ? CELL_QUOTED : CELL_BARE};
 }
 
 tcb_string unguard_formula(tcb_string text)
@@ -189,12 +247,11 @@ tcb_string unguard_formula(tcb_string text)
                                                                          : text;
 }
 
-char *name_in_cell(const cell *field, bool exact)
+char *name_in_cell(const cell *field, bool has_escapes, bool exact)
 {
     char *name = allocate(field->text.size + 1, 1);
-    tcb_string text = field->kind == CELL_ESCAPED ? undouble_quotes(field->text, name)
-                      : field->kind == CELL_BARE  ? trim_spaces(field->text)
-                                                  : field->text;
+    cell plain = cell_is_escaped(field) ? decode_cell(field, has_escapes, name) : *field;
+    tcb_string text = plain.kind == CELL_BARE ? trim_spaces(plain.text) : plain.text;
     if (!exact)
         text = unguard_formula(text);
     memmove(name, text.data, text.size);

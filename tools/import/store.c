@@ -1,0 +1,157 @@
+#include "import/store.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Slabs start small, for small inputs. Spilled pieces are joined into extents, read one by one. */
+enum { FIRST_SLAB_SIZE = 1 << 16, LARGEST_SLAB_SIZE = 1 << 22, EXTENT_SIZE = 1 << 18 };
+
+typedef struct slab {
+    struct slab *next;
+    size_t size;
+    uint8_t bytes[];
+} slab;
+
+typedef struct piece {
+    struct piece *next;
+    size_t size;
+    uint8_t bytes[];
+} piece;
+
+typedef struct extent {
+    uint64_t offset;
+    size_t size;
+} extent;
+
+/* Moves on to a slab with that much room. Those that a spill has emptied come first. */
+static void next_slab(item_store *store, size_t room)
+{
+    slab **link = store->current ? &store->current->next : &store->slabs;
+    if (*link && (*link)->size < room) {
+        slab *small = *link;
+        *link = small->next;
+        free(small);
+    }
+    if (!*link || (*link)->size < room) {
+        size_t size = (size_t)TCB_MIN(TCB_MAX(store->held, FIRST_SLAB_SIZE), LARGEST_SLAB_SIZE);
+        size = TCB_MAX(size, room);
+        slab *added = reallocate(NULL, 1, sizeof *added + size + ITEM_ROOM);
+        *added = (slab){*link, size};
+        *link = added;
+    }
+    store->current = *link;
+    store->used = 0;
+}
+
+uint8_t *store_add(item_store *store, piece_list *list, size_t size)
+{
+    size_t room = sizeof(piece) * (2 + size / sizeof(piece));
+    if (!store->current || store->current->size - store->used < room) {
+        store->held += store->current ? store->current->size - store->used : 0;
+        next_slab(store, room);
+    }
+    piece *added = (piece *)(void *)(store->current->bytes + store->used);
+    store->used += room;
+    store->held += room;
+    *added = (piece){NULL, size};
+    *(list->last ? &list->last->next : &list->first) = added;
+    list->last = added;
+    return added->bytes;
+}
+
+tcb_status store_write(item_store *store, piece_list *list, const uint8_t *bytes, size_t size,
+                       tcb_error *error)
+{
+    tcb_status status = store->has_file ? TCB_OK : tcb_file_open_temporary(&store->file, error);
+    if (status != TCB_OK)
+        return status;
+    store->has_file = true;
+    size_t count = list->extent_count;
+    extent *last = count ? &list->extents[count - 1] : NULL;
+    if (last && last->offset + last->size == store->file_size && last->size + size <= EXTENT_SIZE) {
+        last->size += size;
+    } else {
+        if ((count & (count - 1)) == 0)
+            list->extents = reallocate(list->extents, 2 * count + 1, sizeof(extent));
+        list->extents[list->extent_count++] = (extent){store->file_size, size};
+    }
+    store->file_size += size;
+    return tcb_file_write_at(store->file, store->file_size - size, bytes, size, error);
+}
+
+tcb_status store_spill(item_store *store, piece_list *list, tcb_error *error)
+{
+    uint8_t joined[1 << 15]; /* small pieces share a system call */
+    size_t size = 0;
+    tcb_status status = TCB_OK;
+    for (const piece *at = list->first; at && status == TCB_OK; at = at->next) {
+        if (at->size > sizeof joined) {
+            status = store_write(store, list, at->bytes, at->size, error);
+            continue;
+        }
+        memcpy(joined + size, at->bytes, at->size);
+        size += at->size;
+        if (!at->next || at->next->size > sizeof joined - size) {
+            status = store_write(store, list, joined, size, error);
+            size = 0;
+        }
+    }
+    list->first = list->last = NULL;
+    return status;
+}
+
+void store_reuse(item_store *store)
+{
+    store->current = NULL;
+    store->held = 0;
+}
+
+static tcb_status read_extent(const item_store *store, extent place, uint8_t *bytes,
+                              tcb_error *error)
+{
+    for (size_t done = 0, got = 0; done < place.size; done += got) {
+        tcb_status status = tcb_file_read_at(store->file, place.offset + done, bytes + done,
+                                             place.size - done, &got, error);
+        if (status != TCB_OK)
+            return status;
+        if (got == 0) {
+            *error = (tcb_error){.status = TCB_ERR_IO, .message = "a temporary file was cut short"};
+            return TCB_ERR_IO;
+        }
+    }
+    return TCB_OK;
+}
+
+tcb_status store_walk(const item_store *store, const piece_list *list, piece_visitor *visit,
+                      void *context, tcb_error *error)
+{
+    tcb_status status = TCB_OK;
+    item_buffer room = {0};
+    for (size_t i = 0; i < list->extent_count && status == TCB_OK; i++) {
+        items_reserve(&room, list->extents[i].size);
+        status = read_extent(store, list->extents[i], room.start, error);
+        if (status == TCB_OK)
+            status = visit(context, room.start, room.start + list->extents[i].size, error);
+    }
+    free(room.start);
+    for (const piece *at = list->first; at && status == TCB_OK; at = at->next)
+        status = visit(context, at->bytes, at->bytes + at->size, error);
+    return status;
+}
+
+void store_free(item_store *store)
+{
+    while (store->slabs) {
+        slab *next = store->slabs->next;
+        free(store->slabs);
+        store->slabs = next;
+    }
+    if (store->has_file)
+        tcb_file_close(store->file);
+    *store = (item_store){0};
+}
+
+void piece_list_free(piece_list *list)
+{
+    free(list->extents);
+}

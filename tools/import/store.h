@@ -1,0 +1,47 @@
+/* Where columns keep the items of finished chunks: in memory, and past a limit in a temporary file.
+ * A piece is the items of some whole rows of one column. */
+#ifndef TOOLS_IMPORT_STORE_H
+#define TOOLS_IMPORT_STORE_H
+
+#include "import/items.h"
+#include "os/write.h"
+
+/* All zero is an empty store. */
+typedef struct item_store {
+    struct slab *slabs, *current; /* the memory that pieces are cut from */
+    size_t used;                  /* of the current slab */
+    uint64_t held;                /* bytes of pieces in memory */
+    bool has_file;
+    tcb_file file;
+    uint64_t file_size;
+} item_store;
+
+/* One column's pieces in order: those in the file, and then those in memory. */
+typedef struct piece_list {
+    struct extent *extents;
+    size_t extent_count;
+    struct piece *first, *last;
+} piece_list;
+
+/* Adds a piece in memory, and returns its bytes for the caller to fill. */
+uint8_t *store_add(item_store *store, piece_list *list, size_t size);
+
+/* Moves a list's pieces to the file. Once every list is spilled, store_reuse() frees their room. */
+tcb_status store_spill(item_store *store, piece_list *list, tcb_error *error);
+void store_reuse(item_store *store);
+
+/* Adds a piece to a list that has none in memory, straight to the file. */
+tcb_status store_write(item_store *store, piece_list *list, const uint8_t *bytes, size_t size,
+                       tcb_error *error);
+
+/* Calls `visit` on each piece until it gives anything but TCB_OK, and returns that. The items are
+ * valid for that call. Any number of threads may walk at once. */
+typedef tcb_status piece_visitor(void *context, const uint8_t *at, const uint8_t *end,
+                                 tcb_error *error);
+tcb_status store_walk(const item_store *store, const piece_list *list, piece_visitor *visit,
+                      void *context, tcb_error *error);
+
+void store_free(item_store *store);
+void piece_list_free(piece_list *list);
+
+#endif
