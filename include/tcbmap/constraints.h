@@ -9,7 +9,8 @@
 #ifndef TCBMAP_CONSTRAINTS_H
 #define TCBMAP_CONSTRAINTS_H
 
-#include "types.h"
+#include "catalog.h"
+#include "keys.h"
 
 TCB_BEGIN_DECLS
 
@@ -43,6 +44,26 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_schema_create_constrained(
 TCB_API TCB_MUST_CHECK tcb_status tcb_table_constraints(const tcb_table *table,
                                                         const tcb_constraint **constraints,
                                                         size_t *count, tcb_error *error);
+
+/* One row's breach of a constraint, valid until the handler returns. */
+typedef struct tcb_breach {
+    const tcb_constraint *constraint;
+    size_t row;         /* TCB_NO_ROW if a reference's target is at fault */
+    const char *reason; /* what is wrong with that target; otherwise NULL */
+    size_t element;     /* in an array, the item of tcb_column_elements(); otherwise `row` */
+    size_t first_row;   /* for a unique key, the first row that holds the same key */
+} tcb_breach;
+
+typedef void tcb_breach_handler(void *context, const tcb_breach *breach);
+
+/* Checks a table's unique keys and, unless `catalog` is NULL, its references to the catalog's
+ * tables. The handler, which may be NULL, gets every breach, by constraint and then by row. The
+ * answer is that for the first: TCB_ERR_DUPLICATE for a repeated key, and TCB_ERR_NOT_FOUND for a
+ * reference. Any other error means that the check did not finish. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_check_constraints(const tcb_catalog *catalog,
+                                                        const tcb_table *table,
+                                                        tcb_breach_handler *handler, void *context,
+                                                        tcb_error *error);
 
 TCB_END_DECLS
 

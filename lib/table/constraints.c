@@ -50,6 +50,7 @@ tcb_status tcb_table_constraints(const tcb_table *table, const tcb_constraint **
         atomic_store(&lazy->constraints_are_read, status == TCB_OK);
         tcb_lock_release(&lazy->key_lock);
     }
+    status = tcb_guard_check(table->guard, status, error);
     *count = 0;
     *constraints = status == TCB_OK ? tcb_constraints_list(&table->constraints, count) : NULL;
     return status;

@@ -27,9 +27,34 @@ static void recover_or_exit(void)
     }
 }
 
+static const tcb_table *watched_table;
+static const char *watched_label;
+
+/* Strings are printed from the mapping, so they may have changed since they were read. */
+static void check_watched_table(void)
+{
+    tcb_error error;
+    const tcb_table *table = watched_table;
+    watched_table = NULL;
+    if (table && tcb_check_current(table, &error) < 0) {
+        standard_output.size = 0;
+        (void)succeeded(error.status, watched_label, &error);
+        exit(failure_status);
+    }
+    watched_table = table;
+}
+
+void watch_output_source(const tcb_table *table, const char *label)
+{
+    check_watched_table();
+    watched_table = table;
+    watched_label = label;
+}
+
 void flush_output(void)
 {
     output *out = &standard_output;
+    check_watched_table();
     for (size_t done = 0; done < out->size;) {
         ssize_t written = write(STDOUT_FILENO, out->data + done, out->size - done);
         if (written < 0)

@@ -19,6 +19,10 @@ bool output_is_terminal(void);
 /* A failed write ends the program: quietly on a closed pipe, and otherwise with status 1. */
 void flush_output(void);
 
+/* Until the next call, nothing is written once this table's file has changed: the program fails
+ * instead. NULL watches none. */
+void watch_output_source(const tcb_table *table, const char *label);
+
 void make_room(output *out, size_t size);
 
 /* Where to write up to `size` bytes, before output_advance() to their end. */

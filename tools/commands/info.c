@@ -13,14 +13,14 @@ static void put_quoted(const char *text)
     put_json_string(out, string_of(text), (quoting){.terminal = true});
 }
 
-/* Anything unusual is quoted, so that every name reads back. */
-static void put_schema_name(const char *name)
+/* Anything unusual is quoted, so that every name reads back. `stops` would end it early. */
+static void put_name_before(const char *name, const char *stops)
 {
     bool plain = true;
     for (tcb_string rest = string_of(name); rest.size && plain;) {
         uint32_t code = take_character(&rest);
         plain = !is_control(code) && !is_white_space(code) && code != BYTE_ORDER_MARK &&
-                (code >= 0x80 || !strchr("\"#@{", (int)code));
+                (code >= 0x80 || !(strchr("\"#@{", (int)code) || strchr(stops, (int)code)));
     }
     if (plain)
         put_text(out, name);
@@ -28,15 +28,64 @@ static void put_schema_name(const char *name)
         put_quoted(name);
 }
 
-static void print_schema(const tcb_table *table)
+static void put_listed_name(const tcb_column *column, size_t place, bool json)
 {
+    put_text(out, place ? "," : "");
+    if (json)
+        put_quoted(tcb_column_name(column));
+    else
+        put_name_before(tcb_column_name(column), ",");
+}
+
+static void put_constraint(const tcb_table *table, const tcb_constraint *constraint, bool json)
+{
+    static const char *const kinds[] = {[TCB_CONSTRAINT_INDEX] = "index",
+                                        [TCB_CONSTRAINT_UNIQUE] = "unique",
+                                        [TCB_CONSTRAINT_REF] = "ref"};
+    put_formatted(out, json ? "{\"kind\":\"%s\",\"columns\":[" : "@%s ", kinds[constraint->kind]);
+    for (size_t i = 0; i < constraint->count; i++)
+        put_listed_name(tcb_column_by_tag(table, constraint->tags[i]), i, json);
+    if (constraint->kind == TCB_CONSTRAINT_REF && json) {
+        put_text(out, "],\"table\":");
+        put_quoted(constraint->table);
+        put_text(out, ",\"column\":");
+        put_quoted(constraint->column);
+    } else if (constraint->kind == TCB_CONSTRAINT_REF) {
+        put_char(out, ' ');
+        put_name_before(constraint->table, ".,");
+        put_char(out, '.');
+        put_name_before(constraint->column, "");
+    } else {
+        put_text(out, json ? "]" : "");
+    }
+    put_text(out, json ? "}" : "\n");
+}
+
+/* As JSON if `line_start` is NULL. */
+static bool print_constraints(const table_source *source, const char *line_start)
+{
+    const tcb_constraint *constraints;
+    size_t count;
+    tcb_error error;
+    tcb_status status = tcb_table_constraints(source->table, &constraints, &count, &error);
+    for (size_t i = 0; i < count; i++) {
+        put_text(out, line_start ? line_start : i ? "," : "");
+        put_constraint(source->table, &constraints[i], !line_start);
+    }
+    return succeeded(status, source->label, &error);
+}
+
+static bool print_schema(const table_source *source)
+{
+    const tcb_table *table = source->table;
     for (size_t i = 0; i < tcb_column_count(table); i++) {
         const tcb_column *column = tcb_column_at(table, i);
         tcb_type type = tcb_column_type(column);
         put_text(out, type.element == TCB_UNKNOWN ? "# " : "");
-        put_schema_name(tcb_column_name(column));
+        put_name_before(tcb_column_name(column), "");
         put_formatted(out, "@%" PRId32 " %s\n", tcb_column_tag(column), tcb_type_name(type).text);
     }
+    return print_constraints(source, "");
 }
 
 /* Such as "ARRAY of BITPACK over RAW, lengths RLE". A column from a later format is
@@ -105,10 +154,8 @@ static void print_index(const tcb_index *index, bool json)
 {
     tcb_index_info info = tcb_index_describe(index);
     put_text(out, json ? "{\"columns\":[" : "index       ");
-    for (size_t i = 0; i < info.column_count; i++) {
-        put_text(out, i ? "," : "");
-        (json ? put_quoted : put_schema_name)(tcb_column_name(info.columns[i]));
-    }
+    for (size_t i = 0; i < info.column_count; i++)
+        put_listed_name(info.columns[i], i, json);
     put_formatted(out,
                   json ? "],\"keys\":%zu,\"bytes\":%" PRIu64 "}"
                        : " (%zu distinct keys, %" PRIu64 " bytes)\n",
@@ -139,6 +186,8 @@ static bool print_as_json(const table_source *source)
                   info.version, tcb_row_count(source->table), info.file_bytes, info.extension_bytes,
                   truth[info.checksummed], truth[info.encrypted], truth[info.has_mac]);
     bool ok = print_indexes(source, true);
+    put_text(out, "],\"constraints\":[");
+    ok &= print_constraints(source, NULL);
     put_text(out, "],\"columns\":");
     ok &= print_columns(source, FORMAT_NESTED_JSON);
     put_text(out, "}\n");
@@ -161,6 +210,7 @@ static bool print_as_text(const table_source *source)
         put_formatted(out, "MAC         %s\n",
                       source->settings->options.mac_key ? "checked" : "not checked (no key)");
     bool ok = print_indexes(source, false);
+    ok &= print_constraints(source, "constraint  ");
     put_char(out, '\n');
     return print_columns(source, FORMAT_TABLE) && ok;
 }
@@ -170,7 +220,7 @@ static bool describe_table(const reading *settings, const char *path, bool json)
     table_source source;
     bool ok = source_open(&source, settings, path);
     if (ok && option_given(settings->args, OPTION_PRINT_SCHEMA))
-        print_schema(source.table);
+        ok = print_schema(&source);
     else if (ok)
         ok = json ? print_as_json(&source) : print_as_text(&source);
     source_close(&source);

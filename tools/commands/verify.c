@@ -5,6 +5,7 @@
 #include "cli/reading.h"
 #include "commands/commands.h"
 #include "exporter/manifest.h"
+#include "print/breaches.h"
 #include "print/listing.h"
 
 static const heading headings[] = {{"file", false}, {"status", false}, {"checked", false}};
@@ -37,9 +38,11 @@ static bool check_table(const table_source *source)
 }
 
 /* Takes a source as opening left it, and closes it. */
-static bool verify_source(listing *rows, table_source *source, bool opened, const char *path)
+static bool verify_source(listing *rows, table_source *source, bool opened, const char *path,
+                          const tcb_catalog *catalog)
 {
-    bool ok = opened && check_table(source);
+    bool ok =
+        opened && check_table(source) && check_constraints(catalog, source->table, source->label);
     tcb_table_info info = opened ? tcb_table_describe(source->table) : (tcb_table_info){0};
     const char *mac = source->settings->options.mac_key ? ", MAC" : "; not the MAC (no key)";
     char *checked = allocate_text("structure%s%s", info.checksummed ? ", checksums" : "",
@@ -73,11 +76,11 @@ static bool verify_path(listing *rows, const reading *settings, const char *path
         return add_result(rows, path, false, NULL);
     table_source source;
     if (!catalog)
-        return verify_source(rows, &source, source_open(&source, settings, path), path);
+        return verify_source(rows, &source, source_open(&source, settings, path), path, NULL);
     bool ok = true;
     for (size_t i = 0; i < tcb_catalog_count(catalog); i++)
         ok &= verify_source(rows, &source, source_open_member(&source, settings, path, catalog, i),
-                            path);
+                            path, catalog);
     ok &= verify_container(rows, path, catalog, ok);
     tcb_catalog_close(catalog);
     return ok;

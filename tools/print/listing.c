@@ -64,6 +64,7 @@ void listing_finish(listing *rows, bool complete)
     free(rows->keys.data);
     free(rows->key_starts);
     free(rows->cell.data);
+    free(rows->base64.data);
 }
 
 static bool is_json(const listing *rows)
@@ -136,6 +137,17 @@ static bool misleads_in_table(tcb_string text)
            text.data[text.size - 1] == ' ' || (text.size == 4 && memcmp(text.data, "null", 4) == 0);
 }
 
+/* What a table or CSV shows for a string or bytes. Base64 may start with +, so it goes through the
+ * same guard against formulas as any text. */
+static tcb_string shown_text(listing *rows, const tcb_type *type, tcb_string value)
+{
+    if (type->logical != TCB_BYTES)
+        return value;
+    rows->base64.size = 0;
+    put_base64(&rows->base64, value);
+    return output_text(&rows->base64);
+}
+
 static void put_table_value(listing *rows, const tcb_type *type, const void *value)
 {
     output *out = &rows->cell;
@@ -144,7 +156,7 @@ static void put_table_value(listing *rows, const tcb_type *type, const void *val
     } else if (type->element != TCB_STRING) {
         output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), *type, value));
     } else {
-        tcb_string text = clipped_for_table(*(const tcb_string *)value);
+        tcb_string text = shown_text(rows, type, clipped_for_table(*(const tcb_string *)value));
         if (misleads_in_table(text))
             put_json_string(out, text, rows->style);
         else
@@ -165,7 +177,7 @@ void listing_add(listing *rows, const tcb_type *type, const void *value)
     else if (rows->format != FORMAT_CSV)
         put_json_value(out, *type, value, rows->style);
     else if (value && type->element == TCB_STRING)
-        put_csv_string(out, *(const tcb_string *)value, rows->style);
+        put_csv_string(out, shown_text(rows, type, *(const tcb_string *)value), rows->style);
     else if (value)
         output_advance(out, format_value(output_room(out, VALUE_TEXT_SIZE), *type, value));
 }

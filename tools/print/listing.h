@@ -25,6 +25,7 @@ typedef struct listing {
     size_t *key_starts;
     grid table;
     output cell; /* for a table: the text of the open cell */
+    output base64;
 } listing;
 
 /* Follows --format and --exact. `headings` must outlive the listing. */

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/compiler.h"
+#include "base/escape.h"
+#include "text/base64.h"
 #include "text/formula.h"
 #include "text/value_text.h"
 #include "text/words.h"
@@ -60,15 +62,14 @@ static void put_quote(output *out, quoting style)
 
 static void put_json_character(output *out, tcb_string *text, quoting style)
 {
-    static const char meanings[] = "\\\b\f\n\r\t";
     const char *start = text->data;
     uint32_t code = take_character(text);
-    const char *meaning = code < 0x80 ? memchr(meanings, (int)code, sizeof meanings - 1) : NULL;
+    char letter = tcb_escape_letter(code);
     if (code == '"') {
         put_char(out, '\\');
         put_quote(out, style);
-    } else if (meaning) {
-        put_bytes(out, (const char[]){'\\', "\\bfnrt"[meaning - meanings]}, 2);
+    } else if (letter) {
+        put_bytes(out, (const char[]){'\\', letter}, 2);
     } else if (is_control(code) || code >= STRAY_BYTE) {
         uint16_t unit = code >= STRAY_BYTE ? 0xFFFD : (uint16_t)code;
         put_text(out, "\\u");
@@ -91,21 +92,40 @@ void put_json_string(output *out, tcb_string text, quoting style)
     put_quote(out, style);
 }
 
+void put_base64(output *out, tcb_string bytes)
+{
+    enum { PIECE = 3 * 1024 };
+    for (size_t done = 0; done < bytes.size; done += PIECE) {
+        tcb_string piece = {bytes.data + done, smaller(bytes.size - done, PIECE)};
+        output_advance(out, format_base64(output_room(out, base64_size(piece.size)), piece));
+    }
+}
+
 /* JSON has only finite numbers and booleans; the rest go as strings. */
 static bool is_json_literal(tcb_type type, const void *value)
 {
     switch (type.element) {
+    case TCB_ENUM:
+    case TCB_BOOL:
+    case TCB_INT: return true;
+    case TCB_BIGINT: return !type.logical || !tcb_logical_is_time(type.logical);
     case TCB_FLOAT: return isfinite(*(const float *)value);
     case TCB_DOUBLE: return isfinite(*(const double *)value);
-    case TCB_UUID: return false;
-    default: return type.logical == TCB_PLAIN;
+    case TCB_STRING:
+    case TCB_UUID:
+    case TCB_UNKNOWN: break;
     }
+    return false;
 }
 
 void put_json_value(output *out, tcb_type type, const void *value, quoting style)
 {
     if (!value) {
         put_text(out, "null");
+    } else if (type.logical == TCB_BYTES) {
+        put_quote(out, style);
+        put_base64(out, *(const tcb_string *)value);
+        put_quote(out, style);
     } else if (type.element == TCB_STRING) {
         put_json_string(out, *(const tcb_string *)value, style);
     } else if (is_json_literal(type, value)) {

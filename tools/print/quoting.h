@@ -12,6 +12,8 @@ typedef struct quoting {
 
 void put_json_string(output *out, tcb_string text, quoting style);
 
+void put_base64(output *out, tcb_string bytes);
+
 /* `value` has the element's own C type, or is NULL if absent. */
 void put_json_value(output *out, tcb_type type, const void *value, quoting style);
 

@@ -6,6 +6,7 @@
 #include "cli/columns.h"
 #include "print/listing.h"
 #include "print/window.h"
+#include "text/parse.h"
 
 enum {
     MOST_CELLS = 1 << 21,   /* decoded at once, which shortens the batches of a very wide table */
@@ -21,6 +22,7 @@ typedef struct printed_column {
 
 struct row_printer {
     const table_source *source;
+    const tcb_table *part; /* whose rows are being printed */
     const arguments *args;
     size_t capacity; /* in rows */
     size_t count;
@@ -31,12 +33,6 @@ struct row_printer {
     size_t rows_per_eviction;
     size_t evicted_at;
 };
-
-static bool is_numeric(tcb_type type)
-{
-    return !type.array && type.logical == TCB_PLAIN && type.element != TCB_BOOL &&
-           type.element <= TCB_DOUBLE;
-}
 
 static size_t rows_per_eviction(const tcb_table *table)
 {
@@ -52,6 +48,7 @@ row_printer *printer_open(const table_source *source, const arguments *args)
     row_printer *printer = allocate(1, sizeof *printer);
     *printer = (row_printer){
         .source = source,
+        .part = source->table,
         .args = args,
         .capacity = smaller(BATCH_ROWS, MOST_CELLS / (chosen.count + 1)),
         .count = chosen.count,
@@ -65,10 +62,27 @@ row_printer *printer_open(const table_source *source, const arguments *args)
         window_open(&printed->cells, column, printer->capacity);
         if (printed->cells.type.array)
             window_open(&printed->elements, tcb_column_elements(column), printer->capacity);
-        printer->headings[i] = (heading){tcb_column_name(column), is_numeric(printed->cells.type)};
+        tcb_type type = printed->cells.type;
+        printer->headings[i] =
+            (heading){tcb_column_name(column), !type.array && is_number_type(type)};
     }
     free((void *)chosen.columns);
+    watch_output_source(printer->part, source->label);
     return printer;
+}
+
+void printer_use_part(row_printer *printer, const tcb_table *part)
+{
+    watch_output_source(part, printer->source->label);
+    printer->part = part;
+    printer->rows_per_eviction = rows_per_eviction(part);
+    printer->evicted_at = 0;
+    for (size_t i = 0; i < printer->count; i++) {
+        printed_column *printed = &printer->columns[i];
+        printed->cells.column = tcb_column_by_tag(part, tcb_column_tag(printed->cells.column));
+        printed->elements.column = tcb_column_elements(printed->cells.column);
+        printed->elements.rows = (tcb_range){0};
+    }
 }
 
 static void start_listing(row_printer *printer)
@@ -84,6 +98,7 @@ void printer_close(row_printer *printer, bool complete)
         start_listing(printer);
     if (printer->started)
         listing_finish(&printer->rows, complete);
+    watch_output_source(NULL, NULL);
     for (size_t i = 0; i < printer->count; i++) {
         window_close(&printer->columns[i].cells);
         window_close(&printer->columns[i].elements);
@@ -165,7 +180,7 @@ static void evict_pages_behind(row_printer *printer, size_t row)
 static bool read_batch(row_printer *printer, tcb_range rows, const uint32_t *listed)
 {
     evict_pages_behind(printer, rows.first);
-    bool is_last = rows.first + rows.count == tcb_row_count(printer->source->table);
+    bool is_last = rows.first + rows.count == tcb_row_count(printer->part);
     for (size_t i = 0; i < printer->count; i++) {
         printed_column *column = &printer->columns[i];
         column->elements_end = 0;

@@ -12,6 +12,9 @@ typedef struct row_printer row_printer;
 /* Follows --columns, --format and --exact. Nothing is printed until rows have been read. */
 row_printer *printer_open(const table_source *source, const arguments *args);
 
+/* Later row numbers are those of this part of the source's dataset. */
+void printer_use_part(row_printer *printer, const tcb_table *part);
+
 /* Ends the output if it is `complete`, and frees the printer. */
 void printer_close(row_printer *printer, bool complete);
 

@@ -1,0 +1,170 @@
+/* Checking constraints. Each is a batched lookup of a table's own values: a unique key must lead
+ * back to its row, and a reference must lead to some row of its target. */
+#include "base/arith.h"
+#include "base/error.h"
+#include "tcbmap.h"
+
+enum { CHECK_BATCH = 128 };
+
+typedef struct constraint_check {
+    tcb_breach_handler *handler;
+    void *context;
+    tcb_error first; /* for the first breach; its status is TCB_OK until then */
+    const tcb_constraint *constraint;
+    const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
+    const tcb_index *index;
+} constraint_check;
+
+static void report_breach(constraint_check *check, tcb_breach breach)
+{
+    const tcb_constraint *constraint = breach.constraint = check->constraint;
+    if (check->handler)
+        check->handler(check->context, &breach);
+    if (check->first.status != TCB_OK)
+        return;
+    if (breach.reason)
+        tcb_error_set(&check->first, TCB_ERR_NOT_FOUND, TCB_NO_OFFSET, "%s", breach.reason);
+    else if (constraint->kind == TCB_CONSTRAINT_REF)
+        tcb_error_set(&check->first, TCB_ERR_NOT_FOUND, TCB_NO_OFFSET,
+                      "row %zu has a value that is not in %s.%s", breach.row, constraint->table,
+                      constraint->column);
+    else
+        tcb_error_set(&check->first, TCB_ERR_DUPLICATE, TCB_NO_OFFSET,
+                      "rows %zu and %zu have the same key", breach.first_row, breach.row);
+    tcb_error_blame(&check->first, constraint->tags[0], tcb_column_name(check->columns[0]));
+}
+
+/* Looks up a batch of items. `keyed` gets those that have every part of the key. */
+static tcb_status look_up_items(const constraint_check *check, const tcb_column *const *columns,
+                                tcb_range items, uint32_t *found, uint8_t *keyed, tcb_error *error)
+{
+    tcb_value values[TCB_MAX_KEY_COLUMNS][CHECK_BATCH];
+    tcb_key_column keys[TCB_MAX_KEY_COLUMNS];
+    size_t parts = check->constraint->count;
+    memset(keyed, 0xFF, CHECK_BATCH / 8);
+    for (size_t i = 0; i < parts; i++) {
+        keys[i] =
+            (tcb_key_column){tcb_element_ctype(tcb_column_type(columns[i]).element), values[i]};
+        TCB_TRY(tcb_read(columns[i], keys[i].as, items.first, items.count, values[i], NULL, error));
+        TCB_TRY(tcb_combine_presence(columns[i], TCB_AND, items.first, items.count, keyed, error));
+    }
+    return tcb_index_find_many(check->index, keys, parts, items.count, found, NULL, error);
+}
+
+static tcb_status check_scalar_rows(constraint_check *check, tcb_range rows, tcb_error *error)
+{
+    uint32_t found[CHECK_BATCH];
+    uint8_t keyed[CHECK_BATCH / 8];
+    TCB_TRY(look_up_items(check, check->columns, rows, found, keyed, error));
+    bool is_ref = check->constraint->kind == TCB_CONSTRAINT_REF;
+    for (size_t i = 0, row = rows.first; i < rows.count; i++, row++)
+        if (tcb_bit(keyed, i) && (is_ref ? found[i] == TCB_NO_ROW32 : found[i] != row))
+            report_breach(check, (tcb_breach){.row = row,
+                                              .element = row,
+                                              .first_row = is_ref ? TCB_NO_ROW : found[i]});
+    return TCB_OK;
+}
+
+static tcb_status check_array_rows(constraint_check *check, tcb_range rows, tcb_error *error)
+{
+    const tcb_column *elements = tcb_column_elements(check->columns[0]);
+    int32_t offsets[CHECK_BATCH + 1];
+    uint32_t found[CHECK_BATCH];
+    uint8_t present[CHECK_BATCH / 8], keyed[CHECK_BATCH / 8];
+    TCB_TRY(tcb_read_offsets(check->columns[0], rows.first, rows.count, offsets, present, error));
+    size_t end = (size_t)offsets[rows.count], row = 0;
+    for (size_t first = (size_t)offsets[0]; first < end; first += CHECK_BATCH) {
+        tcb_range items = {first, TCB_MIN(end - first, CHECK_BATCH)};
+        TCB_TRY(look_up_items(check, &elements, items, found, keyed, error));
+        for (size_t i = 0; i < items.count; i++) {
+            while ((size_t)offsets[row + 1] <= first + i)
+                row++;
+            if (tcb_bit(present, row) && tcb_bit(keyed, i) && found[i] == TCB_NO_ROW32)
+                report_breach(check, (tcb_breach){.row = rows.first + row,
+                                                  .element = first + i,
+                                                  .first_row = TCB_NO_ROW});
+        }
+    }
+    return TCB_OK;
+}
+
+/* Integers of any width compare with one another, and so do floats. */
+static bool can_refer_to(tcb_type from, tcb_type to)
+{
+    tcb_ctype ctype = tcb_element_ctype(to.element);
+    tcb_ctype widest = ctype == TCB_AS_I32 ? TCB_AS_I64 : ctype == TCB_AS_F32 ? TCB_AS_F64 : ctype;
+    bool int_for_real = from.element == TCB_INT && widest == TCB_AS_F64;
+    return !to.array && to.element != TCB_UNKNOWN && tcb_reads_as(from.element, widest) &&
+           !int_for_real && from.logical == to.logical && from.scale == to.scale;
+}
+
+/* The column that a reference points to, or TCB_ERR_NOT_FOUND with the reason. */
+static tcb_status find_target(const constraint_check *check, const tcb_catalog *catalog,
+                              const tcb_column **target, tcb_error *error)
+{
+    const tcb_constraint *ref = check->constraint;
+    const tcb_table *table;
+    TCB_TRY(tcb_catalog_table(catalog, ref->table, &table, error));
+    *target = tcb_column_by_name(table, ref->column);
+    if (!*target)
+        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "table \"%s\" has no column \"%s\"", ref->table,
+                        ref->column);
+    tcb_type from = tcb_column_type(check->columns[0]), to = tcb_column_type(*target);
+    if (!can_refer_to(from, to))
+        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "%s cannot refer to %s", tcb_type_name(from).text,
+                        tcb_type_name(to).text);
+    return TCB_OK;
+}
+
+/* Opens the index to look in, or gives TCB_END if no row needs a lookup. */
+static tcb_status open_checked_index(constraint_check *check, const tcb_catalog *catalog,
+                                     tcb_error *error)
+{
+    if (check->constraint->kind == TCB_CONSTRAINT_UNIQUE) {
+        TCB_TRY(tcb_index_on(check->columns, check->constraint->count, &check->index, error));
+        tcb_index_info info = tcb_index_describe(check->index);
+        return info.distinct == info.rows ? TCB_END : TCB_OK;
+    }
+    if (check->constraint->kind != TCB_CONSTRAINT_REF || !catalog)
+        return TCB_END;
+    const tcb_column *target;
+    tcb_error fault;
+    tcb_status status = find_target(check, catalog, &target, &fault);
+    if (status == TCB_OK)
+        return tcb_index_on(&target, 1, &check->index, error);
+    if (status != TCB_ERR_NOT_FOUND && status != TCB_ERR_DUPLICATE) {
+        if (error)
+            *error = fault;
+        return status;
+    }
+    report_breach(check, (tcb_breach){NULL, TCB_NO_ROW, fault.message, TCB_NO_ROW, TCB_NO_ROW});
+    return TCB_END;
+}
+
+static tcb_status check_one_constraint(constraint_check *check, const tcb_catalog *catalog,
+                                       const tcb_table *table, tcb_error *error)
+{
+    for (size_t i = 0; i < check->constraint->count; i++)
+        check->columns[i] = tcb_column_by_tag(table, check->constraint->tags[i]);
+    tcb_status status = open_checked_index(check, catalog, error);
+    bool is_array = tcb_column_type(check->columns[0]).array;
+    for (size_t first = 0, count = tcb_row_count(table); status == TCB_OK && first < count;
+         first += CHECK_BATCH) {
+        tcb_range rows = {first, TCB_MIN(count - first, CHECK_BATCH)};
+        status = (is_array ? check_array_rows : check_scalar_rows)(check, rows, error);
+    }
+    return status;
+}
+
+tcb_status tcb_check_constraints(const tcb_catalog *catalog, const tcb_table *table,
+                                 tcb_breach_handler *handler, void *context, tcb_error *error)
+{
+    constraint_check check = {.handler = handler, .context = context};
+    size_t count;
+    TCB_TRY(tcb_table_constraints(table, &check.constraint, &count, error));
+    for (; count--; check.constraint++)
+        TCB_TRY(check_one_constraint(&check, catalog, table, error));
+    if (check.first.status != TCB_OK && error)
+        *error = check.first;
+    return check.first.status;
+}

@@ -1,0 +1,69 @@
+#include "print/breaches.h"
+
+#include <stdlib.h>
+
+#include "print/quoting.h"
+
+enum { MOST_SHOWN_BYTES = 120 };
+
+static void put_named_value(output *text, const tcb_column *column, size_t item)
+{
+    const tcb_column *values = tcb_column_type(column).array ? tcb_column_elements(column) : column;
+    tcb_type type = tcb_column_type(values);
+    tcb_value value;
+    put_text(text, tcb_column_name(column));
+    if (tcb_get(values, tcb_element_ctype(type.element), item, &value, NULL) != TCB_OK)
+        return;
+    bool is_long = type.element == TCB_STRING && value.string.size > MOST_SHOWN_BYTES;
+    if (is_long)
+        value.string.size = MOST_SHOWN_BYTES;
+    put_char(text, ' ');
+    put_json_value(text, type, &value, (quoting){.terminal = true});
+    put_text(text, is_long ? "..." : "");
+}
+
+char *describe_breach(const tcb_table *table, const tcb_breach *breach)
+{
+    const tcb_constraint *constraint = breach->constraint;
+    output text = {0};
+    for (size_t i = 0; i < constraint->count; i++) {
+        put_text(&text, i ? ", " : "");
+        put_named_value(&text, tcb_column_by_tag(table, constraint->tags[i]), breach->element);
+    }
+    if (breach->reason)
+        put_formatted(&text, " refers to %s.%s: %s", constraint->table, constraint->column,
+                      breach->reason);
+    else if (constraint->kind == TCB_CONSTRAINT_REF)
+        put_formatted(&text, " is not in %s.%s", constraint->table, constraint->column);
+    else
+        put_text(&text, " is repeated");
+    put_char(&text, '\0');
+    return text.data;
+}
+
+typedef struct checked_table {
+    const tcb_table *table;
+    const char *label;
+} checked_table;
+
+static void report_with_row(void *context, const tcb_breach *breach)
+{
+    const checked_table *checked = context;
+    char *words = describe_breach(checked->table, breach);
+    if (breach->reason)
+        report(checked->label, "%s", words);
+    else if (breach->first_row == TCB_NO_ROW)
+        report(checked->label, "row %zu: %s", breach->row, words);
+    else
+        report(checked->label, "row %zu: %s from row %zu", breach->row, words, breach->first_row);
+    free(words);
+}
+
+bool check_constraints(const tcb_catalog *catalog, const tcb_table *table, const char *label)
+{
+    tcb_error error;
+    tcb_status status = tcb_check_constraints(catalog, table, report_with_row,
+                                              &(checked_table){table, label}, &error);
+    return status != TCB_ERR_DUPLICATE && status != TCB_ERR_NOT_FOUND &&
+           succeeded(status, label, &error);
+}
