@@ -61,6 +61,8 @@ BEGIN {
         predefine("_GNU_SOURCE", "")
         predefine("_FILE_OFFSET_BITS", " 64")
         print "#include \"" header "\""
+        print "/* Some of the headers' inline functions serve only the writer. */"
+        print "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif"
     } else {
         print "/* Whether the functions are exported is for the program's own flags to say. */"
         predefine("TCB_API", "")

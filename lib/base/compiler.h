@@ -122,6 +122,9 @@ TCB_INLINE uint32_t tcb_saved_registers(void)
 #include <intrin.h>
 #include <stdlib.h>
 
+/* Microsoft's headers declare this type for C++ only, where it is the same. */
+typedef double max_align_t;
+
 #define TCB_LIKELY(condition) (!!(condition))
 #define TCB_UNLIKELY(condition) (!!(condition))
 #define TCB_INLINE static __forceinline
