@@ -1,13 +1,14 @@
 # shellcheck shell=bash
 # What the stages for other platforms share.
-: "${work:?}" "${source_dir:?}"
+: "${cores:?}" "${work:?}" "${source_dir:?}"
 
-# configure_port FOLDER [CONFIGURE_ARGUMENT...]: the core library alone. A cross compiler is shown
-# xxhash.h and nothing else of this system's.
+# A cross compiler is shown xxhash.h and nothing else of this system's.
+need_build_packages
+mkdir -p "$work/xxhash"
+cp -u /usr/include/xxhash.h "$work/xxhash"
+
+# configure_port FOLDER [CONFIGURE_ARGUMENT...]: the core library alone.
 configure_port() {
-    need_build_packages
-    mkdir -p "$work/xxhash"
-    cp -u /usr/include/xxhash.h "$work/xxhash"
     configure_in "$1" --enable-werror --disable-tool --without-openssl \
         CPPFLAGS="-isystem $work/xxhash" CFLAGS=-O2 "${@:2}"
 }
@@ -37,6 +38,18 @@ compile_dropped_in() {
     mkdir "$1/dropped"
     cp "$1"/amalgamation/tcbmap.[ch] /usr/include/xxhash.h "$1/dropped"
     (cd "$1/dropped" && "${@:2}" -Wall -Wextra -Werror -c tcbmap.c)
+}
+
+# compile_library FOLDER COMPILER [FLAG...]: every file of the core library, for a target that
+# configure cannot link for.
+compile_library() {
+    local flags
+    mapfile -t flags < <(grep -E '^-(std|D_)' compile_flags.txt)
+    rm -rf "$1"
+    mkdir "$1"
+    project_files 'lib/*.c' ':!lib/crypto' | awk -v to="$1" '{ print $0, "-o", to "/" NR ".o" }' |
+        xargs -L 1 -P "$cores" "${@:2}" "${flags[@]}" -Iinclude -Ilib -isystem "$work/xxhash" \
+            -Wall -Wextra -Werror -c
 }
 
 best_x86_kernels() {
