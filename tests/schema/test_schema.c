@@ -40,9 +40,10 @@ START_TEST(spellings_give_one_schema)
 }
 END_TEST
 
-static const char *const element_names[] = {"enum",     "bool",         "int",     "bigint",
-                                            "float",    "double",       "string",  "uuid",
-                                            "datetime", "datetime_utc", "timespan"};
+static const char *const element_names[] = {"enum",     "bool",         "int",           "bigint",
+                                            "float",    "double",       "string",        "uuid",
+                                            "datetime", "datetime_utc", "timespan",      "date",
+                                            "uint64",   "decimal(1,0)", "decimal(76,76)"};
 
 START_TEST(every_type_reads_back)
 {
@@ -108,6 +109,25 @@ static const struct {
     {"\"\\ud83d\" int", "bad escape"},
     {"\"\\ude00\\ude00\" int", "bad escape"},
     {"caf\xE9 int", "not UTF-8"},
+    {"a decimal", "a decimal is decimal(P,S)"},
+    {"a decimal(5)", "a decimal is"},
+    {"a decimal(5,)", "a decimal is"},
+    {"a decimal(0,0)", "a decimal is"},
+    {"a decimal(2,3)", "a decimal is"},
+    {"a decimal(77,0)", "a decimal is"},
+    {"a decimal(261,0)", "a decimal is"},
+    {"a int(5,2)", "follows the type"},
+    {"a bytes[]", "no arrays of bytes"},
+    {"a int\n@primary a", "line 2: a tag is a number from 1 to 2147483647; a constraint is"},
+    {"a int\n@unique b", "line 2: the schema has no column \"b\""},
+    {"a int\n@unique c1", "no column"},
+    {"a int\n@unique", "no column"},
+    {"a int\nb int\n@index a b", "commas part"},
+    {"a int[]\n@index a", "an array cannot be a key"},
+    {"a int\n@index a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a", "at most 16"},
+    {"a int\n@ref a items", "`@ref column table.column`"},
+    {"a int\n@ref a items.", "names a table and a column"},
+    {"a int\nb int\n@ref a,b items.id", "a reference has one"},
 };
 
 START_TEST(mistakes_are_named)
@@ -115,6 +135,36 @@ START_TEST(mistakes_are_named)
     tcb_schema *schema;
     assert_fails(parse(mistakes[_i].text, &schema), TCB_ERR_SCHEMA, mistakes[_i].message);
     ck_assert_ptr_null(schema);
+}
+END_TEST
+
+START_TEST(constraints_are_parsed)
+{
+    tcb_schema *schema;
+    assert_ok(parse("@UNIQUE id # above its column\n"
+                    "id@4 bytes?\n\"a,b\" Decimal ( 9 , 2 )\n@7 int[]\n"
+                    "@index \"a,b\" , id\n@unique id\n@ref c7 \"v1.items\".stats.id\n",
+                    &schema));
+    assert_field(schema, 0, "id", 4, "bytes?");
+    assert_field(schema, 1, "a,b", 2, "decimal(9,2)");
+    size_t count;
+    const tcb_constraint *found = tcb_schema_constraints(schema, &count);
+    ck_assert_uint_eq(count, 3);
+    require(found[0].kind == TCB_CONSTRAINT_UNIQUE && found[0].count == 1 && *found[0].tags == 4);
+    require(found[1].kind == TCB_CONSTRAINT_INDEX && found[1].count == 2 && !found[1].table);
+    require(found[1].tags[0] == 2 && found[1].tags[1] == 4);
+    require(found[2].kind == TCB_CONSTRAINT_REF && *found[2].tags == 7);
+    ck_assert_str_eq(found[2].table, "v1.items");
+    ck_assert_str_eq(found[2].column, "stats.id");
+
+    tcb_schema *copy;
+    const tcb_field *fields = tcb_schema_fields(schema);
+    assert_fails(tcb_schema_create_constrained(fields, 2, found, 3, NULL, &copy, &test_error),
+                 TCB_ERR_SCHEMA, "tag, 7");
+    assert_ok(tcb_schema_create_constrained(fields, 3, found, 3, NULL, &copy, &test_error));
+    tcb_schema_free(schema);
+    ck_assert_str_eq(tcb_schema_constraints(copy, &count)[2].column, "stats.id");
+    tcb_schema_free(copy);
 }
 END_TEST
 
@@ -137,6 +187,9 @@ START_TEST(fields_are_checked_and_copied)
         {"b", 2, {.element = TCB_UNKNOWN}},
         {"b", 2, {.element = TCB_INT, .logical = TCB_DATETIME}},
         {"b", 2, {.element = TCB_INT, .fixed_length = 2}},
+        {"b", 2, {.element = TCB_BIGINT, .scale = 2}},
+        {"b", 2, {.element = TCB_BIGINT, .logical = TCB_DATETIME, .zone = "UTC"}},
+        {"b", 2, {.element = TCB_INT, .origin = "\xFF"}},
     };
     for (size_t i = 0; i < TCB_COUNT_OF(wrong); i++) {
         fields[1] = wrong[i];
@@ -207,6 +260,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, every_type_reads_back, 0, TCB_COUNT_OF(element_names));
     tcase_add_loop_test(tests, names_are_spelled_out, 0, TCB_COUNT_OF(names));
     tcase_add_loop_test(tests, mistakes_are_named, 0, TCB_COUNT_OF(mistakes));
+    tcase_add_test(tests, constraints_are_parsed);
     tcase_add_test(tests, fields_are_checked_and_copied);
     tcase_add_test(tests, the_column_limit_is_exact);
     tcase_add_test(tests, loading_reports_what_is_wrong);
