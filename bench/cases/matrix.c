@@ -46,16 +46,16 @@ typedef struct lines {
 static lines against_parse;
 static lines scaling;
 
-static size_t pick_encoding(void *context, size_t column, const tcb_menu *menu)
+static size_t pick_encoding(void *context, const tcb_candidates *candidates)
 {
-    (void)column;
     const subject *table = context;
-    const tcb_choice *best = NULL;
-    for (const tcb_choice *next = menu->choices; next < menu->choices + menu->count; next++)
+    const tcb_candidate *best = NULL;
+    for (const tcb_candidate *next = candidates->items;
+         next < candidates->items + candidates->count; next++)
         if (next->encoding == table->encoding && next->composed == table->composed &&
             (!best || next->size < best->size))
             best = next;
-    return best ? (size_t)(best - menu->choices) : tcb_menu_smallest(menu);
+    return best ? (size_t)(best - candidates->items) : tcb_smallest(candidates);
 }
 
 static void check_encoding(const subject *table, const char *path)
@@ -72,8 +72,8 @@ static void check_encoding(const subject *table, const char *path)
 static void write_subject(subject table, size_t rows, const char *path)
 {
     tcb_writer *writer = open_writer(table.options);
-    writer->pick = table.forced ? pick_encoding : NULL;
-    writer->pick_context = &table;
+    writer->rules.pick = table.forced ? pick_encoding : NULL;
+    writer->rules.pick_context = &table;
     for (size_t i = 0; i < table.columns; i++)
         append_shape(writer, i, &table.form, rows);
     finish_writer(writer, path);

@@ -25,7 +25,12 @@ struct tcb_crypto {
     bool (*sha256)(const tcb_bytes *parts, size_t count, uint8_t digest[TCB_DIGEST_SIZE]);
     bool (*hmac_sha256)(const uint8_t key[TCB_KEY_SIZE], const tcb_bytes *parts, size_t count,
                         uint8_t digest[TCB_DIGEST_SIZE]);
-    void *reserved[4];
+    /* All three or none: a SHA-256, or with a key an HMAC, of bytes that come in pieces. Without
+     * them, sealing needs a copy of the whole table. Ending a digest frees its state. */
+    void *(*digest_start)(const uint8_t *key);
+    bool (*digest_add)(void *state, const uint8_t *bytes, size_t size);
+    bool (*digest_end)(void *state, uint8_t digest[TCB_DIGEST_SIZE]);
+    void *reserved[1];
 };
 
 /* The rest is in libtcbmap-crypto (pkg-config tcbmap-crypto), and safe in any thread. */

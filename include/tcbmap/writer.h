@@ -1,17 +1,19 @@
-/* Writing tables: declare the columns, append to each, and finish. Equal input gives equal bytes.
- * A writer belongs to one thread at a time, and copies all that it is given. */
+/* Writing tables: declare the columns, append to each, and finish. Equal rows give equal bytes,
+ * whatever the batches, the threads or the memory limit. A writer copies all that it is given.
+ *
+ * Threads may append to different columns at once. Any other call needs the writer to itself. */
 #ifndef TCBMAP_WRITER_H
 #define TCBMAP_WRITER_H
 
+#include "constraints.h"
 #include "threads.h"
-#include "types.h"
 
 TCB_BEGIN_DECLS
 
 typedef struct tcb_writer tcb_writer;
 
 typedef enum tcb_layout {
-    TCB_LAYOUT_FAST,  /* for scans and random access, within 1.25 times the size of SMALL */
+    TCB_LAYOUT_FAST,  /* any cell is read straight from the file, without a walk */
     TCB_LAYOUT_SMALL, /* the exporter's choice of encodings */
     TCB_LAYOUT_RAW    /* fixed-width values RAW and aligned, so that views are typed pointers */
 } tcb_layout;
@@ -20,12 +22,13 @@ typedef enum tcb_layout {
 typedef struct tcb_writer_options {
     uint32_t version; /* 103, 106 or 107; 0 means 106 */
     tcb_layout layout;
-    bool bare; /* no extension columns: no names, checksums, seek points or padding */
+    bool bare; /* no extension columns: no names, checksums, directories or padding */
     const tcb_allocator *allocator;
     const tcb_crypto *crypto;      /* needed with either key; must outlive the writer */
     const uint8_t *encryption_key; /* TCB_KEY_SIZE bytes */
     const uint8_t *mac_key;        /* TCB_KEY_SIZE bytes */
-    /* Past this many bytes, the writer spills to unnamed files in TMPDIR. 0 means 1 GiB. */
+    /* Past this many bytes, the writer spills to unnamed files in TMPDIR, which are not
+     * encrypted. 0 means 1 GiB. */
     uint64_t memory_limit;
     /* The most rows in a part. 0 splits a table only where it would pass the format's limits. */
     uint64_t part_rows;
@@ -61,6 +64,10 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_append_arrays(tcb_writer *writer, size_t c
                                                     const uint8_t *element_presence,
                                                     tcb_error *error);
 
+/* Appends `count` absent rows to any column that allows them. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_append_absent(tcb_writer *writer, size_t column, size_t count,
+                                                    tcb_error *error);
+
 /* One row of one column. All zero is an absent row. */
 typedef struct tcb_cell {
     /* The value or the elements, in the element's own C type. NULL means absent, so an empty
@@ -89,11 +96,35 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_table(tcb_writer *writer, const
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_index(tcb_writer *writer, const size_t *columns,
                                                        size_t count, tcb_error *error);
 
+/* The same for a key that no two rows may share: finishing is then TCB_ERR_DUPLICATE. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_unique(tcb_writer *writer, const size_t *columns,
+                                                        size_t count, tcb_error *error);
+
+/* Stores a constraint on declared columns, with the index of a key. A reference is stored and not
+ * checked. A bare file stores none of this, but its unique keys are checked. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_constraint(tcb_writer *writer,
+                                                            const tcb_constraint *constraint,
+                                                            tcb_error *error);
+
+/* Writes the rows in ascending order of these columns, compared as keys are, with absent values
+ * last. Equal rows keep their order. A later call replaces an earlier one. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_sort_by(tcb_writer *writer, const size_t *columns,
+                                                     size_t count, tcb_error *error);
+
+/* TCB_ERR_KEY if a table with these options would drop the encryption or the MAC of the one at
+ * `path`. Finishing checks this too; call it first to refuse before any work. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_check_path(const tcb_writer_options *options,
+                                                        const char *path, tcb_error *error);
+
 /* Writes a temporary file beside `path`, syncs it and renames it over `path`. A failure or a kill
  * leaves the old file whole, and open readers keep their data. All columns must be equally long.
  * On Windows, replacing a file that is open may take two steps; see docs/embedding.md. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish(tcb_writer *writer, const char *path,
                                                     tcb_error *error);
+
+/* The same bytes, from the position of `fd`, which may be a pipe and stays the caller's. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish_fd(tcb_writer *writer, int fd,
+                                                       tcb_error *error);
 
 /* The same bytes in memory, valid until the writer is closed. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish_memory(tcb_writer *writer,

@@ -88,14 +88,14 @@ static tcb_status gather_members(packer *pack, const char *folder, tcb_error *er
 
 static tcb_status write_pack(packer *pack, const char *path, tcb_error *error)
 {
-    tcb_file_part *parts;
+    tcb_output_block *parts;
     TCB_TRY(tcb_arena_allocate(&pack->arena, (1 + pack->count) * sizeof *parts, &parts, error));
     parts[0] =
-        tcb_extension_part(TCB_TAG_PACK_DIRECTORY, pack->directory.data, pack->directory.size, 0);
+        tcb_extension_block(TCB_TAG_PACK_DIRECTORY, pack->directory.data, pack->directory.size, 0);
     for (size_t i = 0; i < pack->count; i++)
         parts[1 + i] =
-            tcb_extension_part(TCB_TAG_FIRST_PACK_MEMBER + (int32_t)i, pack->members[i].data,
-                               pack->members[i].size, TCB_MAX_ALIGNMENT);
+            tcb_extension_block(TCB_TAG_FIRST_PACK_MEMBER + (int32_t)i, pack->members[i].data,
+                                pack->members[i].size, TCB_MAX_ALIGNMENT);
     tcb_assembly assembly = {&(tcb_writer_options){0}, 0, parts, 1 + pack->count};
     return tcb_assemble_file(&assembly, path, &pack->heap, error);
 }

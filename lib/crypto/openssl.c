@@ -47,39 +47,85 @@ static bool openssl_chacha20(const uint8_t key[TCB_KEY_SIZE], const uint8_t nonc
     return done;
 }
 
-static bool openssl_sha256(const tcb_bytes *parts, size_t count, uint8_t digest[TCB_DIGEST_SIZE])
+/* One of the two is in use. */
+typedef struct digest_state {
+    EVP_MD_CTX *hash;
+    EVP_MAC_CTX *mac;
+} digest_state;
+
+static void free_digest(digest_state *state)
 {
-    EVP_MD_CTX *hash = EVP_MD_CTX_new();
-    bool done = hash && EVP_DigestInit_ex(hash, EVP_sha256(), NULL);
-    for (size_t i = 0; done && i < count; i++)
-        done = EVP_DigestUpdate(hash, parts[i].data, parts[i].size);
-    done = done && EVP_DigestFinal_ex(hash, digest, NULL);
-    EVP_MD_CTX_free(hash);
-    return done;
+    EVP_MD_CTX_free(state->hash);
+    EVP_MAC_CTX_free(state->mac);
+    OPENSSL_free(state);
 }
 
-static bool openssl_hmac_sha256(const uint8_t key[TCB_KEY_SIZE], const tcb_bytes *parts,
-                                size_t count, uint8_t digest[TCB_DIGEST_SIZE])
+static bool start_hmac(digest_state *state, const uint8_t *key)
 {
     char hash_name[] = OSSL_DIGEST_NAME_SHA2_256;
     const OSSL_PARAM parameters[] = {
         OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, hash_name, 0),
         OSSL_PARAM_construct_end()};
     EVP_MAC *algorithm = EVP_MAC_fetch(NULL, OSSL_MAC_NAME_HMAC, NULL);
-    EVP_MAC_CTX *mac = algorithm ? EVP_MAC_CTX_new(algorithm) : NULL;
-    bool done = mac && EVP_MAC_init(mac, key, TCB_KEY_SIZE, parameters);
-    for (size_t i = 0; done && i < count; i++)
-        done = EVP_MAC_update(mac, parts[i].data, parts[i].size);
-    size_t written;
-    done = done && EVP_MAC_final(mac, digest, &written, TCB_DIGEST_SIZE);
-    EVP_MAC_CTX_free(mac);
-    EVP_MAC_free(algorithm);
+    state->mac = algorithm ? EVP_MAC_CTX_new(algorithm) : NULL;
+    EVP_MAC_free(algorithm); /* the context has its own reference */
+    return state->mac && EVP_MAC_init(state->mac, key, TCB_KEY_SIZE, parameters);
+}
+
+static bool start_sha256(digest_state *state)
+{
+    state->hash = EVP_MD_CTX_new();
+    return state->hash && EVP_DigestInit_ex(state->hash, EVP_sha256(), NULL);
+}
+
+static void *openssl_digest_start(const uint8_t *key)
+{
+    digest_state *state = OPENSSL_zalloc(sizeof *state);
+    if (!state || (key ? start_hmac(state, key) : start_sha256(state)))
+        return state;
+    free_digest(state);
+    return NULL;
+}
+
+static bool openssl_digest_add(void *context, const uint8_t *bytes, size_t size)
+{
+    const digest_state *state = context;
+    return state->mac ? EVP_MAC_update(state->mac, bytes, size)
+                      : EVP_DigestUpdate(state->hash, bytes, size);
+}
+
+static bool openssl_digest_end(void *context, uint8_t digest[TCB_DIGEST_SIZE])
+{
+    digest_state *state = context;
+    bool done = state->mac ? EVP_MAC_final(state->mac, digest, &(size_t){0}, TCB_DIGEST_SIZE)
+                           : EVP_DigestFinal_ex(state->hash, digest, NULL);
+    free_digest(state);
     return done;
+}
+
+/* Without a key, a plain SHA-256. */
+static bool openssl_hmac_sha256(const uint8_t *key, const tcb_bytes *parts, size_t count,
+                                uint8_t digest[TCB_DIGEST_SIZE])
+{
+    void *state = openssl_digest_start(key);
+    bool added = state;
+    for (size_t i = 0; added && i < count; i++)
+        added = openssl_digest_add(state, parts[i].data, parts[i].size);
+    return state && openssl_digest_end(state, digest) && added;
+}
+
+static bool openssl_sha256(const tcb_bytes *parts, size_t count, uint8_t digest[TCB_DIGEST_SIZE])
+{
+    return openssl_hmac_sha256(NULL, parts, count, digest);
 }
 
 const tcb_crypto *tcb_crypto_openssl(void)
 {
-    static const tcb_crypto functions = {
-        .chacha20 = openssl_chacha20, .sha256 = openssl_sha256, .hmac_sha256 = openssl_hmac_sha256};
+    static const tcb_crypto functions = {.chacha20 = openssl_chacha20,
+                                         .sha256 = openssl_sha256,
+                                         .hmac_sha256 = openssl_hmac_sha256,
+                                         .digest_start = openssl_digest_start,
+                                         .digest_add = openssl_digest_add,
+                                         .digest_end = openssl_digest_end};
     return &functions;
 }

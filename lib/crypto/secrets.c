@@ -93,7 +93,11 @@ tcb_status tcb_crypto_md5(const void *bytes, size_t size, char text[TCB_MD5_TEXT
                           tcb_error *error)
 {
     uint8_t digest[TCB_MD5_TEXT_SIZE / 2];
-    if (!EVP_Digest(bytes, size, digest, NULL, EVP_md5(), NULL))
+    /* This use is no cryptography, so it sets aside a system's preference for FIPS algorithms. */
+    EVP_MD *md5 = EVP_MD_fetch(NULL, "MD5", "-fips");
+    bool done = md5 && EVP_Digest(bytes, size, digest, NULL, md5, NULL);
+    EVP_MD_free(md5);
+    if (!done)
         return crypto_failure(error, TCB_ERR_UNSUPPORTED, "OpenSSL offers no MD5 here");
     spell_in_hex(digest, sizeof digest, text);
     return TCB_OK;

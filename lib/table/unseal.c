@@ -1,29 +1,14 @@
 /* Reading encrypted and signed tables. */
+#include "format/seal.h"
 #include "table/load.h"
-
-static bool equal_in_constant_time(const uint8_t *a, const uint8_t *b, size_t size)
-{
-    volatile uint8_t difference = 0;
-    for (size_t i = 0; i < size; i++)
-        difference = difference | (a[i] ^ b[i]);
-    return !difference;
-}
 
 static tcb_status check_mac(const tcb_table *table, const uint8_t *key, tcb_error *error)
 {
     if (!table->header.has_mac)
         return TCB_FAIL(error, TCB_ERR_KEY,
                         "missing MAC: a MAC key was given, but the file is not signed");
-    const uint8_t *data = table->source.data;
-    const tcb_bytes parts[] = {{data, TCB_MAC_AT},
-                               {data + TCB_KEY_CHECK_AT, table->source.size - TCB_KEY_CHECK_AT}};
-    uint8_t digest[TCB_DIGEST_SIZE];
-    if (!table->crypto->hmac_sha256(key, parts, TCB_COUNT_OF(parts), digest))
-        return TCB_FAIL(error, TCB_ERR_IO, "the crypto library could not compute a MAC");
-    if (!equal_in_constant_time(digest, data + TCB_MAC_AT, TCB_MAC_SIZE))
-        return TCB_FAIL(error, TCB_ERR_KEY,
-                        "wrong MAC: the file was changed, or signed with another key");
-    return TCB_OK;
+    return tcb_check_mac(table->crypto, key, (tcb_bytes){table->source.data, table->source.size},
+                         error);
 }
 
 tcb_status tcb_load_seal(tcb_table *table, const tcb_options *options, tcb_error *error)
@@ -57,12 +42,7 @@ tcb_status tcb_table_bytes(const tcb_table *table, uint64_t offset, size_t size,
     uint8_t *plain;
     TCB_TRY(tcb_arena_allocate(arena, (uint64_t)lead + size, &plain, error));
     plain += lead;
-    size_t clear = offset < TCB_KEY_CHECK_AT ? TCB_MIN(size, TCB_KEY_CHECK_AT - (size_t)offset) : 0;
-    memcpy(plain, stored, clear);
-    if (size > clear &&
-        !table->crypto->chacha20(table->key, table->nonce, offset + clear - TCB_KEY_CHECK_AT,
-                                 stored + clear, plain + clear, size - clear))
-        return TCB_FAIL(error, TCB_ERR_IO, "the crypto library could not decrypt");
     *bytes = plain;
-    return TCB_OK;
+    return tcb_decrypt(table->crypto, table->key, table->nonce, offset, (tcb_bytes){stored, size},
+                       plain, error);
 }

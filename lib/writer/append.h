@@ -1,4 +1,4 @@
-/* Appending as a transaction: any number of adds, then one commit that keeps or undoes them. */
+/* Appending as a transaction: a refused append is undone, however many batches it had added. */
 #ifndef TCB_WRITER_APPEND_H
 #define TCB_WRITER_APPEND_H
 
@@ -13,9 +13,14 @@ typedef struct tcb_batch {
     const uint8_t *element_presence;
 } tcb_batch;
 
-TCB_MUST_CHECK tcb_status tcb_draft_add(tcb_draft *draft, const tcb_batch *batch, tcb_error *error);
+/* Starts a transaction of at most this many rows and values. */
+TCB_MUST_CHECK tcb_status tcb_begin_append(tcb_writer_column *column, uint64_t rows,
+                                           uint64_t values, tcb_error *error);
 
-/* Keeps the adds since the last commit, or undoes them if `status` is an error. Returns it. */
-tcb_status tcb_draft_commit(tcb_draft *draft, tcb_status status);
+TCB_MUST_CHECK tcb_status tcb_add_batch(tcb_writer_column *column, const tcb_batch *batch,
+                                        tcb_error *error);
+
+/* Ends a transaction: if `status` is an error, undoes it and names the column. Returns `status`. */
+tcb_status tcb_end_append(tcb_writer_column *column, tcb_status status, tcb_error *error);
 
 #endif

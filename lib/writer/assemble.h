@@ -1,60 +1,81 @@
-/* Turning a list of blocks into a finished table: header, descriptors, extensions and seal. */
+/* Turning a list of blocks into a finished table: header, descriptors, ROOT, SUMS and seal. */
 #ifndef TCB_WRITER_ASSEMBLE_H
 #define TCB_WRITER_ASSEMBLE_H
 
-#include "base/buffer.h"
+#include "codec/encoder/spool.h"
 #include "format/root.h"
-#include "tcbmap/crypto.h"
 #include "tcbmap/writer.h"
 
 enum { TCB_MAX_ALIGNMENT = 64 };
 
-/* One block, of data or of an extension other than ROOT, SUMS, SEEK and padding. */
-typedef struct tcb_file_part {
+/* A block of data, or of an extension other than ROOT, SUMS and padding. */
+typedef struct tcb_output_block {
     tcb_descriptor descriptor;
-    const uint8_t *data; /* descriptor.size bytes */
+    const uint8_t *data; /* descriptor.size bytes, unless they are in `spool` */
+    const tcb_spool *spool;
     /* Byte `aligned_at` of the block lands on a multiple of `alignment`: 0, or a power of two up
      * to TCB_MAX_ALIGNMENT. It is a wish, dropped in a bare file or once padding tags run out. */
     uint32_t alignment;
     uint32_t aligned_at;
-    tcb_bytes key_head; /* for a key index: what ROOT repeats of it */
-    /* For data only. */
+
+    /* What ROOT says of the block. */
+    tcb_string summary; /* a column's outline, or a key index's head */
     tcb_field field;
-    tcb_bytes seek; /* both from tcb_seek_store() */
-    tcb_bytes outline;
-} tcb_file_part;
+    uint32_t slice_sizes[TCB_SLICE_KINDS];
+} tcb_output_block;
 
 /* `size` is at most TCB_MAX_ROWS. */
-static inline tcb_file_part tcb_extension_part(int32_t tag, const uint8_t *data, size_t size,
-                                               uint32_t alignment)
+static inline tcb_output_block tcb_extension_block(int32_t tag, const uint8_t *data, size_t size,
+                                                   uint32_t alignment)
 {
     tcb_descriptor descriptor = {tag, TCB_EXTENSION_WIRE, TCB_EXTENSION_ENCODING, 1,
                                  (uint32_t)size};
-    return (tcb_file_part){.descriptor = descriptor, .data = data, .alignment = alignment};
+    return (tcb_output_block){.descriptor = descriptor, .data = data, .alignment = alignment};
 }
 
-/* The parts go into the file in this order, after ROOT, SUMS and SEEK. */
+/* The blocks go into the file in this order, after ROOT and SUMS. */
 typedef struct tcb_assembly {
-    const tcb_writer_options *options; /* its version, `bare`, crypto and keys count */
+    const tcb_writer_options *options; /* all but its layout and what concerns parts counts */
     uint32_t rows;
-    const tcb_file_part *parts;
+    const tcb_output_block *blocks;
     size_t count;
 } tcb_assembly;
 
-/* The version that `options` ask for, once it is known to be writable with their keys. */
-TCB_MUST_CHECK tcb_status tcb_check_writer_options(const tcb_writer_options *options,
-                                                   uint32_t *version, tcb_error *error);
+/* A table that is ready to be written. It refers to the assembly's options and bytes. */
+typedef struct tcb_image {
+    const tcb_writer_options *options;
+    uint32_t version;
+    uint64_t size;
+    uint64_t content_id; /* a bare table has one too, though it does not store it */
+    tcb_buffer head;     /* the header, the descriptors and ROOT */
+    tcb_output_block *blocks;
+    size_t count;
+    size_t first_body; /* the first block that is not in `head` */
+    tcb_arena arena;
+} tcb_image;
 
-/* The size that the table will have. No part's `data` is read. */
-TCB_MUST_CHECK tcb_status tcb_assembly_size(const tcb_assembly *assembly, tcb_heap *heap,
-                                            uint64_t *size, tcb_error *error);
+/* Release the image even on failure. */
+TCB_MUST_CHECK tcb_status tcb_image_build(tcb_image *image, const tcb_assembly *assembly,
+                                          tcb_heap *heap, tcb_error *error);
+void tcb_image_release(tcb_image *image);
 
-/* Replaces `path` atomically. Messages do not name it. */
+/* Each seals the table on its way. Replacing is atomic, and its messages do not name the path. */
+TCB_MUST_CHECK tcb_status tcb_image_emit(const tcb_image *image, tcb_sink *sink, void *context,
+                                         tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_image_write(const tcb_image *image, tcb_file file, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_image_replace(const tcb_image *image, const char *path,
+                                            tcb_error *error);
+
+/* Builds the image and replaces `path` with it, if tcb_writer_check_path() allows that. */
 TCB_MUST_CHECK tcb_status tcb_assemble_file(const tcb_assembly *assembly, const char *path,
                                             tcb_heap *heap, tcb_error *error);
 
-/* Fills the empty buffer `out`, which is the caller's to release even on failure. */
-TCB_MUST_CHECK tcb_status tcb_assemble_memory(const tcb_assembly *assembly, tcb_buffer *out,
-                                              tcb_error *error);
+/* The version that `options` ask for, once they are known to be valid. */
+TCB_MUST_CHECK tcb_status tcb_check_writer_options(const tcb_writer_options *options,
+                                                   uint32_t *version, tcb_error *error);
+
+/* Hands a block's bytes to `sink`. */
+TCB_MUST_CHECK tcb_status tcb_visit_block(const tcb_output_block *block, tcb_sink *sink,
+                                          void *context, tcb_error *error);
 
 #endif

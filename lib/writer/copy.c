@@ -5,14 +5,13 @@
 #include "tcbmap/table.h"
 #include "writer/append.h"
 
-enum { COPY_ROWS = 8192, COPY_ELEMENTS = 1 << 16 };
+enum { COPY_ROWS = 4096, COPY_ELEMENTS = 1 << 16 };
 
 typedef struct column_copy {
-    tcb_draft *draft;
+    tcb_writer_column *target;
     const tcb_column *source;
     tcb_ctype as;
     tcb_buffer scratch;
-    bool commits; /* each batch is kept at once, so that its memory is packed */
 } column_copy;
 
 /* Makes room for `count` values and their bits. */
@@ -30,15 +29,15 @@ static tcb_status copy_scalars(column_copy *copy, size_t first, size_t count, tc
     TCB_TRY(reserve_copy(copy, count, &presence, error));
     TCB_TRY(tcb_read(copy->source, copy->as, first, count, copy->scratch.data, presence, error));
     tcb_batch batch = {.count = count, .presence = presence, .values = copy->scratch.data};
-    return tcb_draft_add(copy->draft, &batch, error);
+    return tcb_add_batch(copy->target, &batch, error);
 }
 
 /* Lowers `count` where the rows are long, to keep the scratch memory small. */
 static tcb_status copy_arrays(column_copy *copy, size_t first, size_t *count, tcb_error *error)
 {
-    int32_t offsets[TCB_ENCODE_BATCH + 1];
-    uint8_t presence[TCB_ENCODE_BATCH / 8];
-    size_t rows = TCB_MIN(*count, TCB_ENCODE_BATCH);
+    int32_t offsets[TCB_FRAME_VALUES + 1];
+    uint8_t presence[TCB_FRAME_VALUES / 8];
+    size_t rows = TCB_MIN(*count, TCB_FRAME_VALUES);
     TCB_TRY(tcb_read_offsets(copy->source, first, rows, offsets, presence, error));
     int32_t start = offsets[0];
     while (rows > 1 && offsets[rows] - start > COPY_ELEMENTS)
@@ -53,13 +52,13 @@ static tcb_status copy_arrays(column_copy *copy, size_t first, size_t *count, tc
     TCB_TRY(tcb_read(tcb_column_elements(copy->source), copy->as, (size_t)start, elements,
                      copy->scratch.data, element_presence, error));
     tcb_batch batch = {rows, presence, copy->scratch.data, offsets, element_presence};
-    return tcb_draft_add(copy->draft, &batch, error);
+    return tcb_add_batch(copy->target, &batch, error);
 }
 
 /* Even no rows are read once, so that a wrong type or range is refused. */
 static tcb_status copy_rows(column_copy *copy, size_t first, size_t count, tcb_error *error)
 {
-    tcb_type from = tcb_column_type(copy->source), to = copy->draft->field.type;
+    tcb_type from = tcb_column_type(copy->source), to = copy->target->field.type;
     if (from.array != to.array || !tcb_reads_as(from.element, copy->as))
         return TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be appended from %s",
                         tcb_type_name(to).text, tcb_type_name(from).text);
@@ -68,28 +67,24 @@ static tcb_status copy_rows(column_copy *copy, size_t first, size_t count, tcb_e
         size_t step = TCB_MIN(count - done, COPY_ROWS);
         TCB_TRY(to.array ? copy_arrays(copy, first + done, &step, error)
                          : copy_scalars(copy, first + done, step, error));
-        if (copy->commits)
-            tcb_draft_commit(copy->draft, TCB_OK);
         done += step;
     } while (done < count);
     return TCB_OK;
 }
 
-static tcb_status copy_column(tcb_writer *writer, size_t column, const tcb_column *source,
-                              tcb_range rows, bool commits, tcb_error *error)
-{
-    column_copy copy = {.source = source, .scratch.heap = &writer->heap, .commits = commits};
-    TCB_TRY(tcb_find_draft(writer, column, &copy.draft, error));
-    copy.as = tcb_element_ctype(copy.draft->field.type.element);
-    tcb_status status = copy_rows(&copy, rows.first, rows.count, error);
-    tcb_buffer_release(&copy.scratch);
-    return tcb_draft_commit(copy.draft, tcb_blame_field(&copy.draft->field, status, error));
-}
-
 tcb_status tcb_append_from(tcb_writer *writer, size_t column, const tcb_column *source,
                            size_t first, size_t count, tcb_error *error)
 {
-    return copy_column(writer, column, source, (tcb_range){first, count}, false, error);
+    if (!source)
+        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "there is no such column to append from");
+    column_copy copy = {.source = source, .scratch.heap = &writer->spill.scratch};
+    TCB_TRY(tcb_find_writer_column(writer, column, &copy.target, error));
+    tcb_type type = copy.target->field.type;
+    copy.as = tcb_element_ctype(type.element);
+    TCB_TRY(tcb_begin_append(copy.target, count, type.array ? UINT64_MAX : count, error));
+    tcb_status status = copy_rows(&copy, first, count, error);
+    tcb_buffer_release(&copy.scratch);
+    return tcb_end_append(copy.target, status, error);
 }
 
 static tcb_status declare_like(tcb_writer *writer, const tcb_column *source, tcb_error *error)
@@ -105,12 +100,12 @@ static tcb_status declare_like(tcb_writer *writer, const tcb_column *source, tcb
 
 tcb_status tcb_writer_add_table(tcb_writer *writer, const tcb_table *table, tcb_error *error)
 {
-    size_t earlier = tcb_draft_count(writer);
-    tcb_range rows = {0, tcb_row_count(table)};
+    size_t earlier = tcb_writer_column_count(writer);
+    size_t rows = tcb_row_count(table);
     for (size_t i = 0; i < tcb_column_count(table); i++)
         TCB_TRY(declare_like(writer, tcb_column_at(table, i), error));
     for (size_t i = 0; i < tcb_column_count(table); i++)
-        TCB_TRY(copy_column(writer, earlier + i, tcb_column_at(table, i), rows, true, error));
-    writer->rows_without_columns = rows.count;
+        TCB_TRY(tcb_append_from(writer, earlier + i, tcb_column_at(table, i), 0, rows, error));
+    writer->rows_without_columns = rows;
     return TCB_OK;
 }

@@ -1,4 +1,4 @@
-/* Opening and closing a writer, and declaring its columns and indexes. */
+/* Opening and closing a writer, and declaring its columns. */
 #include "writer/writer.h"
 
 #include <inttypes.h>
@@ -6,6 +6,44 @@
 
 #include "schema/schema.h"
 #include "writer/assemble.h"
+
+enum {
+    DEFAULT_WRITTEN_VERSION = 106,
+    DEFAULT_WRITER_MEMORY = 1 << 30,
+    /* Room for a thread's frames and for a dictionary of the usual size. */
+    MEMORY_PER_THREAD = 16 << 20
+};
+
+static bool sets_reserved_options(const tcb_writer_options *options)
+{
+    uint64_t bits = options->reserved_byte;
+    for (size_t i = 0; i < TCB_COUNT_OF(options->reserved); i++)
+        bits |= options->reserved[i];
+    return bits;
+}
+
+tcb_status tcb_check_writer_options(const tcb_writer_options *options, uint32_t *version,
+                                    tcb_error *error)
+{
+    if (sets_reserved_options(options))
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
+                        "a reserved option is set: zero the options, or use a later library");
+    if ((unsigned)options->layout > TCB_LAYOUT_RAW)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the layout must be fast, small or raw");
+    *version = options->version ? options->version : DEFAULT_WRITTEN_VERSION;
+    if (*version != 103 && *version != 106 && *version != 107)
+        return TCB_FAIL(error, TCB_ERR_UNSUPPORTED,
+                        "table format version %" PRIu32 " cannot be written; use 103, 106 or 107",
+                        *version);
+    bool seals = options->encryption_key || options->mac_key;
+    if (seals && *version < TCB_SINCE_SIGNED_HEADER)
+        return TCB_FAIL(error, TCB_ERR_UNSUPPORTED,
+                        "version 103 cannot be encrypted or signed; use 106 or 107");
+    if (seals && !options->crypto)
+        return TCB_FAIL(error, TCB_ERR_UNSUPPORTED,
+                        "encrypting or signing needs the crypto library (the crypto option)");
+    return TCB_OK;
+}
 
 static const uint8_t *keep_writer_key(uint8_t *copy, const uint8_t *key)
 {
@@ -18,21 +56,25 @@ tcb_status tcb_writer_open(const tcb_writer_options *options, tcb_writer **write
     tcb_writer_options settings = options ? *options : (tcb_writer_options){0};
     uint32_t version;
     TCB_TRY(tcb_check_writer_options(&settings, &version, error));
-    if ((unsigned)settings.layout > TCB_LAYOUT_RAW)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the layout must be fast, small or raw");
 
-    tcb_heap heap;
-    tcb_heap_init(&heap, settings.allocator, TCB_NO_LIMIT);
+    tcb_heap first;
+    tcb_heap_init(&first, settings.allocator, TCB_NO_LIMIT);
     tcb_writer *made;
-    TCB_TRY(tcb_allocate(&heap, sizeof *made, &made, error));
-    tcb_buffer empty = {.heap = &made->heap};
-    *made = (tcb_writer){.heap = heap,
-                         .options = settings,
-                         .drafts = empty,
-                         .indexes = empty,
-                         .outputs = empty,
-                         .tags = tcb_pool_start(&made->heap),
-                         .names = tcb_pool_start(&made->heap)};
+    TCB_TRY(tcb_allocate(&first, sizeof *made, &made, error));
+    tcb_heap *heap = &made->spill.heap;
+    tcb_buffer empty = {.heap = heap};
+    *made =
+        (tcb_writer){.options = settings,
+                     .rules = {version, settings.layout, settings.bare, TCB_MAX_ROWS, NULL, NULL},
+                     .columns = empty,
+                     .labels = tcb_pool_start(heap),
+                     .taken = empty,
+                     .indexes = empty,
+                     .constraints = tcb_constraints_start(heap),
+                     .outputs = empty};
+    tcb_spill_init(&made->spill, settings.allocator,
+                   settings.memory_limit ? settings.memory_limit : DEFAULT_WRITER_MEMORY);
+    atomic_init(&heap->used, sizeof *made);
     made->options.version = version;
     made->options.encryption_key = keep_writer_key(made->encryption_key, settings.encryption_key);
     made->options.mac_key = keep_writer_key(made->mac_key, settings.mac_key);
@@ -44,39 +86,50 @@ void tcb_writer_close(tcb_writer *writer)
 {
     if (!writer)
         return;
-    for (size_t i = 0; i < tcb_draft_count(writer); i++) {
-        tcb_block_rows *rows = &tcb_draft_at(writer, i)->rows;
-        tcb_buffer_release(&rows->row_bits.bytes);
-        tcb_buffer_release(&rows->element_bits.bytes);
-        tcb_items_release(&rows->lengths);
-        tcb_value_list_release(&rows->values);
-    }
+    for (size_t i = 0; i < tcb_writer_column_count(writer); i++)
+        tcb_column_rows_release(&tcb_writer_columns(writer)[i].rows);
     for (size_t i = 0; i < writer->outputs.size / sizeof(tcb_buffer); i++)
         tcb_buffer_release((tcb_buffer *)(void *)writer->outputs.data + i);
-    tcb_buffer_release(&writer->drafts);
+    tcb_buffer_release(&writer->columns);
+    tcb_pool_release(&writer->labels);
+    tcb_buffer_release(&writer->taken);
     tcb_buffer_release(&writer->indexes);
+    tcb_constraints_release(&writer->constraints);
     tcb_buffer_release(&writer->outputs);
-    tcb_pool_release(&writer->tags);
-    tcb_pool_release(&writer->names);
+    tcb_spill_close(&writer->spill);
     tcb_wipe(writer->encryption_key, TCB_KEY_SIZE);
     tcb_wipe(writer->mac_key, TCB_KEY_SIZE);
-    tcb_release(&writer->heap, writer, sizeof *writer);
+    tcb_release(&writer->spill.heap, writer, sizeof *writer);
 }
 
-tcb_status tcb_find_draft(const tcb_writer *writer, size_t column, tcb_draft **draft,
-                          tcb_error *error)
+uint32_t tcb_writer_threads(const tcb_writer *writer)
 {
-    if (column >= tcb_draft_count(writer))
+    uint64_t room = TCB_MAX(writer->spill.limit / MEMORY_PER_THREAD, 2);
+    return (uint32_t)TCB_MIN(tcb_thread_count(writer->options.threads), room);
+}
+
+tcb_status tcb_find_writer_column(const tcb_writer *writer, size_t number,
+                                  tcb_writer_column **column, tcb_error *error)
+{
+    if (number >= tcb_writer_column_count(writer))
         return TCB_FAIL(error, TCB_ERR_RANGE, "there is no column %zu among the %zu declared",
-                        column, tcb_draft_count(writer));
-    *draft = tcb_draft_at(writer, column);
+                        number, tcb_writer_column_count(writer));
+    *column = &tcb_writer_columns(writer)[number];
     return TCB_OK;
+}
+
+bool tcb_find_writer_tag(const tcb_writer *writer, int32_t tag, size_t *number)
+{
+    for (*number = 0; *number < tcb_writer_column_count(writer); ++*number)
+        if (tcb_writer_columns(writer)[*number].field.tag == tag)
+            return true;
+    return false;
 }
 
 static tcb_status check_writable_field(const tcb_writer *writer, const tcb_field *field,
                                        tcb_error *error)
 {
-    if (tcb_draft_count(writer) == TCB_MAX_DESCRIPTORS)
+    if (tcb_writer_column_count(writer) == TCB_MAX_DESCRIPTORS)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the table is over the limit of %d columns",
                         TCB_MAX_DESCRIPTORS);
     if (field->tag >= TCB_FIRST_EXTENSION_TAG && !writer->options.bare)
@@ -90,43 +143,60 @@ static tcb_status check_writable_field(const tcb_writer *writer, const tcb_field
     return TCB_OK;
 }
 
-/* Adds bytes that must be new to `pool`, and points `bytes` at its copy. */
-static tcb_status claim_in_pool(tcb_pool *pool, tcb_string *bytes, const char *what,
-                                tcb_error *error)
+static bool *label_is_taken(const tcb_writer *writer, int32_t label)
 {
-    uint32_t known = pool->count;
-    int32_t number;
-    TCB_TRY(tcb_pool_add(pool, bytes, 1, &number, error));
-    if (pool->count == known)
-        return TCB_FAIL(error, TCB_ERR_SCHEMA, "the %s is repeated from an earlier column", what);
-    *bytes = tcb_pool_entries(pool)[number];
+    return (bool *)writer->taken.data + label;
+}
+
+/* Points `bytes` at the writer's copy of them, and gives the copy's number. */
+static tcb_status keep_label(tcb_writer *writer, const char **bytes, size_t size, int32_t *label,
+                             tcb_error *error)
+{
+    TCB_TRY(tcb_buffer_reserve(&writer->taken, 1, error));
+    TCB_TRY(tcb_pool_add(&writer->labels, &(tcb_string){*bytes, size}, 1, label, error));
+    if (writer->taken.size < writer->labels.count)
+        writer->taken.data[writer->taken.size++] = false;
+    *bytes = tcb_pool_entries(&writer->labels)[*label].data;
     return TCB_OK;
 }
 
-static tcb_status declare_draft(tcb_writer *writer, tcb_field field, tcb_error *error)
+static tcb_status keep_text(tcb_writer *writer, const char **text, int32_t *label, tcb_error *error)
 {
-    TCB_TRY(check_writable_field(writer, &field, error));
-    tcb_string tag = {(const char *)&field.tag, sizeof field.tag};
-    TCB_TRY(claim_in_pool(&writer->tags, &tag, "tag", error));
-    /* Readers call a column without a name c<tag>, so it takes that name from the others. */
+    return *text ? keep_label(writer, text, strlen(*text) + 1, label, error) : TCB_OK;
+}
+
+/* Keeps the field's strings, and gives the labels of its tag and its name if both are free. */
+static tcb_status keep_field(tcb_writer *writer, tcb_field *field, int32_t labels[2],
+                             tcb_error *error)
+{
+    TCB_TRY(keep_text(writer, &field->type.zone, labels, error));
+    TCB_TRY(keep_text(writer, &field->type.origin, labels, error));
+    /* Readers call a column without a name c<tag>, so it takes that name from the others. Without
+     * its terminator, the same text stands for the tag and can be no name. */
     char unnamed[sizeof "c2147483647"];
-    (void)snprintf(unnamed, sizeof unnamed, "c%" PRId32, field.tag);
-    const char *name = field.name ? field.name : unnamed;
-    tcb_string terminated = {name, strlen(name) + 1};
-    TCB_TRY(claim_in_pool(&writer->names, &terminated, "name", error));
-    if (field.name)
-        field.name = terminated.data;
-    tcb_heap *heap = &writer->heap;
-    tcb_draft draft = {.field = field,
-                       .rows = {.type = field.type,
-                                .row_bits.bytes.heap = heap,
-                                .element_bits.bytes.heap = heap,
-                                .lengths = tcb_items_start(sizeof(int32_t), heap),
-                                .values = tcb_value_list_start(field.type.element, heap)}};
+    (void)snprintf(unnamed, sizeof unnamed, "c%" PRId32, field->tag);
+    const char *tag = unnamed, *default_name = unnamed;
+    TCB_TRY(keep_label(writer, &tag, strlen(tag), &labels[0], error));
+    TCB_TRY(keep_text(writer, field->name ? &field->name : &default_name, &labels[1], error));
+    if (*label_is_taken(writer, labels[0]) || *label_is_taken(writer, labels[1]))
+        return TCB_FAIL(error, TCB_ERR_SCHEMA, "the %s is repeated from an earlier column",
+                        *label_is_taken(writer, labels[0]) ? "tag" : "name");
+    return TCB_OK;
+}
+
+static tcb_status declare_column(tcb_writer *writer, tcb_field field, tcb_error *error)
+{
+    int32_t labels[2];
+    TCB_TRY(check_writable_field(writer, &field, error));
+    TCB_TRY(keep_field(writer, &field, labels, error));
+    tcb_writer_column column = {.field = field,
+                                .rows = tcb_column_rows_start(field.type, &writer->spill)};
     if (writer->options.version >= TCB_SINCE_NO_FIXED_ARRAYS)
-        draft.rows.type.fixed_length = 0;
-    draft.mark.strings = tcb_pool_now(&draft.rows.values.strings);
-    return tcb_buffer_append(&writer->drafts, &draft, sizeof draft, error);
+        column.rows.type.fixed_length = 0;
+    TCB_TRY(tcb_buffer_append(&writer->columns, &column, sizeof column, error));
+    *label_is_taken(writer, labels[0]) = *label_is_taken(writer, labels[1]) = true;
+    tcb_spill_expect_columns(&writer->spill, tcb_writer_column_count(writer));
+    return TCB_OK;
 }
 
 tcb_status tcb_writer_add_column(tcb_writer *writer, const tcb_field *field, tcb_error *error)
@@ -135,51 +205,8 @@ tcb_status tcb_writer_add_column(tcb_writer *writer, const tcb_field *field, tcb
     const char *name = field->name ? field->name : "";
     TCB_TRY(
         tcb_check_declaration((tcb_string){name, strlen(name)}, field->tag, field->type, error));
-    tcb_field settled = {*name ? name : NULL,
-                         field->tag ? field->tag : (int32_t)tcb_draft_count(writer) + 1,
-                         field->type};
-    tcb_pool_mark tags = tcb_pool_now(&writer->tags), names = tcb_pool_now(&writer->names);
-    tcb_status status = declare_draft(writer, settled, error);
-    if (status < 0) {
-        tcb_pool_rewind(&writer->tags, &tags);
-        tcb_pool_rewind(&writer->names, &names);
-    }
-    return tcb_blame_field(&settled, status, error);
-}
-
-static tcb_status add_key_column(const tcb_writer *writer, tcb_index_request *request,
-                                 size_t column, tcb_error *error)
-{
-    tcb_draft *draft;
-    TCB_TRY(tcb_find_draft(writer, column, &draft, error));
-    if (draft->field.type.array)
-        return tcb_blame_field(&draft->field,
-                               TCB_FAIL(error, TCB_ERR_TYPE, "an array cannot be a key"), error);
-    request->columns[request->count++] = column;
-    return TCB_OK;
-}
-
-tcb_status tcb_writer_add_index(tcb_writer *writer, const size_t *columns, size_t count,
-                                tcb_error *error)
-{
-    if (writer->options.bare)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
-                        "a key index is an extension column, which a bare file cannot hold");
-    if (!count)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a key needs a column");
-    if (count > TCB_MAX_KEY_COLUMNS)
-        return TCB_FAIL(error, TCB_ERR_LIMIT, "the key is over the limit of %d columns",
-                        TCB_MAX_KEY_COLUMNS);
-    tcb_index_request request = {0};
-    for (size_t i = 0; i < count; i++)
-        TCB_TRY(add_key_column(writer, &request, columns[i], error));
-
-    size_t requests = writer->indexes.size / sizeof request;
-    for (size_t i = 0; i < requests; i++)
-        if (memcmp(writer->indexes.data + i * sizeof request, &request, sizeof request) == 0)
-            return TCB_OK;
-    if (requests > TCB_TAG_LAST_KEY_INDEX - TCB_TAG_FIRST_KEY_INDEX)
-        return TCB_FAIL(error, TCB_ERR_LIMIT, "the table is over the limit of %zu key indexes",
-                        requests);
-    return tcb_buffer_append(&writer->indexes, &request, sizeof request, error);
+    tcb_field complete = {*name ? name : NULL,
+                          field->tag ? field->tag : (int32_t)tcb_writer_column_count(writer) + 1,
+                          field->type};
+    return tcb_blame_field(&complete, declare_column(writer, complete, error), error);
 }

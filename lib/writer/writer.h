@@ -3,59 +3,79 @@
 #define TCB_WRITER_WRITER_H
 
 #include "codec/encoder/block.h"
-#include "tcbmap/keys.h"
-#include "tcbmap/writer.h"
+#include "codec/encoder/pool.h"
+#include "format/constraints.h"
 
-/* A column as it was before the append under way. */
-typedef struct tcb_append_mark {
-    size_t rows;
-    size_t values;
-    tcb_pool_mark strings;
-} tcb_append_mark;
+typedef struct tcb_writer_column {
+    tcb_field field; /* its tag is never 0, and its strings are the writer's */
+    tcb_column_rows rows;
+    /* From before the append under way. The lists save their own ends. */
+    uint64_t saved_count;
+    tcb_bit_list_end saved_row_bits;
+    tcb_bit_list_end saved_element_bits;
+} tcb_writer_column;
 
-typedef struct tcb_draft {
-    tcb_field field; /* with its tag settled, and a name that the writer owns */
-    tcb_block_rows rows;
-    tcb_append_mark mark;
-} tcb_draft;
+/* Columns of equal length: all of a writer's rows, or a part of them, or a sorted copy. */
+typedef struct tcb_rowset {
+    tcb_writer_column *columns;
+    size_t count;
+    uint64_t rows;
+} tcb_rowset;
 
-typedef struct tcb_index_request {
+/* The columns of a key, by number. */
+typedef struct tcb_key_columns {
     size_t count;
     size_t columns[TCB_MAX_KEY_COLUMNS];
-} tcb_index_request;
-
-/* Gives the index of a choice in a menu of one column's block. */
-typedef size_t tcb_encoding_picker(void *context, size_t column, const tcb_menu *menu);
+    bool unique;
+} tcb_key_columns;
 
 struct tcb_writer {
-    tcb_heap heap;
+    tcb_spill spill;
     tcb_writer_options options; /* its keys are the copies below, and its version is never 0 */
     uint8_t encryption_key[TCB_KEY_SIZE];
     uint8_t mac_key[TCB_KEY_SIZE];
-    tcb_buffer drafts;  /* a tcb_draft for each column */
-    tcb_buffer indexes; /* a tcb_index_request each */
+    tcb_encoding_rules rules;
+
+    tcb_buffer columns; /* a tcb_writer_column each */
+    uint64_t rows_without_columns;
+    tcb_pool labels;  /* tags, names and the strings of types */
+    tcb_buffer taken; /* a bool for each label: a column has it as its tag or name */
+
+    tcb_buffer indexes; /* a tcb_key_columns each */
+    tcb_key_columns order;
+    tcb_constraints constraints;
     tcb_buffer outputs; /* a tcb_buffer for each table finished in memory */
-    tcb_pool tags;
-    tcb_pool names;
-    size_t rows_without_columns;
-    /* For tests. If set, it overrides the layout and is offered every legal choice. */
-    tcb_encoding_picker *pick;
-    void *pick_context;
 };
 
-static inline size_t tcb_draft_count(const tcb_writer *writer)
+static inline size_t tcb_writer_column_count(const tcb_writer *writer)
 {
-    return writer->drafts.size / sizeof(tcb_draft);
+    return writer->columns.size / sizeof(tcb_writer_column);
 }
 
-static inline tcb_draft *tcb_draft_at(const tcb_writer *writer, size_t column)
+static inline tcb_writer_column *tcb_writer_columns(const tcb_writer *writer)
 {
-    return (tcb_draft *)(void *)writer->drafts.data + column;
+    return (tcb_writer_column *)(void *)writer->columns.data;
 }
 
-/* The same for a number that a caller gave. */
-TCB_MUST_CHECK tcb_status tcb_find_draft(const tcb_writer *writer, size_t column, tcb_draft **draft,
-                                         tcb_error *error);
+static inline size_t tcb_writer_index_count(const tcb_writer *writer)
+{
+    return writer->indexes.size / sizeof(tcb_key_columns);
+}
+
+static inline tcb_key_columns *tcb_writer_indexes(const tcb_writer *writer)
+{
+    return (tcb_key_columns *)(void *)writer->indexes.data;
+}
+
+/* For a number that a caller gave. */
+TCB_MUST_CHECK tcb_status tcb_find_writer_column(const tcb_writer *writer, size_t number,
+                                                 tcb_writer_column **column, tcb_error *error);
+
+/* False if no column has the tag. */
+bool tcb_find_writer_tag(const tcb_writer *writer, int32_t tag, size_t *number);
+
+/* The threads that the memory limit has room for. */
+uint32_t tcb_writer_threads(const tcb_writer *writer);
 
 /* Passes `status` on, naming the column if it is an error. */
 static inline tcb_status tcb_blame_field(const tcb_field *field, tcb_status status,

@@ -147,8 +147,8 @@ static const struct {
 
 static void write_pack_of_names(tcb_string names)
 {
-    tcb_file_part part =
-        tcb_extension_part(TCB_TAG_PACK_DIRECTORY, (const uint8_t *)names.data, names.size, 0);
+    tcb_output_block part =
+        tcb_extension_block(TCB_TAG_PACK_DIRECTORY, (const uint8_t *)names.data, names.size, 0);
     tcb_heap heap;
     tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
     tcb_assembly assembly = {&(tcb_writer_options){0}, 0, &part, 1};

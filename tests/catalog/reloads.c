@@ -96,8 +96,8 @@ END_TEST
 START_TEST(an_unknown_column_is_let_through_and_hides_no_damage)
 {
     static const uint8_t bytes[] = {1, 2, 3, 4};
-    const tcb_file_part parts[] = {{.descriptor = {1, 0x0E, TCB_RAW, 1, 4}, .data = bytes},
-                                   {.descriptor = {2, TCB_INT, TCB_RAW, 1, 4}, .data = bytes}};
+    const tcb_output_block parts[] = {{.descriptor = {1, 0x0E, TCB_RAW, 1, 4}, .data = bytes},
+                                      {.descriptor = {2, TCB_INT, TCB_RAW, 1, 4}, .data = bytes}};
     tcb_heap heap;
     tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
     tcb_assembly assembly = {&(tcb_writer_options){0}, 1, parts, TCB_COUNT_OF(parts)};

@@ -45,31 +45,30 @@ static bool shows_something_new(trait_list *seen, tcb_bytes bytes)
     return is_new;
 }
 
-typedef struct menu_turn {
+typedef struct candidate_turn {
     size_t turn;
-    size_t longest_menu;
-} menu_turn;
+    size_t most_candidates;
+} candidate_turn;
 
-static size_t take_turn(void *context, size_t column, const tcb_menu *menu)
+static size_t take_turn(void *context, const tcb_candidates *candidates)
 {
-    (void)column;
-    menu_turn *state = context;
-    state->longest_menu = TCB_MAX(state->longest_menu, menu->count);
-    return state->turn % menu->count;
+    candidate_turn *state = context;
+    state->most_candidates = TCB_MAX(state->most_candidates, candidates->count);
+    return state->turn % candidates->count;
 }
 
 static void visit_new_encodings(tcb_writer *writer, trait_list *seen, sample_visitor *visit)
 {
-    menu_turn state = {.longest_menu = 1};
-    writer->pick = take_turn;
-    writer->pick_context = &state;
-    for (; state.turn < state.longest_menu; state.turn++) {
+    candidate_turn state = {.most_candidates = 1};
+    writer->rules.pick = take_turn;
+    writer->rules.pick_context = &state;
+    for (; state.turn < state.most_candidates; state.turn++) {
         tcb_bytes bytes = finish(writer);
         if (shows_something_new(seen, bytes))
             visit(bytes);
     }
-    writer->pick = NULL;
-    writer->pick_context = NULL;
+    writer->rules.pick = NULL;
+    writer->rules.pick_context = NULL;
 }
 
 void visit_each_encoding(size_t rows, bool bare, sample_visitor *visit)

@@ -111,10 +111,9 @@ const char *printed(const tcb_table *table)
     return text;
 }
 
-static size_t pick_at_random(void *random, size_t column, const tcb_menu *menu)
+static size_t pick_at_random(void *random, const tcb_candidates *candidates)
 {
-    (void)column;
-    return test_random_below(random, menu->count);
+    return test_random_below(random, candidates->count);
 }
 
 spelling write_at_random(model_table *model, size_t columns, bool bare, test_random *random)
@@ -124,8 +123,8 @@ spelling write_at_random(model_table *model, size_t columns, bool bare, test_ran
         model_add_column(model, random, model_random_type(random, version));
     tcb_writer *writer = open_writer((tcb_writer_options){.version = version, .bare = bare});
     assert_ok(model_write(model, writer, random));
-    writer->pick = pick_at_random;
-    writer->pick_context = random;
+    writer->rules.pick = pick_at_random;
+    writer->rules.pick_context = random;
     tcb_bytes written = finish(writer);
     spelling bytes = {.data = test_junk(written.size), .size = written.size};
     memcpy(bytes.data, written.data, written.size);

@@ -7,9 +7,5 @@ command -v python3 >/dev/null || skip "there is no python3"
 
 for file in "$shared"/data/*.tcb "$shared"/data/game/*.tcb; do
     tcb convert "$file" - --bare --layout small | cmp - "$file"
-    schema=${file%.tcb}.schema
-    exported=$(wc -c <"$file")
-    fast=$(tcb convert "$file" - --schema "$schema" | wc -c)
-    ((fast <= 64000 || fast * 4 <= exported * 5)) || fail "$file grows from $exported to $fast"
 done
 python3 -B "$model_check" "$TCB" "$shared"

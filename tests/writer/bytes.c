@@ -82,7 +82,7 @@ END_TEST
 
 enum { PINNED_ROWS = 3000 };
 
-/* Between them, the columns have every sort of seek point. */
+/* Between them, the columns have every sort of directory. */
 static void append_pinned_row(tcb_writer *writer, int32_t row)
 {
     char plain[16], sorted[32], joined[48];
@@ -108,14 +108,14 @@ static void append_pinned_row(tcb_writer *writer, int32_t row)
 }
 
 /* A change here means that stored files would be misread: raise the extension version. */
-START_TEST(seek_points_padding_and_indexes_are_pinned)
+START_TEST(directories_padding_and_indexes_are_pinned)
 {
     static const struct {
         tcb_layout layout;
         size_t size;
         uint64_t hash;
-    } pins[] = {{TCB_LAYOUT_SMALL, 136300, 0xf76882d092b55b09},
-                {TCB_LAYOUT_RAW, 294180, 0x768ad758a2f1a4e1}};
+    } pins[] = {{TCB_LAYOUT_SMALL, 134140, 0x65d5c15c1b1013b5},
+                {TCB_LAYOUT_RAW, 325540, 0x92cc583aa74c09d2}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},
                                        {"runs", 0, {.element = TCB_ENUM}},
@@ -189,7 +189,7 @@ TCase *bytes_case(void)
     tcase_add_test(tests, the_exporters_version_106);
     tcase_add_test(tests, the_exporters_version_103);
     tcase_add_test(tests, root_and_sums_are_pinned);
-    tcase_add_loop_test(tests, seek_points_padding_and_indexes_are_pinned, 0, 2);
+    tcase_add_loop_test(tests, directories_padding_and_indexes_are_pinned, 0, 2);
     tcase_add_loop_test(tests, no_flipped_bit_gives_a_wrong_value, 0, 4);
     return tests;
 }

@@ -6,105 +6,6 @@
 #include "support/counting_allocator.h"
 #include "writer/model.h"
 
-static const tcb_writer_options exporter = {.layout = TCB_LAYOUT_SMALL, .bare = true};
-
-START_TEST(fast_stays_within_a_quarter_of_the_exporter)
-{
-    test_random random = test_random_start(600);
-    for (int large = 0; large < 20;) {
-        model_table table = {.rows = 4000 + test_random_below(&random, 20000)};
-        for (size_t count = 1 + test_random_below(&random, 5); count--;)
-            model_add_column(&table, &random, model_random_type(&random, 106));
-        tcb_writer *small, *fast;
-        size_t exported = model_bytes(&table, &exporter, &random, &small).size;
-        size_t size = model_bytes(&table, &(tcb_writer_options){0}, &random, &fast).size;
-        ck_assert_uint_le(size, TCB_MAX(exported + exported / 4, 64000));
-        large += size > 64000;
-        tcb_writer_close(fast);
-        tcb_writer_close(small);
-        model_free(&table);
-    }
-}
-END_TEST
-
-enum { CONSTANT, COUNTING, SORTED_WORDS, LONG_RUNS, MOSTLY_ABSENT, SHORT_ARRAYS, SHAPES };
-
-static void append_shape(tcb_writer *writer, size_t column, int shape, int32_t rows)
-{
-    char name[32], text[32];
-    (void)sprintf(name, "column%zu", column);
-    declare(writer, name,
-            (tcb_type){.element = shape == SORTED_WORDS ? TCB_STRING : TCB_INT,
-                       .nullable = shape == MOSTLY_ABSENT,
-                       .array = shape == SHORT_ARRAYS});
-    test_random random = test_random_start(604 + column);
-    for (int32_t row = 0, value = 7; row < rows; row++) {
-        uint8_t present = shape != MOSTLY_ABSENT || test_random_below(&random, 100) == 0;
-        if (shape == COUNTING)
-            value = row;
-        else if (shape != CONSTANT && (shape != LONG_RUNS || row % 40 == 0))
-            value = (int32_t)test_random_below(&random, 100000);
-        if (shape == SORTED_WORDS) {
-            tcb_string word = {text, (size_t)sprintf(text, "item/%07d", (int)row)};
-            assert_ok(tcb_append(writer, column, TCB_AS_STRING, &word, 1, NULL, &test_error));
-        } else if (shape == SHORT_ARRAYS) {
-            const int32_t offsets[] = {0, value % 9 == 0};
-            assert_ok(tcb_append_arrays(writer, column, TCB_AS_I32, offsets, 1, NULL, &value, NULL,
-                                        &test_error));
-        } else {
-            assert_ok(tcb_append(writer, column, TCB_AS_I32, &value, 1, &present, &test_error));
-        }
-    }
-}
-
-START_TEST(awkward_shapes_stay_within_a_quarter)
-{
-    static const struct {
-        int shape;
-        int32_t rows;
-        size_t columns;
-    } tables[] = {
-        {CONSTANT, 100000, 3},       {COUNTING, 100000, 3},       {SORTED_WORDS, 50000, 1},
-        {SORTED_WORDS, 100, 1000},   {LONG_RUNS, 700000, 1},      {LONG_RUNS, 1000, 1000},
-        {MOSTLY_ABSENT, 1500000, 1}, {MOSTLY_ABSENT, 1000, 1000}, {SHORT_ARRAYS, 120000, 1}};
-    size_t sizes[2];
-    for (int fast = 0; fast <= 1; fast++) {
-        tcb_writer *writer = open_writer(fast ? (tcb_writer_options){0} : exporter);
-        for (size_t i = 0; i < tables[_i].columns; i++)
-            append_shape(writer, i, tables[_i].shape, tables[_i].rows);
-        sizes[fast] = finish(writer).size;
-        tcb_writer_close(writer);
-    }
-    ck_assert_uint_le(sizes[1], TCB_MAX(sizes[0] + sizes[0] / 4, 64000));
-}
-END_TEST
-
-/* The names take all but a little of the quarter, so the seek points have to go. */
-START_TEST(size_wins_over_seek_points)
-{
-    enum { ROWS = 40000 };
-    static int32_t values[ROWS];
-    static char name[ROWS];
-    for (int32_t i = 0; i < ROWS; i++)
-        values[i] = i / 2 % 2 ? 0 : 1 << (i % 5 * 7);
-    size_t sizes[2];
-    for (int fast = 0; fast <= 1; fast++) {
-        tcb_writer *writer = open_writer(fast ? (tcb_writer_options){0} : exporter);
-        declare(writer, name, (tcb_type){.element = TCB_INT});
-        assert_ok(tcb_append(writer, 0, TCB_AS_I32, values, ROWS, NULL, &test_error));
-        tcb_bytes bytes = finish(writer);
-        sizes[fast] = bytes.size;
-        memset(name, 'n', sizes[0] / 4 - 300);
-        tcb_table *table = open_bytes(bytes);
-        assert_ok(tcb_verify(table, &test_error));
-        tcb_close(table);
-        tcb_writer_close(writer);
-    }
-    ck_assert_uint_gt(sizes[0], 64000);
-    ck_assert_uint_le(sizes[1], sizes[0] + sizes[0] / 4);
-}
-END_TEST
-
 static tcb_encodings encodings_of(const tcb_table *table, const char *name)
 {
     tcb_encodings encodings;
@@ -175,23 +76,6 @@ START_TEST(raw_views_are_aligned_pointers_into_the_file)
 }
 END_TEST
 
-START_TEST(a_short_table_is_not_bloated)
-{
-    test_random random = test_random_start(603);
-    model_table model = {.rows = 10};
-    while (model.count < 8)
-        model_add_column(&model, &random, model_random_type(&random, 106));
-    tcb_writer *small, *fast;
-    size_t exported = model_bytes(&model, &exporter, &random, &small).size;
-    size_t size = model_bytes(&model, &(tcb_writer_options){0}, &random, &fast).size;
-    size_t extensions = 43 + model.count * (14 + strlen(model.columns[0].name));
-    ck_assert_uint_le(size, exported + exported / 4 + extensions + 64);
-    tcb_writer_close(fast);
-    tcb_writer_close(small);
-    model_free(&model);
-}
-END_TEST
-
 START_TEST(held_memory_is_below_the_typed_column)
 {
     enum { BATCH = 1000, BATCHES = 1000 };
@@ -231,13 +115,9 @@ END_TEST
 TCase *layouts_case(void)
 {
     TCase *tests = tcase_create("layouts");
-    tcase_add_test(tests, fast_stays_within_a_quarter_of_the_exporter);
-    tcase_add_loop_test(tests, awkward_shapes_stay_within_a_quarter, 0, 9);
-    tcase_add_test(tests, size_wins_over_seek_points);
     tcase_add_test(tests, fast_is_addressed_by_row_and_keeps_long_runs);
     tcase_add_test(tests, raw_views_are_aligned_pointers_into_the_file);
     tcase_add_test(tests, many_floats_go_into_an_unaligned_block);
-    tcase_add_test(tests, a_short_table_is_not_bloated);
     tcase_add_test(tests, held_memory_is_below_the_typed_column);
     return tests;
 }

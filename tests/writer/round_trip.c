@@ -41,20 +41,19 @@ START_TEST(every_layout_reads_back)
 }
 END_TEST
 
-/* Takes choice number `turn` from each menu, and notes what it took. */
+/* Takes choice number `turn` from each list, and notes what it took. */
 typedef struct rotation {
     size_t turn;
-    size_t longest_menu;
+    size_t most_candidates;
     bool taken[TCB_ENCODING_COUNT][TCB_DELTA_RLE + 1];
 } rotation;
 
-static size_t pick_in_turn(void *context, size_t column, const tcb_menu *menu)
+static size_t pick_in_turn(void *context, const tcb_candidates *candidates)
 {
-    (void)column;
     rotation *state = context;
-    size_t index = state->turn % menu->count;
-    state->longest_menu = TCB_MAX(state->longest_menu, menu->count);
-    state->taken[menu->choices[index].encoding][menu->choices[index].inner] = true;
+    size_t index = state->turn % candidates->count;
+    state->most_candidates = TCB_MAX(state->most_candidates, candidates->count);
+    state->taken[candidates->items[index].encoding][candidates->items[index].ints.encoding] = true;
     return index;
 }
 
@@ -68,10 +67,10 @@ static void force_each_encoding(rotation *state, test_random *random, uint32_t v
     tcb_writer *writer =
         open_writer((tcb_writer_options){.version = version, .bare = round % 5 == 0});
     assert_ok(model_write(&table, writer, random));
-    writer->pick = pick_in_turn;
-    writer->pick_context = state;
-    state->longest_menu = 1;
-    for (state->turn = 0; state->turn < state->longest_menu; state->turn++)
+    writer->rules.pick = pick_in_turn;
+    writer->rules.pick_context = state;
+    state->most_candidates = 1;
+    for (state->turn = 0; state->turn < state->most_candidates; state->turn++)
         model_check(&table, finish(writer), random);
     tcb_writer_close(writer);
     model_free(&table);
@@ -96,17 +95,16 @@ START_TEST(every_encoding_reads_back)
 }
 END_TEST
 
-static size_t pick_smallest(void *context, size_t column, const tcb_menu *menu)
+static size_t pick_smallest(void *context, const tcb_candidates *candidates)
 {
     (void)context;
-    (void)column;
-    return tcb_menu_smallest(menu);
+    return tcb_smallest(candidates);
 }
 
 static void expect_smallest_of_all(tcb_writer *writer)
 {
     tcb_bytes usual = finish(writer);
-    writer->pick = pick_smallest;
+    writer->rules.pick = pick_smallest;
     ck_assert(same_bytes(usual, finish(writer)));
     tcb_writer_close(writer);
 }

@@ -1,175 +1,164 @@
+/* Byte streams, and BITPACK, which is built on them. */
 #include "codec/bytes/encode.h"
 
-enum {
-    /* Eight values fill a whole number of bytes, so packing can start at any multiple. */
-    PACKING_STEP = 8,
-    WIDEST_PACKING = 64,
-    /* A batch of packed bytes, with the steps that it cuts at either end. */
-    BYTE_WINDOW_SIZE = TCB_ENCODE_BATCH + 2 * WIDEST_PACKING + TCB_ENCODE_SLACK,
-    BYTE_GROUP = 128
-};
+#include "codec/encoder/stream.h"
 
-/* Bytes that either exist or are packed on demand. */
-typedef struct byte_source {
-    uint64_t size;
-    uint64_t items; /* that they spell */
-    const uint8_t *bytes;
-    const tcb_packing *packing;
-} byte_source;
+enum { BYTE_GROUP = 128 };
 
-static uint8_t *pack_items(uint8_t *out, const tcb_packing *packing, size_t first, size_t end)
+static tcb_status append_bytes_as_ints(void *ints, const uint8_t *bytes, size_t size,
+                                       tcb_error *error)
 {
-    union {
-        int32_t narrow[TCB_ENCODE_BATCH];
-        int64_t wide[TCB_ENCODE_BATCH];
-    } batch;
-    for (; first < end; first += TCB_ENCODE_BATCH) {
-        size_t count = TCB_MIN(end - first, TCB_ENCODE_BATCH);
-        tcb_items_read(packing->items, first, count, &batch);
-        out = packing->items->width == sizeof(int32_t)
-                  ? tcb_pack32(out, batch.narrow, count, (int32_t)packing->base, packing->width)
-                  : tcb_pack64(out, batch.wide, count, packing->base, packing->width);
+    int32_t values[TCB_FRAME_VALUES];
+    for (size_t done = 0; done < size; done += TCB_FRAME_VALUES) {
+        size_t count = TCB_MIN(size - done, TCB_FRAME_VALUES);
+        for (size_t i = 0; i < count; i++)
+            values[i] = bytes[done + i];
+        TCB_TRY(tcb_list_append(ints, values, NULL, 0, count, error));
     }
-    return out;
+    return TCB_OK;
 }
 
-/* At most a batch of the bytes, made in `window` if need be. */
-static const uint8_t *source_bytes(const byte_source *source, uint64_t first, size_t count,
-                                   uint8_t window[BYTE_WINDOW_SIZE])
+tcb_status tcb_widen_bytes(const tcb_spool *bytes, tcb_list *ints, tcb_error *error)
 {
-    if (!source->packing)
-        return source->bytes + first;
-    unsigned width = source->packing->width;
-    uint64_t end = tcb_divide_up(first + count, width) * PACKING_STEP;
-    pack_items(window, source->packing, (size_t)(first / width * PACKING_STEP),
-               (size_t)TCB_MIN(end, source->items));
-    return window + first % width;
+    TCB_TRY(tcb_spool_visit(bytes, append_bytes_as_ints, ints, error));
+    return tcb_list_flush(ints, error);
 }
 
-static void read_byte_ints(const tcb_ints *ints, uint64_t first, size_t count, int32_t *out)
-{
-    uint8_t window[BYTE_WINDOW_SIZE];
-    const uint8_t *bytes = source_bytes(ints->source, first, count, window);
-    for (size_t i = 0; i < count; i++)
-        out[i] = bytes[i];
-}
+typedef struct byte_runs {
+    uint64_t most;
+    uint64_t of_values;
+    uint64_t of_steps;
+} byte_runs;
 
-static tcb_ints ints_of_bytes(const byte_source *source)
+/* TCB_ABSENT once RLE and DELTA_RLE both have too many runs. Counting most of them is many times
+ * quicker than sizing them all. */
+static tcb_status count_byte_runs(void *context, const uint8_t *bytes, size_t size,
+                                  tcb_error *error)
 {
-    return (tcb_ints){source->size, read_byte_ints, source, NULL};
-}
-
-/* Whether RLE and DELTA_RLE both need more than `limit` bytes. A run takes two bytes or more, and
- * counting most runs is many times quicker than sizing them all. */
-static bool has_too_many_runs(const byte_source *source, uint64_t limit)
-{
-    uint8_t window[BYTE_WINDOW_SIZE];
-    uint64_t runs = 0, runs_of_steps = 0;
-    for (uint64_t first = 0; source->size - first >= TCB_ENCODE_BATCH; first += TCB_ENCODE_BATCH) {
-        const uint8_t *bytes = source_bytes(source, first, TCB_ENCODE_BATCH, window);
-        for (size_t at = 2; at + BYTE_GROUP <= TCB_ENCODE_BATCH; at += BYTE_GROUP) {
-            const uint8_t *group = bytes + at;
-            uint8_t changes = 0, turns = 0;
-            for (int i = 0; i < BYTE_GROUP; i++) {
-                uint8_t step = (uint8_t)(group[i] - group[i - 1]);
-                changes = (uint8_t)(changes + (step != 0));
-                turns = (uint8_t)(turns + (step != (uint8_t)(group[i - 1] - group[i - 2])));
-            }
-            runs += changes;
-            runs_of_steps += turns;
+    (void)error;
+    byte_runs *runs = context;
+    for (size_t at = 2; at + BYTE_GROUP <= size; at += BYTE_GROUP) {
+        const uint8_t *group = bytes + at;
+        uint8_t changes = 0, turns = 0;
+        for (int i = 0; i < BYTE_GROUP; i++) {
+            uint8_t step = (uint8_t)(group[i] - group[i - 1]);
+            changes = (uint8_t)(changes + (step != 0));
+            turns = (uint8_t)(turns + (step != (uint8_t)(group[i - 1] - group[i - 2])));
         }
-        if (TCB_MIN(runs, runs_of_steps) > limit / 2)
-            return true;
+        runs->of_values += changes;
+        runs->of_steps += turns;
     }
-    return false;
+    return TCB_MIN(runs->of_values, runs->of_steps) > runs->most ? TCB_ABSENT : TCB_OK;
 }
 
-static void offer_byte_stream(tcb_menu *menu, tcb_choice outer, const byte_source *source)
+static tcb_status offer_encoded_bytes(tcb_candidates *candidates, tcb_candidate outer,
+                                      const tcb_spool *bytes, tcb_list *ints, tcb_error *error)
+{
+    tcb_int_sizes sizes;
+    TCB_TRY(tcb_widen_bytes(bytes, ints, error));
+    TCB_TRY(tcb_measure_ints(ints, true, &sizes, error));
+    for (tcb_encoding encoding = TCB_VARINT; encoding <= TCB_DELTA_RLE; encoding++)
+        TCB_TRY(tcb_offer_ints(candidates, outer, &sizes, encoding, error));
+    return TCB_OK;
+}
+
+tcb_status tcb_offer_byte_stream(tcb_candidates *candidates, tcb_candidate outer,
+                                 const tcb_spool *bytes, tcb_error *error)
 {
     outer.size++;
-    tcb_menu_offer(menu, tcb_choice_with(outer, (tcb_choice){.size = source->size}));
-    if (has_too_many_runs(source, tcb_menu_limit(menu)))
-        return;
-    tcb_ints ints = ints_of_bytes(source);
-    tcb_int_shape shape = tcb_measure_ints(&ints, true);
-    /* Every item now lies behind a walk, and not only every byte. */
-    outer.cost += source->items * TCB_COST_COUNTER / 2;
-    /* VARINT and DELTA take a byte or more for each byte. */
-    for (unsigned encoding = menu->complete ? TCB_VARINT : TCB_RLE; encoding <= TCB_DELTA_RLE;
-         encoding++)
-        tcb_offer_ints(menu, outer, &shape, encoding);
+    tcb_candidate unencoded = outer;
+    unencoded.size += bytes->size;
+    tcb_offer(candidates, unencoded);
+
+    /* A run takes two bytes or more, and without runs each byte takes one or more. */
+    byte_runs runs = {.most = tcb_size_to_beat(candidates) / 2};
+    tcb_status status = tcb_spool_visit(bytes, count_byte_runs, &runs, error);
+    if (status != TCB_OK)
+        return TCB_MIN(status, TCB_OK);
+    tcb_list ints = tcb_list_start(TCB_AS_I32, bytes->spill);
+    status = offer_encoded_bytes(candidates, outer, bytes, &ints, error);
+    tcb_list_release(&ints);
+    return status;
 }
 
-static uint8_t *put_byte_stream(uint8_t *out, const byte_source *source, const tcb_choice *choice)
+tcb_status tcb_write_byte_stream(tcb_block_output *out, const tcb_spool *bytes, tcb_int_form form,
+                                 tcb_error *error)
 {
-    *out++ = choice->inner;
-    if (choice->inner != TCB_RAW) {
-        tcb_ints ints = ints_of_bytes(source);
-        return tcb_put_ints(out, &ints, choice->inner, choice->counter_size);
-    }
-    if (source->packing)
-        return pack_items(out, source->packing, 0, (size_t)source->items);
-    if (source->size)
-        memcpy(out, source->bytes, (size_t)source->size);
-    return out + source->size;
+    TCB_TRY(tcb_write_byte_field(out, form.encoding, error));
+    if (form.encoding == TCB_RAW)
+        return tcb_spool_visit(bytes, tcb_spool_append, out->block, error);
+    tcb_list ints = tcb_list_start(TCB_AS_I32, bytes->spill);
+    tcb_status status = tcb_widen_bytes(bytes, &ints, error);
+    if (status == TCB_OK)
+        status = tcb_write_ints(out, &ints, form, error);
+    tcb_list_release(&ints);
+    return status;
 }
 
-static byte_source bytes_of_bitmap(const tcb_bit_list *bitmap)
+unsigned tcb_packed_width(const tcb_list *values)
 {
-    return (byte_source){bitmap->bytes.size, bitmap->count, bitmap->bytes.data, NULL};
+    const tcb_list_summary *all = &values->end.summary;
+    return tcb_bit_width(((uint64_t)all->max - (uint64_t)all->min) | 1);
 }
 
-void tcb_offer_bitmap(tcb_menu *menu, const tcb_bit_list *bitmap)
+typedef struct packer {
+    const tcb_list *values;
+    tcb_spool *out;
+    tcb_bit_sink sink;
+} packer;
+
+static tcb_status pack_frame(void *context, const tcb_frame *frame, tcb_error *error)
 {
-    byte_source source = bytes_of_bitmap(bitmap);
-    offer_byte_stream(menu, (tcb_choice){0}, &source);
+    packer *self = context;
+    unsigned width = tcb_packed_width(self->values);
+    TCB_TRY(tcb_spool_reserve(self->out, tcb_packed_size(frame->count, width) + TCB_ENCODE_SLACK,
+                              &self->sink.out, error));
+    tcb_pack(&self->sink, frame->values, self->values->width, frame->count,
+             self->values->end.summary.min, width);
+    tcb_spool_commit(self->out, self->sink.out);
+    return TCB_OK;
 }
 
-uint8_t *tcb_put_bitmap(uint8_t *out, const tcb_bit_list *bitmap, const tcb_choice *choice)
+static tcb_status pack_list(const tcb_list *values, tcb_spool *out, tcb_error *error)
 {
-    byte_source source = bytes_of_bitmap(bitmap);
-    return put_byte_stream(out, &source, choice);
+    packer self = {.values = values, .out = out};
+    TCB_TRY(tcb_list_visit(values, pack_frame, &self, error));
+    return tcb_spool_append(out, &(uint8_t){(uint8_t)self.sink.pending}, self.sink.filled != 0,
+                            error);
 }
 
-tcb_packing tcb_packing_between(const tcb_items *items, int64_t min, int64_t max)
+/* What precedes the byte stream. */
+static tcb_candidate bitpack_fields(const tcb_list *values)
 {
-    return (tcb_packing){items, min, tcb_bit_width(((uint64_t)max - (uint64_t)min) | 1)};
+    return (tcb_candidate){.encoding = TCB_BITPACK,
+                           .size = 1 + tcb_counter_size(values->end.summary.min)};
 }
 
-tcb_packing tcb_packing_of_bigints(const tcb_items *items)
+tcb_candidate tcb_bitpack_candidate(const tcb_list *values)
 {
-    int64_t values[TCB_ENCODE_BATCH];
-    int64_t min = INT64_MAX, max = INT64_MIN;
-    for (size_t first = 0; first < items->count; first += TCB_ENCODE_BATCH) {
-        size_t count = TCB_MIN(items->count - first, TCB_ENCODE_BATCH);
-        tcb_items_read(items, first, count, values);
-        for (size_t i = 0; i < count; i++) {
-            min = TCB_MIN(min, values[i]);
-            max = TCB_MAX(max, values[i]);
-        }
-    }
-    return tcb_packing_between(items, min, max);
+    tcb_candidate candidate = bitpack_fields(values);
+    candidate.size += 1 + tcb_packed_size(values->end.count, tcb_packed_width(values));
+    return candidate;
 }
 
-static byte_source bytes_of_packing(const tcb_packing *packing)
+static tcb_status offer_bitpack(tcb_stream *stream, tcb_candidates *candidates, tcb_error *error)
 {
-    size_t count = packing->items->count;
-    return (byte_source){tcb_packed_size(count, packing->width), count, NULL, packing};
+    if (!stream->values->end.count)
+        return TCB_OK;
+    TCB_TRY(pack_list(stream->values, &stream->packed, error));
+    return tcb_offer_byte_stream(candidates, bitpack_fields(stream->values), &stream->packed,
+                                 error);
 }
 
-void tcb_offer_bitpack(tcb_menu *menu, const tcb_packing *packing)
+static tcb_status write_bitpack(const tcb_stream *stream, const tcb_candidate *choice,
+                                tcb_block_output *out, tcb_error *error)
 {
-    byte_source source = bytes_of_packing(packing);
-    tcb_choice outer = {.encoding = TCB_BITPACK,
-                        .size = 1 + tcb_counter_size(packing->base),
-                        .cost = source.items * TCB_COST_PACKED};
-    offer_byte_stream(menu, outer, &source);
+    TCB_TRY(tcb_write_byte_field(out, tcb_packed_width(stream->values), error));
+    TCB_TRY(tcb_write_counter_field(out, stream->values->end.summary.min, error));
+    if (stream->packed.size)
+        return tcb_write_byte_stream(out, &stream->packed, choice->ints, error);
+    TCB_TRY(tcb_write_byte_field(out, TCB_RAW, error));
+    return pack_list(stream->values, out->block, error);
 }
 
-uint8_t *tcb_put_bitpack(uint8_t *out, const tcb_packing *packing, const tcb_choice *choice)
-{
-    byte_source source = bytes_of_packing(packing);
-    *out++ = (uint8_t)packing->width;
-    out += tcb_counter_put(out, packing->base);
-    return put_byte_stream(out, &source, choice);
-}
+const tcb_encoder tcb_bitpack_encoder = {TCB_BITPACK, offer_bitpack, write_bitpack};

@@ -1,24 +1,18 @@
-/* The byte streams of bitmaps and of BITPACK. */
+/* Byte streams, which hold bitmaps and packed values: an encoding byte, then the bytes, as they are
+ * or encoded as if they were ints. */
 #ifndef TCB_CODEC_BYTES_ENCODE_H
 #define TCB_CODEC_BYTES_ENCODE_H
 
 #include "codec/integers/encode.h"
-#include "codec/packed/encode.h"
 
-void tcb_offer_bitmap(tcb_menu *menu, const tcb_bit_list *bitmap);
-uint8_t *tcb_put_bitmap(uint8_t *out, const tcb_bit_list *bitmap, const tcb_choice *choice);
+/* Offers `outer` with each form of the stream added. */
+TCB_MUST_CHECK tcb_status tcb_offer_byte_stream(tcb_candidates *candidates, tcb_candidate outer,
+                                                const tcb_spool *bytes, tcb_error *error);
 
-/* Integers of 4 or 8 bytes, at least one, and how they are packed. */
-typedef struct tcb_packing {
-    const tcb_items *items;
-    int64_t base;
-    unsigned width;
-} tcb_packing;
+TCB_MUST_CHECK tcb_status tcb_write_byte_stream(tcb_block_output *out, const tcb_spool *bytes,
+                                                tcb_int_form form, tcb_error *error);
 
-tcb_packing tcb_packing_between(const tcb_items *items, int64_t min, int64_t max);
-tcb_packing tcb_packing_of_bigints(const tcb_items *items);
-
-void tcb_offer_bitpack(tcb_menu *menu, const tcb_packing *packing);
-uint8_t *tcb_put_bitpack(uint8_t *out, const tcb_packing *packing, const tcb_choice *choice);
+/* Fills the empty list `ints` with the bytes, and flushes it. */
+TCB_MUST_CHECK tcb_status tcb_widen_bytes(const tcb_spool *bytes, tcb_list *ints, tcb_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "codec/dictionary/front_encode.h"
 
 #include "base/sort.h"
+#include "kernels/kernels.h"
 
 enum {
     /* Sorted order is random in memory, so strings are fetched this far ahead. */
@@ -67,22 +68,43 @@ tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_pool *pool, tcb_
     return TCB_OK;
 }
 
-uint8_t *tcb_put_front_list(uint8_t *out, const tcb_front_list *list)
+tcb_status tcb_write_front_list(tcb_block_output *out, const tcb_front_list *list, tcb_error *error)
 {
-    out += tcb_counter_put(out, list->count);
+    TCB_TRY(tcb_write_counter_field(out, list->count, error));
     for (size_t rank = 0, shared; rank < list->count; rank++) {
         tcb_string rest = front_coded_rest(list, rank, &shared);
-        out += tcb_counter_put(out, (int64_t)shared);
-        out = tcb_put_string(out, rest);
+        TCB_TRY(tcb_write_counters(out->block, &(int32_t){(int32_t)shared}, 1, 0, error));
+        TCB_TRY(tcb_write_strings(out, &rest, 1, false, error));
     }
-    return out;
+    return TCB_OK;
 }
 
-tcb_segments tcb_segments_start(tcb_heap *heap)
+typedef struct rank_lookup {
+    const uint32_t *ranks;
+    tcb_list *out;
+} rank_lookup;
+
+static tcb_status append_ranks(void *context, const tcb_frame *frame, tcb_error *error)
 {
-    return (tcb_segments){.pool = tcb_pool_start(heap),
-                          .piece_counts = tcb_items_start(sizeof(int32_t), heap),
-                          .pieces = tcb_items_start(sizeof(int32_t), heap)};
+    const rank_lookup *lookup = context;
+    int32_t ranks[TCB_FRAME_VALUES];
+    tcb_kernels()->gather(lookup->ranks, sizeof *ranks, frame->values, ranks, frame->count);
+    return tcb_list_append(lookup->out, ranks, NULL, 0, frame->count, error);
+}
+
+tcb_status tcb_front_list_rank(const tcb_front_list *list, const tcb_list *numbers, tcb_list *ranks,
+                               tcb_error *error)
+{
+    return tcb_list_derive(ranks, numbers, append_ranks, &(rank_lookup){list->ranks, ranks}, error);
+}
+
+tcb_segments tcb_segments_start(tcb_spill *spill)
+{
+    tcb_list ints = tcb_list_start(TCB_AS_I32, spill);
+    return (tcb_segments){.pool = tcb_pool_start(&spill->scratch),
+                          .piece_counts = ints,
+                          .pieces = ints,
+                          .piece_ranks = ints};
 }
 
 /* Text is cut after a separator, and between a digit and anything else. */
@@ -99,17 +121,15 @@ TCB_INLINE bool is_segment_boundary(uint8_t before, uint8_t after)
 }
 
 typedef struct piece_batch {
-    tcb_string pieces[TCB_ENCODE_BATCH];
+    tcb_string pieces[TCB_FRAME_VALUES];
     size_t count;
 } piece_batch;
 
 static tcb_status flush_pieces(tcb_segments *segments, piece_batch *batch, tcb_error *error)
 {
-    int32_t numbers[TCB_ENCODE_BATCH];
+    int32_t numbers[TCB_FRAME_VALUES];
     TCB_TRY(tcb_pool_add(&segments->pool, batch->pieces, batch->count, numbers, error));
-    TCB_TRY(tcb_items_append(&segments->pieces, numbers, batch->count, error));
-    tcb_items_settle(&segments->pieces);
-    tcb_items_settle(&segments->piece_counts);
+    TCB_TRY(tcb_list_append(&segments->pieces, numbers, NULL, 0, batch->count, error));
     batch->count = 0;
     return TCB_OK;
 }
@@ -132,11 +152,11 @@ static size_t find_piece_ends(tcb_string entry, uint32_t first, uint32_t last, u
 static tcb_status cut_entry(tcb_segments *segments, tcb_string entry, piece_batch *batch,
                             tcb_error *error)
 {
-    enum { STRETCH = TCB_ENCODE_BATCH / 4 };
+    enum { STRETCH = TCB_FRAME_VALUES / 4 };
     uint32_t ends[STRETCH + 1], start = 0;
     int32_t pieces = 0;
     for (uint32_t done = 0; done < entry.size; done += STRETCH) {
-        if (batch->count > TCB_ENCODE_BATCH - STRETCH)
+        if (batch->count > TCB_FRAME_VALUES - STRETCH)
             TCB_TRY(flush_pieces(segments, batch, error));
         size_t count =
             find_piece_ends(entry, done + 1, TCB_MIN(done + STRETCH, (uint32_t)entry.size), ends);
@@ -146,7 +166,7 @@ static tcb_status cut_entry(tcb_segments *segments, tcb_string entry, piece_batc
         batch->count += count;
         pieces += (int32_t)count;
     }
-    return tcb_items_append(&segments->piece_counts, &pieces, 1, error);
+    return tcb_list_append(&segments->piece_counts, &pieces, NULL, 0, 1, error);
 }
 
 /* Pieces by their first byte. */
@@ -168,6 +188,14 @@ static void count_piece_uses(piece_census *census, const tcb_pool *entries)
     }
 }
 
+/* The bytes that `count` indexes take, if each of 0 to `distinct` - 1 is among them. */
+static uint64_t least_index_bytes(uint64_t count, uint64_t distinct)
+{
+    for (uint64_t fitting = 64; fitting < distinct; fitting <<= 7)
+        count += distinct - fitting;
+    return count;
+}
+
 /* A piece's index is its rank, so it is at least the number of pieces with a lower first byte. */
 static uint64_t least_segments_size(piece_census *census, const tcb_pool *pieces)
 {
@@ -180,13 +208,15 @@ static uint64_t least_segments_size(piece_census *census, const tcb_pool *pieces
         index_bytes += census->uses[byte] * tcb_counter_size(lower);
     }
     return (uint64_t)pieces->count * SMALLEST_FRONT_ENTRY +
-           TCB_MAX(index_bytes, tcb_least_index_bytes(uses, pieces->count));
+           TCB_MAX(index_bytes, least_index_bytes(uses, pieces->count));
 }
 
-static uint64_t counters_size(const tcb_items *items, const uint32_t *map)
+static tcb_status add_counters_size(const tcb_list *ints, uint64_t *size, tcb_error *error)
 {
-    tcb_ints ints = tcb_ints_of(items, map);
-    return tcb_measure_ints(&ints, false).values.counter_bytes;
+    tcb_int_sizes sizes;
+    TCB_TRY(tcb_measure_ints(ints, false, &sizes, error));
+    *size += sizes.values.counter_bytes;
+    return TCB_OK;
 }
 
 tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, uint64_t limit,
@@ -195,7 +225,7 @@ tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, u
     piece_batch batch;
     batch.count = 0;
     limit = TCB_MIN(limit, TCB_MAX_ROWS);
-    /* Counting the pieces is much quicker than numbering them, and often settles the matter. */
+    /* Counting the pieces is much quicker than numbering them, and often rules them out. */
     piece_census census = {0};
     count_piece_uses(&census, entries);
     for (size_t i = 0; i < entries->count; i++) {
@@ -206,47 +236,51 @@ tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, u
     }
     TCB_TRY(flush_pieces(segments, &batch, error));
     tcb_pool_freeze(&segments->pool);
+    TCB_TRY(tcb_list_flush(&segments->piece_counts, error));
+    TCB_TRY(tcb_list_flush(&segments->pieces, error));
     TCB_TRY(tcb_front_list_build(&segments->list, &segments->pool, arena, error));
-    segments->size = segments->list.size + tcb_counter_size(entries->count) +
-                     counters_size(&segments->piece_counts, NULL) +
-                     counters_size(&segments->pieces, segments->list.ranks);
+    TCB_TRY(tcb_front_list_rank(&segments->list, &segments->pieces, &segments->piece_ranks, error));
+    tcb_list_release(&segments->pieces);
+    segments->size = segments->list.size + tcb_counter_size(entries->count);
+    TCB_TRY(add_counters_size(&segments->piece_counts, &segments->size, error));
+    return add_counters_size(&segments->piece_ranks, &segments->size, error);
+}
+
+typedef struct segment_writer {
+    tcb_spool *block;
+    tcb_list_reader pieces;
+} segment_writer;
+
+static tcb_status write_segmented_entries(void *context, const tcb_frame *frame, tcb_error *error)
+{
+    segment_writer *writer = context;
+    const int32_t *counts = frame->values;
+    for (size_t i = 0; i < frame->count; i++) {
+        TCB_TRY(tcb_write_counters(writer->block, &counts[i], 1, 0, error));
+        for (size_t left = (size_t)counts[i], step; left; left -= step) {
+            const void *pieces;
+            TCB_TRY(tcb_list_take(&writer->pieces, left, &pieces, &step, error));
+            TCB_TRY(tcb_write_counters(writer->block, pieces, step, 0, error));
+        }
+    }
     return TCB_OK;
 }
 
-/* Hands out a list's integers one by one. */
-typedef struct int_feed {
-    tcb_ints ints;
-    size_t next;
-    int32_t batch[TCB_ENCODE_BATCH];
-} int_feed;
-
-TCB_INLINE int32_t next_fed_int(int_feed *feed)
+tcb_status tcb_write_segments(tcb_block_output *out, const tcb_segments *segments, tcb_error *error)
 {
-    size_t at = feed->next++;
-    if (at % TCB_ENCODE_BATCH == 0)
-        feed->ints.read(&feed->ints, at, (size_t)TCB_MIN(feed->ints.count - at, TCB_ENCODE_BATCH),
-                        feed->batch);
-    return feed->batch[at % TCB_ENCODE_BATCH];
-}
-
-uint8_t *tcb_put_segments(uint8_t *out, const tcb_segments *segments)
-{
-    int_feed counts = {.ints = tcb_ints_of(&segments->piece_counts, NULL)};
-    int_feed pieces = {.ints = tcb_ints_of(&segments->pieces, segments->list.ranks)};
-    out = tcb_put_front_list(out, &segments->list);
-    out += tcb_counter_put(out, (int64_t)counts.ints.count);
-    while (counts.next < counts.ints.count) {
-        int32_t count = next_fed_int(&counts);
-        out = tcb_put_shortest_counter(out, count);
-        while (count--)
-            out = tcb_put_shortest_counter(out, next_fed_int(&pieces));
-    }
-    return out;
+    TCB_TRY(tcb_write_front_list(out, &segments->list, error));
+    TCB_TRY(tcb_write_counter_field(out, (int64_t)segments->piece_counts.end.count, error));
+    segment_writer writer = {out->block, tcb_list_read(&segments->piece_ranks)};
+    tcb_status status =
+        tcb_list_visit(&segments->piece_counts, write_segmented_entries, &writer, error);
+    tcb_list_reader_release(&writer.pieces);
+    return status;
 }
 
 void tcb_segments_release(tcb_segments *segments)
 {
     tcb_pool_release(&segments->pool);
-    tcb_items_release(&segments->piece_counts);
-    tcb_items_release(&segments->pieces);
+    tcb_list_release(&segments->piece_counts);
+    tcb_list_release(&segments->pieces);
+    tcb_list_release(&segments->piece_ranks);
 }

@@ -17,30 +17,29 @@ typedef struct tcb_front_list {
 /* The list lives as long as `arena` and the pool's strings. */
 TCB_MUST_CHECK tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_pool *pool,
                                                tcb_arena *arena, tcb_error *error);
-uint8_t *tcb_put_front_list(uint8_t *out, const tcb_front_list *list);
+TCB_MUST_CHECK tcb_status tcb_write_front_list(tcb_block_output *out, const tcb_front_list *list,
+                                               tcb_error *error);
+
+/* Fills the empty list `ranks` with the rank of each string in `numbers`. */
+TCB_MUST_CHECK tcb_status tcb_front_list_rank(const tcb_front_list *list, const tcb_list *numbers,
+                                              tcb_list *ranks, tcb_error *error);
 
 typedef struct tcb_segments {
     tcb_pool pool;
     tcb_front_list list;
-    tcb_items piece_counts; /* of each entry */
-    tcb_items pieces;       /* of all entries, as numbers in the pool */
+    tcb_list piece_counts; /* of each entry */
+    tcb_list pieces;       /* of all entries, as numbers in the pool */
+    tcb_list piece_ranks;  /* the same as ranks in `list` */
     uint64_t size;
 } tcb_segments;
 
-tcb_segments tcb_segments_start(tcb_heap *heap);
+tcb_segments tcb_segments_start(tcb_spill *spill);
 
 /* Cuts up `entries`. Gives up with TCB_ABSENT once the result is sure to pass `limit` bytes. */
 TCB_MUST_CHECK tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries,
                                              uint64_t limit, tcb_arena *arena, tcb_error *error);
-uint8_t *tcb_put_segments(uint8_t *out, const tcb_segments *segments);
+TCB_MUST_CHECK tcb_status tcb_write_segments(tcb_block_output *out, const tcb_segments *segments,
+                                             tcb_error *error);
 void tcb_segments_release(tcb_segments *segments);
-
-/* The bytes that `count` indexes take, if each of 0 to `distinct` - 1 is among them. */
-static inline uint64_t tcb_least_index_bytes(uint64_t count, uint64_t distinct)
-{
-    for (uint64_t fitting = 64; fitting < distinct; fitting <<= 7)
-        count += distinct - fitting;
-    return count;
-}
 
 #endif

@@ -1,193 +1,196 @@
 #include "codec/encoder/block.h"
 
-static bool has_lengths(const tcb_block_rows *rows)
+#include "codec/array/encode.h"
+#include "codec/bytes/encode.h"
+#include "format/types.h"
+
+/* In a smaller block, the layout's fields share their pages with the values. */
+enum { SMALLEST_OUTLINED_BLOCK = 16 << 10 };
+
+tcb_column_rows tcb_column_rows_start(tcb_type type, tcb_spill *spill)
 {
-    return rows->type.array && !rows->type.fixed_length;
+    tcb_column_rows rows = {.type = type,
+                            .row_bits.bytes = tcb_spool_start(spill),
+                            .element_bits.bytes = tcb_spool_start(spill),
+                            .lengths = tcb_list_start(TCB_AS_I32, spill),
+                            .values = tcb_list_start(tcb_element_ctype(type.element), spill)};
+    rows.values.is_text = type.logical != TCB_BYTES;
+    return rows;
 }
 
-static void offer_bitmap_forms(tcb_menu *menu, const tcb_block_plan *plan,
-                               const tcb_bit_list *bitmap, tcb_survey survey)
+void tcb_column_rows_release(tcb_column_rows *rows)
 {
-    bool tagged = plan->version >= TCB_SINCE_SIGNED_HEADER;
-    if (tagged && survey != TCB_SURVEY_RAW)
-        tcb_offer_bitmap(menu, bitmap);
-    else
-        tcb_menu_offer(menu, (tcb_choice){.size = (uint64_t)tagged + bitmap->bytes.size});
+    tcb_spool_release(&rows->row_bits.bytes);
+    tcb_spool_release(&rows->element_bits.bytes);
+    tcb_list_release(&rows->lengths);
+    tcb_list_release(&rows->values);
+    rows->row_bits.end = rows->element_bits.end = (tcb_bit_list_end){0};
+    rows->count = 0;
 }
 
-/* The ways to store the lengths within ARRAY, each with the bytes that name the encodings. */
-static void offer_length_forms(tcb_menu *menu, const tcb_block_rows *rows,
-                               const tcb_int_shape *lengths)
+tcb_status tcb_column_rows_flush(tcb_column_rows *rows, tcb_error *error)
 {
-    if (!has_lengths(rows)) {
-        tcb_menu_offer(menu, (tcb_choice){.size = 1});
-        return;
+    TCB_TRY(tcb_list_flush(&rows->lengths, error));
+    return tcb_list_flush(&rows->values, error);
+}
+
+tcb_encoded_block tcb_encoded_block_start(tcb_spill *spill)
+{
+    return (tcb_encoded_block){.bytes = tcb_spool_start(spill),
+                               .directory = tcb_spool_start(spill),
+                               .outline.heap = &spill->heap};
+}
+
+void tcb_encoded_block_release(tcb_encoded_block *block)
+{
+    tcb_spool_release(&block->bytes);
+    tcb_spool_release(&block->directory);
+    tcb_buffer_release(&block->outline);
+}
+
+typedef struct block_encoder {
+    const tcb_column_rows *rows;
+    const tcb_encoding_rules *rules;
+    tcb_encoded_block *block;
+    tcb_block_output out;
+    tcb_stream stream;
+    tcb_spool bitmap;
+} block_encoder;
+
+/* Whether encodings are chosen among all, and not for being direct. */
+static bool weighs_every_encoding(const tcb_encoding_rules *rules)
+{
+    return rules->layout == TCB_LAYOUT_SMALL || rules->pick;
+}
+
+static tcb_candidate take_candidate(const tcb_encoding_rules *rules,
+                                    const tcb_candidates *candidates)
+{
+    return candidates->items[rules->pick ? rules->pick(rules->pick_context, candidates)
+                                         : tcb_smallest(candidates)];
+}
+
+static tcb_status write_bitmap(block_encoder *encoder, const tcb_bit_list *bits, tcb_error *error)
+{
+    const tcb_encoding_rules *rules = encoder->rules;
+    bool is_byte_stream = rules->version >= TCB_SINCE_SIGNED_HEADER;
+    if (!is_byte_stream || !weighs_every_encoding(rules)) {
+        if (is_byte_stream)
+            TCB_TRY(tcb_write_byte_field(&encoder->out, TCB_RAW, error));
+        return tcb_bit_list_write(bits, encoder->out.block, error);
     }
-    tcb_offer_ints(menu, (tcb_choice){.size = 2}, lengths, TCB_VARINT);
-    tcb_offer_ints(menu, (tcb_choice){.size = 2}, lengths, TCB_RLE);
+    tcb_candidates candidates = {.complete = rules->pick};
+    tcb_spool_release(&encoder->bitmap);
+    TCB_TRY(tcb_bit_list_write(bits, &encoder->bitmap, error));
+    TCB_TRY(tcb_offer_byte_stream(&candidates, (tcb_candidate){0}, &encoder->bitmap, error));
+    return tcb_write_byte_stream(&encoder->out, &encoder->bitmap,
+                                 take_candidate(rules, &candidates).ints, error);
 }
 
-static tcb_choice compose_array(tcb_choice elements, tcb_choice lengths)
+static tcb_status choose_values(block_encoder *encoder, tcb_candidate *choice, tcb_error *error)
 {
-    elements.composed = true;
-    elements.lengths = lengths.inner;
-    elements.length_size = lengths.counter_size;
-    return tcb_choice_with(elements, lengths);
-}
-
-/* Lengths among the elements keep a reader from addressing either. */
-static tcb_choice interleave_array(tcb_choice raw, const tcb_int_shape *lengths)
-{
-    tcb_choice walk = {.size = lengths->values.counter_bytes,
-                       .seek_size = tcb_seek_estimate(lengths->count, TCB_SEEK_RAW_ARRAYS),
-                       .cost = lengths->count * TCB_COST_RAW_ARRAY};
-    return tcb_choice_with(raw, walk);
-}
-
-static tcb_status offer_arrays(tcb_menu *menu, tcb_block_plan *plan, tcb_survey survey,
-                               tcb_heap *heap, tcb_error *error)
-{
-    const tcb_block_rows *rows = plan->rows;
-    tcb_ints length_ints = tcb_ints_of(&rows->lengths, NULL);
-    tcb_int_shape shape = tcb_measure_ints(&length_ints, false);
-    tcb_choice raw = tcb_raw_choice(&rows->values);
-    bool composes = tcb_block_allows(rows->type, TCB_ARRAY, plan->version) &&
-                    (survey != TCB_SURVEY_RAW || has_lengths(rows));
-    if (!composes || survey != TCB_SURVEY_RAW)
-        tcb_menu_offer(menu, interleave_array(raw, &shape));
-    if (!composes)
-        return TCB_OK;
-
-    tcb_choice length_room[TCB_MOST_CHOICES], element_room[TCB_MOST_CHOICES];
-    tcb_menu lengths = {.choices = length_room};
-    tcb_menu elements = {.choices = element_room, .complete = menu->complete};
-    offer_length_forms(&lengths, rows, &shape);
-    if (survey == TCB_SURVEY_RAW) {
-        tcb_menu_offer(menu, compose_array(raw, lengths.choices[0]));
+    const tcb_encoding_rules *rules = encoder->rules;
+    const tcb_column_rows *rows = encoder->rows;
+    tcb_stream *stream = &encoder->stream;
+    if (rows->type.logical == TCB_BYTES) {
+        *choice = tcb_bytes_candidate(stream);
         return TCB_OK;
     }
-    TCB_TRY(tcb_offer_stream(&elements, &plan->stream, plan->version, heap, error));
-    for (size_t i = 0; i < elements.count; i++)
-        for (size_t k = 0; k < lengths.count; k++)
-            tcb_menu_offer(menu, compose_array(elements.choices[i], lengths.choices[k]));
-    return TCB_OK;
+    if (weighs_every_encoding(rules)) {
+        tcb_candidates candidates = {.complete = rules->pick};
+        TCB_TRY(rows->type.array ? tcb_offer_arrays(rows, stream, &candidates, error)
+                                 : tcb_offer_stream(stream, &candidates, error));
+        *choice = take_candidate(rules, &candidates);
+        return TCB_OK;
+    }
+    *choice = tcb_raw_candidate(stream);
+    if (rules->layout == TCB_LAYOUT_FAST &&
+        (!rows->type.array || tcb_block_allows(rows->type, TCB_ARRAY, rules->version)))
+        TCB_TRY(tcb_choose_direct(stream, choice, error));
+    return rows->type.array ? tcb_make_direct_array(rows, rules->version, choice, error) : TCB_OK;
 }
 
-static tcb_status fill_menu(tcb_menu *menu, size_t which, tcb_block_plan *plan, tcb_survey survey,
-                            tcb_heap *heap, tcb_error *error)
+static tcb_status write_values(block_encoder *encoder, const tcb_candidate *choice,
+                               tcb_error *error)
 {
-    const tcb_block_rows *rows = plan->rows;
-    if (which == TCB_ROW_BITMAP_MENU && rows->type.nullable)
-        offer_bitmap_forms(menu, plan, &rows->row_bits, survey);
-    if (which == TCB_ELEMENT_BITMAP_MENU && rows->type.element_nullable)
-        offer_bitmap_forms(menu, plan, &rows->element_bits, survey);
-    if (which != TCB_VALUES_MENU)
-        return TCB_OK;
+    const tcb_column_rows *rows = encoder->rows;
+    if (rows->type.logical == TCB_BYTES)
+        return tcb_write_bytes_column(&encoder->stream, &encoder->out, error);
     if (rows->type.array)
-        return offer_arrays(menu, plan, survey, heap, error);
-    if (survey != TCB_SURVEY_RAW)
-        return tcb_offer_stream(menu, &plan->stream, plan->version, heap, error);
-    tcb_menu_offer(menu, tcb_raw_choice(&rows->values));
+        return tcb_write_arrays(rows, &encoder->stream, choice, &encoder->out, error);
+    return tcb_write_stream(&encoder->stream, choice, &encoder->out, error);
+}
+
+/* An outline repeats the directory's head and the layout's fields in ROOT, so that reading one cell
+ * touches only the pages of that cell. */
+static tcb_status write_outline(const tcb_block_output *out, tcb_buffer *outline, tcb_error *error)
+{
+    TCB_TRY(tcb_directory_put_head(&out->directory.head, outline, error));
+    if (out->block->size >= SMALLEST_OUTLINED_BLOCK)
+        TCB_TRY(tcb_buffer_append(outline, out->fields.data, out->fields.size, error));
+    if (outline->size == 1)
+        outline->size = 0;
     return TCB_OK;
 }
 
-tcb_status tcb_survey_block(tcb_block_plan *plan, const tcb_block_rows *rows, uint32_t version,
-                            tcb_survey survey, tcb_arena *arena, tcb_error *error)
+static bool exceeds_limit(const block_encoder *encoder, uint64_t size)
 {
-    *plan = (tcb_block_plan){.rows = rows, .version = version, .stream.values = &rows->values};
-    for (size_t i = 0; i < TCB_BLOCK_MENUS; i++) {
-        tcb_choice room[TCB_MOST_CHOICES];
-        tcb_menu menu = {.choices = room, .complete = survey == TCB_SURVEY_COMPLETE};
-        TCB_TRY(fill_menu(&menu, i, plan, survey, arena->heap, error));
-        if (!menu.count)
-            continue;
-        menu.chosen = tcb_menu_smallest(&menu);
-        TCB_TRY(tcb_arena_allocate(arena, menu.count * sizeof *room, &menu.choices, error));
-        memcpy(menu.choices, room, menu.count * sizeof *room);
-        plan->menus[i] = menu;
-    }
-    return TCB_OK;
+    if (size > encoder->rules->largest_block)
+        encoder->block->excess = size;
+    return encoder->block->excess;
 }
 
-static const tcb_choice *chosen_from(const tcb_block_plan *plan, size_t menu)
+static tcb_status encode_rows(block_encoder *encoder, tcb_error *error)
 {
-    return &plan->menus[menu].choices[plan->menus[menu].chosen];
-}
-
-uint64_t tcb_block_plan_size(const tcb_block_plan *plan)
-{
-    const tcb_block_rows *rows = plan->rows;
-    uint64_t size =
-        rows->type.element_nullable ? tcb_counter_size((int64_t)rows->element_bits.count) : 0;
-    for (size_t i = 0; i < TCB_BLOCK_MENUS; i++)
-        size += plan->menus[i].count ? chosen_from(plan, i)->size : 0;
-    return size;
-}
-
-tcb_descriptor tcb_block_plan_descriptor(const tcb_block_plan *plan, int32_t tag)
-{
-    const tcb_choice *values = chosen_from(plan, TCB_VALUES_MENU);
-    tcb_descriptor descriptor = tcb_type_descriptor(plan->rows->type, tag, plan->version);
-    descriptor.encoding = values->composed ? (uint8_t)TCB_ARRAY : values->encoding;
-    descriptor.size = (uint32_t)tcb_block_plan_size(plan);
-    return descriptor;
-}
-
-size_t tcb_block_plan_raw_tail(const tcb_block_plan *plan)
-{
-    const tcb_choice *values = chosen_from(plan, TCB_VALUES_MENU);
-    if (values->encoding != TCB_RAW || (has_lengths(plan->rows) && !values->composed))
-        return 0;
-    return plan->rows->values.items.count * tcb_raw_width(plan->rows->type.element);
-}
-
-static uint8_t *put_row_bitmap(uint8_t *out, const tcb_block_plan *plan)
-{
-    const tcb_bit_list *bitmap = &plan->rows->row_bits;
-    if (plan->version >= TCB_SINCE_SIGNED_HEADER)
-        return tcb_put_bitmap(out, bitmap, chosen_from(plan, TCB_ROW_BITMAP_MENU));
-    tcb_copy_bits_to(out, 0, bitmap->bytes.data, 0, bitmap->count);
-    return out + bitmap->bytes.size;
-}
-
-static void put_interleaved_arrays(uint8_t *out, const tcb_block_rows *rows)
-{
-    uint32_t lengths[TCB_ENCODE_BATCH];
-    size_t element = 0;
-    for (size_t first = 0; first < rows->count; first += TCB_ENCODE_BATCH) {
-        size_t count = TCB_MIN(rows->count - first, TCB_ENCODE_BATCH);
-        tcb_items_read(&rows->lengths, first, count, lengths);
-        for (size_t i = 0; i < count; element += lengths[i++]) {
-            out += tcb_counter_put(out, lengths[i]);
-            out = tcb_put_raw(out, &rows->values, element, lengths[i]);
-        }
-    }
-}
-
-static uint8_t *put_array_start(uint8_t *out, const tcb_block_rows *rows, const tcb_choice *choice)
-{
-    *out++ = choice->encoding;
-    if (!has_lengths(rows))
-        return out;
-    *out++ = choice->lengths == TCB_RLE ? TCB_RLE : TCB_RAW;
-    tcb_ints lengths = tcb_ints_of(&rows->lengths, NULL);
-    return tcb_put_ints(out, &lengths, choice->lengths, choice->length_size);
-}
-
-void tcb_put_block(uint8_t *out, const tcb_block_plan *plan)
-{
-    const tcb_block_rows *rows = plan->rows;
+    const tcb_column_rows *rows = encoder->rows;
+    tcb_encoded_block *block = encoder->block;
+    if (exceeds_limit(encoder, TCB_MAX(rows->count, rows->values.end.count)))
+        return TCB_OK;
     if (rows->type.nullable)
-        out = put_row_bitmap(out, plan);
+        TCB_TRY(write_bitmap(encoder, &rows->row_bits, error));
     if (rows->type.element_nullable) {
-        out += tcb_counter_put(out, (int64_t)rows->element_bits.count);
-        out = tcb_put_bitmap(out, &rows->element_bits, chosen_from(plan, TCB_ELEMENT_BITMAP_MENU));
+        TCB_TRY(tcb_write_counter_field(&encoder->out, (int64_t)rows->values.end.count, error));
+        TCB_TRY(write_bitmap(encoder, &rows->element_bits, error));
     }
-    const tcb_choice *values = chosen_from(plan, TCB_VALUES_MENU);
-    if (values->composed)
-        tcb_put_stream(put_array_start(out, rows, values), &plan->stream, values);
-    else if (has_lengths(rows))
-        put_interleaved_arrays(out, rows);
-    else
-        tcb_put_stream(out, &plan->stream, values);
+    tcb_candidate choice;
+    TCB_TRY(choose_values(encoder, &choice, error));
+    if (exceeds_limit(encoder, block->bytes.size + choice.size))
+        return TCB_OK;
+    TCB_TRY(write_values(encoder, &choice, error));
+    if (encoder->out.lists)
+        TCB_TRY(write_outline(&encoder->out, &block->outline, error));
+
+    block->descriptor =
+        tcb_type_descriptor(tcb_stored_type(rows->type), 0, encoder->rules->version);
+    block->descriptor.encoding = (uint8_t)(choice.composed ? TCB_ARRAY : choice.encoding);
+    block->descriptor.size = (uint32_t)block->bytes.size;
+    if (choice.encoding == TCB_RAW && (choice.composed || !tcb_has_lengths(rows->type)))
+        block->raw_tail = (uint32_t)(rows->values.end.count * tcb_raw_width(rows->type.element));
+    TCB_TRY(tcb_spool_flush(&block->directory, error));
+    return tcb_spool_flush(&block->bytes, error);
+}
+
+tcb_status tcb_encode_block(const tcb_column_rows *rows, const tcb_encoding_rules *rules,
+                            tcb_encoded_block *block, tcb_error *error)
+{
+    tcb_spill *spill = block->bytes.spill;
+    block_encoder encoder = {
+        .rows = rows,
+        .rules = rules,
+        .block = block,
+        .out = {.block = &block->bytes,
+                .lists = rules->bare || weighs_every_encoding(rules) ? NULL : &block->directory,
+                .directory.lists = &encoder.out.pending,
+                .pending.heap = &spill->scratch,
+                .fields.heap = &spill->heap},
+        .stream = tcb_stream_start(&rows->values, rows->type.element, rules->version),
+        .bitmap = tcb_spool_start(spill)};
+    encoder.stream.as_exporter = rules->bare;
+    tcb_status status = encode_rows(&encoder, error);
+    tcb_spool_release(&encoder.bitmap);
+    tcb_stream_release(&encoder.stream);
+    tcb_directory_release(&encoder.out.directory);
+    tcb_buffer_release(&encoder.out.pending);
+    tcb_buffer_release(&encoder.out.fields);
+    return status;
 }

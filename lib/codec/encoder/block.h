@@ -1,50 +1,63 @@
-/* A column's block: its bitmaps, lengths and values, the choices for each, and its bytes. */
+/* Encoding a column's rows as a block. */
 #ifndef TCB_CODEC_ENCODER_BLOCK_H
 #define TCB_CODEC_ENCODER_BLOCK_H
 
-#include "codec/encoder/stream.h"
+#include "codec/encoder/bit_list.h"
+#include "codec/encoder/candidates.h"
+#include "codec/encoder/list.h"
+#include "tcbmap/writer.h"
 
-/* The rows of a column. */
-typedef struct tcb_block_rows {
-    tcb_type type; /* as stored, so never a fixed array from version 107 on */
-    size_t count;
+/* The rows of a column, as they wait to be encoded. */
+typedef struct tcb_column_rows {
+    tcb_type type; /* as declared, but never a fixed array from version 107 on */
+    uint64_t count;
     tcb_bit_list row_bits;
     tcb_bit_list element_bits;
-    tcb_items lengths; /* of variable arrays */
-    tcb_value_list values;
-} tcb_block_rows;
+    tcb_list lengths; /* of variable arrays */
+    tcb_list values;
+} tcb_column_rows;
 
-typedef enum tcb_survey {
-    TCB_SURVEY_USEFUL,  /* the smallest choice, and all that may be quicker to read */
-    TCB_SURVEY_RAW,     /* one choice, with the values RAW and in one piece where they can be */
-    TCB_SURVEY_COMPLETE /* every legal choice */
-} tcb_survey;
+tcb_column_rows tcb_column_rows_start(tcb_type type, tcb_spill *spill);
 
-enum { TCB_ROW_BITMAP_MENU, TCB_ELEMENT_BITMAP_MENU, TCB_VALUES_MENU, TCB_BLOCK_MENUS };
+/* Leaves the rows empty and usable. */
+void tcb_column_rows_release(tcb_column_rows *rows);
 
-typedef struct tcb_block_plan {
-    const tcb_block_rows *rows;
+/* Needed between appending and reading. */
+TCB_MUST_CHECK tcb_status tcb_column_rows_flush(tcb_column_rows *rows, tcb_error *error);
+
+static inline bool tcb_has_lengths(tcb_type type)
+{
+    return type.array && !type.fixed_length;
+}
+
+/* Gives the index of a candidate, for a bitmap or for the values. */
+typedef size_t tcb_picker(void *context, const tcb_candidates *candidates);
+
+typedef struct tcb_encoding_rules {
     uint32_t version;
-    tcb_stream_plan stream;
-    tcb_menu menus[TCB_BLOCK_MENUS]; /* one for a bitmap that the block lacks is empty */
-} tcb_block_plan;
+    tcb_layout layout;
+    bool bare;
+    uint64_t largest_block; /* in bytes, rows and elements: TCB_MAX_ROWS, or less in tests */
+    /* For tests. If set, it overrides the layout and is offered every legal choice. */
+    tcb_picker *pick;
+    void *pick_context;
+} tcb_encoding_rules;
 
-/* Fills the menus, which live in `arena`, and chooses the smallest from each. Release
- * `plan->stream` even on failure. */
-TCB_MUST_CHECK tcb_status tcb_survey_block(tcb_block_plan *plan, const tcb_block_rows *rows,
-                                           uint32_t version, tcb_survey survey, tcb_arena *arena,
-                                           tcb_error *error);
+typedef struct tcb_encoded_block {
+    tcb_descriptor descriptor; /* without a tag */
+    tcb_spool bytes;
+    tcb_spool directory;
+    tcb_buffer outline;
+    uint32_t raw_tail; /* the size of the fixed-width RAW values that end the block, or 0 */
+    uint64_t excess;   /* the size that was over the limit, or 0 */
+} tcb_encoded_block;
 
-/* The rest goes by the choices made. */
-uint64_t tcb_block_plan_size(const tcb_block_plan *plan);
+tcb_encoded_block tcb_encoded_block_start(tcb_spill *spill);
+void tcb_encoded_block_release(tcb_encoded_block *block);
 
-/* The size must be at most TCB_MAX_ROWS. */
-tcb_descriptor tcb_block_plan_descriptor(const tcb_block_plan *plan, int32_t tag);
-
-/* The size of the array of fixed-width RAW values that ends the block, or 0. */
-size_t tcb_block_plan_raw_tail(const tcb_block_plan *plan);
-
-/* `out` has room for the size and TCB_ENCODE_SLACK. */
-void tcb_put_block(uint8_t *out, const tcb_block_plan *plan);
+/* Rows that do not fit in a block are no failure: they only set `excess`. */
+TCB_MUST_CHECK tcb_status tcb_encode_block(const tcb_column_rows *rows,
+                                           const tcb_encoding_rules *rules,
+                                           tcb_encoded_block *block, tcb_error *error);
 
 #endif

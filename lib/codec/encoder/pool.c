@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 #include "base/hash.h"
+#include "codec/encoder/short_strings.h"
 
 enum {
     /* Hashing this many strings before probing lets their cache misses overlap. */
@@ -63,8 +64,7 @@ static tcb_status keep_pool_text(tcb_pool_text *text, tcb_string *string, tcb_er
         TCB_TRY(tcb_arena_allocate(&text->arena, size, &text->next, error));
         text->left = size;
     }
-    if (string->size)
-        memcpy(text->next, string->data, string->size);
+    tcb_copy_bytes((uint8_t *)text->next, string->data, string->size);
     string->data = text->next;
     text->next += string->size;
     text->left -= string->size;
@@ -82,22 +82,9 @@ static tcb_status add_pool_entry(tcb_pool *pool, tcb_string string, tcb_error *e
     return TCB_OK;
 }
 
-/* Most strings are short, and for those the call to memcmp() would cost more than the hash. */
 TCB_INLINE bool pool_strings_equal(tcb_string a, tcb_string b)
 {
-    size_t size = a.size;
-    if (size != b.size)
-        return false;
-    if (size > 16)
-        return memcmp(a.data, b.data, size) == 0;
-    if (size > 8)
-        return tcb_load_u64(a.data) == tcb_load_u64(b.data) &&
-               tcb_load_u64(a.data + size - 8) == tcb_load_u64(b.data + size - 8);
-    if (size >= 4)
-        return tcb_load_u32(a.data) == tcb_load_u32(b.data) &&
-               tcb_load_u32(a.data + size - 4) == tcb_load_u32(b.data + size - 4);
-    return !size || (a.data[0] == b.data[0] && a.data[size / 2] == b.data[size / 2] &&
-                     a.data[size - 1] == b.data[size - 1]);
+    return a.size == b.size && tcb_same_bytes(a.data, b.data, a.size);
 }
 
 /* The slot that holds `string`, or the free one where it belongs. */
@@ -165,31 +152,6 @@ tcb_status tcb_pool_add(tcb_pool *pool, const tcb_string *strings, size_t count,
         TCB_TRY(add_probe_group(pool, strings + done, TCB_MIN(count - done, PROBE_GROUP),
                                 numbers + done, error));
     return TCB_OK;
-}
-
-/* Each later slot of the cluster moves into the hole, unless that is before its home. */
-static void free_pool_slot(tcb_pool *pool, size_t hole)
-{
-    size_t mask = pool->slot_count - 1;
-    for (size_t at = (hole + 1) & mask; pool->slots[at]; at = (at + 1) & mask) {
-        if (((at - home_slot(pool->slots[at], mask)) & mask) >= ((at - hole) & mask)) {
-            pool->slots[hole] = pool->slots[at];
-            hole = at;
-        }
-    }
-    pool->slots[hole] = 0;
-}
-
-void tcb_pool_rewind(tcb_pool *pool, const tcb_pool_mark *mark)
-{
-    while (pool->count > mark->count) {
-        tcb_string string = tcb_pool_entries(pool)[--pool->count];
-        uint64_t *slot = find_pool_slot(pool, string, pool_hash(pool, string));
-        free_pool_slot(pool, (size_t)(slot - pool->slots));
-    }
-    pool->entries.size = pool->count * sizeof(tcb_string);
-    tcb_arena_rewind(&pool->text.arena, mark->text.arena);
-    pool->text = mark->text;
 }
 
 void tcb_pool_freeze(tcb_pool *pool)

@@ -21,11 +21,6 @@ typedef struct tcb_pool {
     uint64_t seed;
 } tcb_pool;
 
-typedef struct tcb_pool_mark {
-    uint32_t count;
-    tcb_pool_text text;
-} tcb_pool_mark;
-
 tcb_pool tcb_pool_start(tcb_heap *heap);
 
 static inline const tcb_string *tcb_pool_entries(const tcb_pool *pool)
@@ -36,14 +31,6 @@ static inline const tcb_string *tcb_pool_entries(const tcb_pool *pool)
 /* Gives each string's number, and copies those that are new. A failure may leave some added. */
 TCB_MUST_CHECK tcb_status tcb_pool_add(tcb_pool *pool, const tcb_string *strings, size_t count,
                                        int32_t *numbers, tcb_error *error);
-
-static inline tcb_pool_mark tcb_pool_now(const tcb_pool *pool)
-{
-    return (tcb_pool_mark){pool->count, pool->text};
-}
-
-/* Forgets the strings that were added since `mark`. */
-void tcb_pool_rewind(tcb_pool *pool, const tcb_pool_mark *mark);
 
 /* Frees the hash table, which is most of a pool of short strings. Nothing may be added later. */
 void tcb_pool_freeze(tcb_pool *pool);

@@ -1,182 +1,58 @@
 #include "codec/encoder/stream.h"
 
-/* Floats are widened, which is exact. */
-static void read_as_doubles(const tcb_value_list *values, size_t first, size_t count, double *out)
+/* In the order of offering. The first four are cheap to size, and give the dictionaries a size to
+ * beat. The last two start from the plain dictionary. */
+static const struct {
+    const tcb_encoder *encoder;
+    tcb_encoding first;
+    tcb_encoding last;
+} encoders[] = {
+    {&tcb_raw_encoder, TCB_RAW, TCB_RAW},
+    {&tcb_integers_encoder, TCB_VARINT, TCB_DELTA_RLE},
+    {&tcb_whole_encoder, TCB_WHOLE, TCB_WHOLE},
+    {&tcb_bitpack_encoder, TCB_BITPACK, TCB_BITPACK},
+    {&tcb_dictionary_encoder, TCB_DICT, TCB_DICT_RLE},
+    {&tcb_front_encoder, TCB_DICT_FRONT, TCB_DICT_FRONT_RLE},
+    {&tcb_segments_encoder, TCB_DICT_SEG, TCB_DICT_SEG_RLE},
+};
+
+tcb_stream tcb_stream_start(const tcb_list *values, tcb_element element, uint32_t version)
 {
-    if (values->element == TCB_DOUBLE) {
-        tcb_value_list_read(values, first, count, out);
-        return;
-    }
-    int32_t bits[TCB_ENCODE_BATCH];
-    tcb_value_list_read(values, first, count, bits);
-    for (size_t i = 0; i < count; i++) {
-        float narrow;
-        memcpy(&narrow, &bits[i], sizeof narrow);
-        out[i] = narrow;
-    }
+    tcb_spill *spill = values->frames.spill;
+    return (tcb_stream){.values = values,
+                        .element = element,
+                        .version = version,
+                        .packed = tcb_spool_start(spill),
+                        .wholes = tcb_list_start(TCB_AS_I32, spill),
+                        .distinct = tcb_distinct_start(spill),
+                        .ranks = tcb_list_start(TCB_AS_I32, spill),
+                        .segments = tcb_segments_start(spill),
+                        .arena.heap = &spill->scratch};
 }
 
-/* Comparing bits rules out -0, and the range rules out NaN. */
-static bool is_whole_number(double value)
+void tcb_stream_release(tcb_stream *stream)
 {
-    if (!(value >= INT32_MIN && value <= INT32_MAX))
-        return false;
-    double whole = (int32_t)value;
-    return tcb_load_u64(&whole) == tcb_load_u64(&value);
+    tcb_spool_release(&stream->packed);
+    tcb_list_release(&stream->wholes);
+    tcb_distinct_release(&stream->distinct);
+    tcb_list_release(&stream->ranks);
+    tcb_segments_release(&stream->segments);
+    tcb_arena_release(&stream->arena);
 }
 
-static bool are_whole_numbers(const tcb_value_list *values)
+tcb_status tcb_offer_stream(tcb_stream *stream, tcb_candidates *candidates, tcb_error *error)
 {
-    double batch[TCB_ENCODE_BATCH];
-    for (size_t first = 0; first < values->items.count; first += TCB_ENCODE_BATCH) {
-        size_t count = TCB_MIN(values->items.count - first, TCB_ENCODE_BATCH);
-        read_as_doubles(values, first, count, batch);
-        for (size_t i = 0; i < count; i++)
-            if (!is_whole_number(batch[i]))
-                return false;
-    }
-    return true;
-}
-
-static void read_whole_numbers(const tcb_ints *ints, uint64_t first, size_t count, int32_t *out)
-{
-    double batch[TCB_ENCODE_BATCH];
-    read_as_doubles(ints->source, (size_t)first, count, batch);
-    for (size_t i = 0; i < count; i++)
-        out[i] = (int32_t)batch[i];
-}
-
-static tcb_ints ints_of_whole_numbers(const tcb_value_list *values)
-{
-    return (tcb_ints){values->items.count, read_whole_numbers, values, NULL};
-}
-
-static void offer_whole_numbers(tcb_menu *menu, const tcb_value_list *values)
-{
-    tcb_ints ints = ints_of_whole_numbers(values);
-    tcb_int_shape shape = tcb_measure_ints(&ints, true);
-    tcb_choice outer = {.encoding = TCB_WHOLE, .size = 1, .cost = shape.count * TCB_COST_LOOKUP};
-    for (unsigned inner = TCB_VARINT; inner <= TCB_DELTA_RLE; inner++)
-        tcb_offer_ints(menu, outer, &shape, inner);
-}
-
-static uint64_t raw_strings_size(const tcb_value_list *values)
-{
-    tcb_string strings[TCB_ENCODE_BATCH];
-    uint64_t size = 0;
-    for (size_t first = 0; first < values->items.count; first += TCB_ENCODE_BATCH) {
-        size_t count = TCB_MIN(values->items.count - first, TCB_ENCODE_BATCH);
-        tcb_value_list_read(values, first, count, strings);
-        for (size_t i = 0; i < count; i++)
-            size += tcb_string_raw_size(strings[i]);
-    }
-    return size;
-}
-
-tcb_choice tcb_raw_choice(const tcb_value_list *values)
-{
-    uint64_t count = values->items.count;
-    if (values->element == TCB_STRING)
-        return (tcb_choice){.size = raw_strings_size(values),
-                            .seek_size = tcb_seek_estimate(count, TCB_SEEK_STRINGS),
-                            .cost = TCB_COST_FIRST_USE + count * TCB_COST_RAW_STRING};
-    if (values->element != TCB_ENUM)
-        return (tcb_choice){.size = count * tcb_raw_width(values->element),
-                            .cost = count * TCB_COST_RAW};
-    tcb_ints ints = tcb_ints_of(&values->items, NULL);
-    return (tcb_choice){.size = tcb_measure_ints(&ints, false).values.counter_bytes};
-}
-
-/* An enum's RAW form is a VARINT by another number. */
-static void offer_integers(tcb_menu *menu, tcb_stream_plan *plan, uint32_t version)
-{
-    tcb_element element = plan->values->element;
-    tcb_ints ints = tcb_ints_of(&plan->values->items, NULL);
-    tcb_int_shape shape = tcb_measure_ints(&ints, element == TCB_INT);
-    if (element == TCB_ENUM)
-        tcb_offer_ints(menu, (tcb_choice){.encoding = TCB_RAW}, &shape, TCB_VARINT);
-    for (unsigned encoding = TCB_VARINT; encoding <= TCB_DELTA_RLE; encoding++)
-        if (tcb_stream_allows(element, encoding, version))
-            tcb_offer_ints(menu, (tcb_choice){.encoding = (uint8_t)encoding}, &shape, encoding);
-    plan->packing = tcb_packing_between(&plan->values->items, shape.min, shape.max);
-}
-
-/* Sizing these is cheap, so it comes first and gives the dictionaries a size to beat. */
-static void offer_without_dictionary(tcb_menu *menu, tcb_stream_plan *plan, uint32_t version)
-{
-    const tcb_value_list *values = plan->values;
-    if (values->element != TCB_ENUM)
-        tcb_menu_offer(menu, tcb_raw_choice(values));
-    if (tcb_stream_allows(values->element, TCB_RLE, version))
-        offer_integers(menu, plan, version);
-    if (tcb_stream_allows(values->element, TCB_WHOLE, version) && are_whole_numbers(values))
-        offer_whole_numbers(menu, values);
-    if (!tcb_stream_allows(values->element, TCB_BITPACK, version) || !values->items.count)
-        return;
-    if (values->element == TCB_BIGINT)
-        plan->packing = tcb_packing_of_bigints(&values->items);
-    tcb_offer_bitpack(menu, &plan->packing);
-}
-
-static void sort_menu_by_encoding(tcb_menu *menu)
-{
-    for (size_t i = 1; i < menu->count; i++) {
-        tcb_choice choice = menu->choices[i];
-        size_t at = i;
-        for (; at && menu->choices[at - 1].encoding > choice.encoding; at--)
-            menu->choices[at] = menu->choices[at - 1];
-        menu->choices[at] = choice;
-    }
-}
-
-tcb_status tcb_offer_stream(tcb_menu *menu, tcb_stream_plan *plan, uint32_t version, tcb_heap *heap,
-                            tcb_error *error)
-{
-    offer_without_dictionary(menu, plan, version);
-    if (tcb_stream_allows(plan->values->element, TCB_DICT, version))
-        TCB_TRY(
-            tcb_offer_dictionaries(menu, plan->values, version, heap, &plan->dictionaries, error));
-    sort_menu_by_encoding(menu);
+    for (size_t i = 0; i < TCB_COUNT_OF(encoders); i++)
+        if (tcb_stream_may_use(stream, encoders[i].encoder->required))
+            TCB_TRY(encoders[i].encoder->offer(stream, candidates, error));
     return TCB_OK;
 }
 
-uint8_t *tcb_put_raw(uint8_t *out, const tcb_value_list *values, size_t first, size_t count)
+tcb_status tcb_write_stream(const tcb_stream *stream, const tcb_candidate *choice,
+                            tcb_block_output *out, tcb_error *error)
 {
-    if (values->element == TCB_ENUM) {
-        tcb_ints ints = tcb_ints_of(&values->items, NULL);
-        return tcb_put_counters(out, &ints, first, count, 0);
-    }
-    /* Values are read through this because `out` is not aligned for their type. */
-    union {
-        tcb_string strings[TCB_ENCODE_BATCH];
-        tcb_value fixed[TCB_ENCODE_BATCH];
-    } batch;
-    size_t width = tcb_raw_width(values->element);
-    for (size_t done = 0; done < count; done += TCB_ENCODE_BATCH) {
-        size_t step = TCB_MIN(count - done, TCB_ENCODE_BATCH);
-        tcb_value_list_read(values, first + done, step, &batch);
-        if (values->element == TCB_STRING)
-            for (size_t i = 0; i < step; i++)
-                out = tcb_put_string(out, batch.strings[i]);
-        else
-            out = (uint8_t *)memcpy(out, batch.fixed, step * width) + step * width;
-    }
-    return out;
-}
-
-uint8_t *tcb_put_stream(uint8_t *out, const tcb_stream_plan *plan, const tcb_choice *choice)
-{
-    const tcb_value_list *values = plan->values;
-    if (choice->encoding == TCB_BITPACK)
-        return tcb_put_bitpack(out, &plan->packing, choice);
-    if (choice->inner == TCB_RAW)
-        return tcb_put_raw(out, values, 0, values->items.count);
-    tcb_ints ints = tcb_ints_of(&values->items, NULL);
-    if (choice->encoding == TCB_WHOLE) {
-        *out++ = choice->inner;
-        ints = ints_of_whole_numbers(values);
-    } else if (choice->encoding >= TCB_DICT) {
-        return tcb_put_dictionary(out, plan->dictionaries, choice);
-    }
-    return tcb_put_ints(out, &ints, choice->inner, choice->counter_size);
+    for (size_t i = 0; i < TCB_COUNT_OF(encoders); i++)
+        if (choice->encoding >= encoders[i].first && choice->encoding <= encoders[i].last)
+            return encoders[i].encoder->write(stream, choice, out, error);
+    return TCB_FAIL(error, TCB_ERR_UNSUPPORTED, "encoding %d has no encoder", choice->encoding);
 }

@@ -1,30 +1,71 @@
-/* A stream of values: every encoding that its element allows. */
+/* A stream of values, and the table of the encoders that can write one. */
 #ifndef TCB_CODEC_ENCODER_STREAM_H
 #define TCB_CODEC_ENCODER_STREAM_H
 
-#include "codec/bytes/encode.h"
-#include "codec/dictionary/encode.h"
+#include "codec/dictionary/front_encode.h"
+#include "codec/encoder/distinct.h"
 
-/* Start one as {.values = values}. The rest is what sizing finds out for writing. */
-typedef struct tcb_stream_plan {
-    const tcb_value_list *values;
-    tcb_packing packing;
-    tcb_dictionaries *dictionaries;
-} tcb_stream_plan;
+typedef struct tcb_stream {
+    const tcb_list *values;
+    tcb_element element;
+    uint32_t version;
+    bool as_exporter; /* offer even what a reader's default memory limit would refuse */
 
-tcb_choice tcb_raw_choice(const tcb_value_list *values);
+    /* What sizing an encoding works out, and writing it needs again. */
+    tcb_spool packed;
+    tcb_list wholes;
+    tcb_distinct distinct;
+    tcb_int_sizes code_sizes;
+    tcb_front_list sorted;
+    tcb_list ranks;
+    tcb_segments segments;
+    tcb_arena arena;
+} tcb_stream;
 
-/* Offers the encodings that `version` allows, RAW first. Release the plan even on failure. */
-TCB_MUST_CHECK tcb_status tcb_offer_stream(tcb_menu *menu, tcb_stream_plan *plan, uint32_t version,
-                                           tcb_heap *heap, tcb_error *error);
+tcb_stream tcb_stream_start(const tcb_list *values, tcb_element element, uint32_t version);
+void tcb_stream_release(tcb_stream *stream);
 
-uint8_t *tcb_put_raw(uint8_t *out, const tcb_value_list *values, size_t first, size_t count);
-uint8_t *tcb_put_stream(uint8_t *out, const tcb_stream_plan *plan, const tcb_choice *choice);
-
-static inline void tcb_stream_plan_release(tcb_stream_plan *plan)
+static inline bool tcb_stream_may_use(const tcb_stream *stream, tcb_encoding encoding)
 {
-    tcb_dictionaries_release(plan->dictionaries);
-    plan->dictionaries = NULL;
+    return tcb_stream_allows(stream->element, encoding, stream->version);
 }
+
+/* One family of encodings. */
+typedef struct tcb_encoder {
+    tcb_encoding required; /* the family is offered where this one is allowed */
+    tcb_status (*offer)(tcb_stream *stream, tcb_candidates *candidates, tcb_error *error);
+    tcb_status (*write)(const tcb_stream *stream, const tcb_candidate *choice,
+                        tcb_block_output *out, tcb_error *error);
+} tcb_encoder;
+
+extern const tcb_encoder tcb_raw_encoder, tcb_integers_encoder, tcb_whole_encoder,
+    tcb_bitpack_encoder, tcb_dictionary_encoder, tcb_front_encoder, tcb_segments_encoder;
+
+/* Offers every encoding that the stream's element and version allow. RAW comes first. */
+TCB_MUST_CHECK tcb_status tcb_offer_stream(tcb_stream *stream, tcb_candidates *candidates,
+                                           tcb_error *error);
+
+/* Chooses for the default layout, in which any value is reached without a walk. */
+TCB_MUST_CHECK tcb_status tcb_choose_direct(tcb_stream *stream, tcb_candidate *choice,
+                                            tcb_error *error);
+
+/* `choice` comes from one of those, or is tcb_raw_candidate(). */
+TCB_MUST_CHECK tcb_status tcb_write_stream(const tcb_stream *stream, const tcb_candidate *choice,
+                                           tcb_block_output *out, tcb_error *error);
+
+/* The direct forms of the families. A dictionary's still lacks its codes. */
+tcb_candidate tcb_raw_candidate(const tcb_stream *stream);
+tcb_candidate tcb_bitpack_candidate(const tcb_list *values);
+tcb_candidate tcb_dictionary_candidate(const tcb_distinct *distinct);
+
+/* The bits that BITPACK gives each of a list's integers, of which there is at least one. */
+unsigned tcb_packed_width(const tcb_list *values);
+
+/* Fills `wholes`, or gives TCB_ABSENT if some float is no int32. */
+TCB_MUST_CHECK tcb_status tcb_find_whole_numbers(tcb_stream *stream, tcb_error *error);
+
+/* Writes up to a frame of values, as a list gives them, in their RAW form. */
+TCB_MUST_CHECK tcb_status tcb_write_raw(tcb_block_output *out, tcb_element element,
+                                        const void *values, size_t count, tcb_error *error);
 
 #endif

@@ -1,85 +1,63 @@
-/* VARINT, DELTA, RLE and DELTA_RLE, on which every other encoding is built. */
+/* VARINT, DELTA, RLE and DELTA_RLE, on which every other encoding is built. The integers are a
+ * flushed list of int32s. */
 #ifndef TCB_CODEC_INTEGERS_ENCODE_H
 #define TCB_CODEC_INTEGERS_ENCODE_H
 
-#include "codec/encoder/choice.h"
-#include "codec/encoder/items.h"
+#include "codec/encoder/candidates.h"
+#include "codec/encoder/list.h"
+#include "codec/encoder/output.h"
+#include "codec/packed/encode.h"
 
-/* A list of integers that is made on demand, at most TCB_ENCODE_BATCH at a time. */
-typedef struct tcb_ints {
-    uint64_t count;
-    void (*read)(const struct tcb_ints *ints, uint64_t first, size_t count, int32_t *out);
-    const void *source;
-    const uint32_t *map;
-} tcb_ints;
-
-/* Items of 4 bytes, each replaced by map[item] unless `map` is NULL. */
-tcb_ints tcb_ints_of(const tcb_items *items, const uint32_t *map);
-
-static inline size_t tcb_counter_size(int64_t value)
+static inline bool tcb_has_differences(tcb_encoding encoding)
 {
-    return (size_t)(70 - tcb_leading_zeros(tcb_zigzag_encode(value) | 1)) / 7;
+    return encoding == TCB_DELTA || encoding == TCB_DELTA_RLE;
 }
 
-/* Without a branch, because lengths are hard to predict. `size` is at least the shortest. */
-TCB_INLINE uint8_t *tcb_put_counter_of_size(uint8_t *out, int32_t value, size_t size)
+static inline bool tcb_has_runs(tcb_encoding encoding)
 {
-    static const uint32_t continuations[] = {0, 0, 0x80, 0x8080, 0x808080, 0x80808080};
-    /* Adding the bits from a place upward to the word moves them up by one. */
-    uint64_t word = tcb_zigzag_encode(value);
-    word += word & UINT64_MAX << 7;
-    word += word & UINT64_MAX << 15;
-    word += word & UINT64_MAX << 23;
-    word += word & UINT64_MAX << 31;
-    tcb_store_u64(out, word | continuations[size]);
-    return out + size;
+    return encoding == TCB_RLE || encoding == TCB_DELTA_RLE;
 }
 
-TCB_INLINE uint8_t *tcb_put_shortest_counter(uint8_t *out, int32_t value)
+/* The bytes of the longest counter among the integers. */
+static inline unsigned tcb_widest_counter(const tcb_list *ints)
 {
-    return tcb_put_counter_of_size(out, value, tcb_counter_size(value));
+    const tcb_list_summary *all = &ints->end.summary;
+    return ints->end.count ? TCB_MAX(tcb_counter_size(all->min), tcb_counter_size(all->max)) : 0;
 }
 
-/* A string's RAW form. */
-static inline uint64_t tcb_string_raw_size(tcb_string string)
-{
-    return tcb_counter_size((int64_t)string.size) + (uint64_t)string.size;
-}
-
-static inline uint8_t *tcb_put_string(uint8_t *out, tcb_string string)
-{
-    out += tcb_counter_put(out, (int64_t)string.size);
-    memcpy(out, string.data, string.size);
-    return out + string.size;
-}
-
-typedef struct tcb_int_tally {
+typedef struct tcb_int_totals {
     uint64_t counter_bytes;
     uint64_t run_bytes;
     uint64_t runs;
-} tcb_int_tally;
+} tcb_int_totals;
 
-/* What the size of each encoding follows from. */
-typedef struct tcb_int_shape {
-    uint64_t count;
-    int32_t min; /* both 0 for no values */
-    int32_t max;
-    tcb_int_tally values;
-    tcb_int_tally differences; /* the bytes include the first value's */
-} tcb_int_shape;
+/* The size of each encoding, with the shortest counters. */
+typedef struct tcb_int_sizes {
+    const tcb_list *ints;
+    tcb_int_totals values;
+    tcb_int_totals differences; /* the bytes include the first value's */
+} tcb_int_sizes;
 
 /* One pass. Leaving out the differences halves it. */
-tcb_int_shape tcb_measure_ints(const tcb_ints *ints, bool with_differences);
+TCB_MUST_CHECK tcb_status tcb_measure_ints(const tcb_list *ints, bool with_differences,
+                                           tcb_int_sizes *sizes, tcb_error *error);
 
-/* Offers `outer` with the integers added in `encoding`, which becomes its `inner`. A VARINT is
- * offered a second time with counters of one length, if its shortest forms differ. */
-void tcb_offer_ints(tcb_menu *menu, tcb_choice outer, const tcb_int_shape *shape,
-                    tcb_encoding encoding);
+/* Offers `outer` with the integers added in `encoding`. A complete list also gets the form with
+ * even counters. */
+TCB_MUST_CHECK tcb_status tcb_offer_ints(tcb_candidates *candidates, tcb_candidate outer,
+                                         const tcb_int_sizes *sizes, tcb_encoding encoding,
+                                         tcb_error *error);
 
-/* Each returns the end of what it wrote. */
-uint8_t *tcb_put_ints(uint8_t *out, const tcb_ints *ints, tcb_encoding encoding,
-                      unsigned counter_size);
-uint8_t *tcb_put_counters(uint8_t *out, const tcb_ints *ints, uint64_t first, uint64_t count,
-                          unsigned counter_size);
+/* Adds the integers to `candidate` as VARINT or RLE, in counters of one width. */
+TCB_MUST_CHECK tcb_status tcb_use_even_counters(tcb_candidate *candidate, const tcb_list *ints,
+                                                tcb_encoding encoding, tcb_error *error);
+
+/* Even counters are described in the directory, if `out` has one. */
+TCB_MUST_CHECK tcb_status tcb_write_ints(tcb_block_output *out, const tcb_list *ints,
+                                         tcb_int_form form, tcb_error *error);
+
+/* Writes up to a frame of counters, of `width` bytes or with 0 the shortest. */
+TCB_MUST_CHECK tcb_status tcb_write_counters(tcb_spool *block, const int32_t *values, size_t count,
+                                             unsigned width, tcb_error *error);
 
 #endif

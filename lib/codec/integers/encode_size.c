@@ -1,27 +1,26 @@
 /* Sizing the integer encodings without writing them. */
 #include "codec/integers/encode.h"
-#include "kernels/kernels.h"
 
 enum {
     /* Loops over a group have a fixed length, so compilers vectorise them. A run whose length
      * takes more than a byte has 64 values, so it covers a group in which no run starts. */
-    TALLY_GROUP = 32,
+    TOTALS_GROUP = 32,
     /* A group's three sums share one word. */
-    TALLY_FIELD_BITS = 10,
-    TALLY_FIELD_MASK = (1 << TALLY_FIELD_BITS) - 1
+    TOTALS_FIELD_BITS = 10,
+    TOTALS_FIELD_MASK = (1 << TOTALS_FIELD_BITS) - 1
 };
 
-typedef struct open_tally {
-    tcb_int_tally sums;
+typedef struct open_totals {
+    tcb_int_totals sums;
     int32_t last;
-    uint64_t run; /* the last run's length, up to date between batches and in a long run */
+    uint64_t run; /* the last run's length, up to date between frames and in a long run */
     bool in_long_run;
-} open_tally;
+} open_totals;
 
-/* Room for the value before a batch, and for padding its last group. */
-typedef struct tally_batch {
-    int32_t values[1 + TCB_ENCODE_BATCH + TALLY_GROUP];
-} tally_batch;
+/* Room for the value before a frame, and for padding its last group. */
+typedef struct padded_frame {
+    int32_t values[1 + TCB_FRAME_VALUES + TOTALS_GROUP];
+} padded_frame;
 
 TCB_INLINE int32_t counter32_size(int32_t value)
 {
@@ -31,17 +30,17 @@ TCB_INLINE int32_t counter32_size(int32_t value)
 }
 
 /* Returns the number of runs that start in the group. */
-static uint32_t tally_group(tcb_int_tally *sums, const int32_t *group)
+static uint32_t add_group(tcb_int_totals *sums, const int32_t *group)
 {
     int32_t fields = 0;
-    for (int i = 0; i < TALLY_GROUP; i++) {
+    for (int i = 0; i < TOTALS_GROUP; i++) {
         int32_t size = counter32_size(group[i]);
-        int32_t as_run = (size | 1 << TALLY_FIELD_BITS) << TALLY_FIELD_BITS;
+        int32_t as_run = (size | 1 << TOTALS_FIELD_BITS) << TOTALS_FIELD_BITS;
         fields += size + (as_run & -(group[i] != group[i - 1]));
     }
-    uint32_t starts = (uint32_t)fields >> 2 * TALLY_FIELD_BITS;
-    sums->counter_bytes += (uint32_t)fields & TALLY_FIELD_MASK;
-    sums->run_bytes += starts + ((uint32_t)fields >> TALLY_FIELD_BITS & TALLY_FIELD_MASK);
+    uint32_t starts = (uint32_t)fields >> 2 * TOTALS_FIELD_BITS;
+    sums->counter_bytes += (uint32_t)fields & TOTALS_FIELD_MASK;
+    sums->run_bytes += starts + ((uint32_t)fields >> TOTALS_FIELD_BITS & TOTALS_FIELD_MASK);
     sums->runs += starts;
     return starts;
 }
@@ -55,126 +54,104 @@ static size_t run_ending_at(const int32_t *values, size_t end)
     return end - start;
 }
 
-static void end_long_run(open_tally *tally, size_t more)
+static void end_long_run(open_totals *totals, size_t more)
 {
     /* A longer run than a counter32 can count makes the encoding too large to be chosen. */
-    uint64_t run = tally->run + more;
-    tally->sums.run_bytes += run > TCB_MAX_ROWS ? run : tcb_counter_size((int64_t)run) - 1;
-    tally->in_long_run = false;
+    uint64_t run = totals->run + more;
+    totals->sums.run_bytes += run > TCB_MAX_ROWS ? run : tcb_counter_size((int64_t)run) - 1;
+    totals->in_long_run = false;
 }
 
-static void tally_values(open_tally *tally, int32_t *values, size_t count)
+static void add_to_totals(open_totals *totals, int32_t *values, size_t count)
 {
     if (!count)
         return;
-    values[-1] = tally->sums.runs ? tally->last : ~values[0];
-    tally->last = values[count - 1];
-    size_t padding = (0 - count) % TALLY_GROUP;
+    values[-1] = totals->sums.runs ? totals->last : ~values[0];
+    totals->last = values[count - 1];
+    size_t padding = (0 - count) % TOTALS_GROUP;
     for (size_t i = 0; i < padding; i++)
-        values[count + i] = tally->last;
+        values[count + i] = totals->last;
 
-    for (size_t at = 0; at < count; at += TALLY_GROUP) {
-        if (!tally_group(&tally->sums, values + at)) {
-            if (!tally->in_long_run && at)
-                tally->run = run_ending_at(values, at);
-            tally->in_long_run = true;
-            tally->run += TCB_MIN(count - at, TALLY_GROUP);
-        } else if (tally->in_long_run) {
+    for (size_t at = 0; at < count; at += TOTALS_GROUP) {
+        if (!add_group(&totals->sums, values + at)) {
+            if (!totals->in_long_run && at)
+                totals->run = run_ending_at(values, at);
+            totals->in_long_run = true;
+            totals->run += TCB_MIN(count - at, TOTALS_GROUP);
+        } else if (totals->in_long_run) {
             size_t more = 0;
             while (values[at + more] == (values - 1)[at])
                 more++;
-            end_long_run(tally, more);
+            end_long_run(totals, more);
         }
     }
-    if (!tally->in_long_run)
-        tally->run = run_ending_at(values, count);
-    tally->sums.counter_bytes -= padding * tcb_counter_size(tally->last);
+    if (!totals->in_long_run)
+        totals->run = run_ending_at(values, count);
+    totals->sums.counter_bytes -= padding * tcb_counter_size(totals->last);
 }
 
-static tcb_int_tally close_tally(open_tally *tally)
+static tcb_int_totals close_totals(open_totals *totals)
 {
-    if (tally->in_long_run)
-        end_long_run(tally, 0);
-    return tally->sums;
+    if (totals->in_long_run)
+        end_long_run(totals, 0);
+    return totals->sums;
 }
 
-/* `values` has just been tallied, so it is padded and follows the value before it. */
+/* `values` has just been added to totals, so it is padded and follows the value before it. */
 static void take_differences(int32_t *restrict out, const int32_t *restrict values, size_t count)
 {
-    for (size_t at = 0; at < count; at += TALLY_GROUP, out += TALLY_GROUP, values += TALLY_GROUP)
-        for (int i = 0; i < TALLY_GROUP; i++)
+    for (size_t at = 0; at < count; at += TOTALS_GROUP, out += TOTALS_GROUP, values += TOTALS_GROUP)
+        for (int i = 0; i < TOTALS_GROUP; i++)
             out[i] = (int32_t)((uint32_t)values[i] - (uint32_t)values[i - 1]);
 }
 
-tcb_int_shape tcb_measure_ints(const tcb_ints *ints, bool with_differences)
+typedef struct int_measurement {
+    open_totals values;
+    open_totals differences;
+    bool with_differences;
+} int_measurement;
+
+static tcb_status measure_frame(void *context, const tcb_frame *frame, tcb_error *error)
 {
-    if (!ints->count)
-        return (tcb_int_shape){0};
-    tally_batch batch, steps;
-    int32_t *values = batch.values + 1;
-    open_tally of_values = {0}, of_steps = {0};
-    tcb_summary32 range = {INT32_MAX, INT32_MIN, 0};
-    for (uint64_t first = 0; first < ints->count; first += TCB_ENCODE_BATCH) {
-        size_t count = (size_t)TCB_MIN(ints->count - first, TCB_ENCODE_BATCH);
-        ints->read(ints, first, count, values);
-        tcb_kernels()->summarize32(values, NULL, count, &range);
-        tally_values(&of_values, values, count);
-        if (!with_differences)
-            continue;
-        /* The first value has no difference, and is stored as it is. */
-        size_t skipped = first == 0;
-        if (skipped)
-            of_steps.sums.counter_bytes = of_steps.sums.run_bytes = tcb_counter_size(values[0]);
-        take_differences(steps.values + 1, values, count);
-        tally_values(&of_steps, steps.values + 1 + skipped, count - skipped);
-    }
-    return (tcb_int_shape){ints->count, range.min, range.max, close_tally(&of_values),
-                           close_tally(&of_steps)};
+    (void)error;
+    int_measurement *so_far = context;
+    padded_frame padded, steps;
+    int32_t *values = memcpy(padded.values + 1, frame->values, frame->count * sizeof *values);
+    /* The first value has no difference, and is stored as it is. */
+    size_t skipped = !so_far->values.sums.runs;
+    add_to_totals(&so_far->values, values, frame->count);
+    if (!so_far->with_differences)
+        return TCB_OK;
+    tcb_int_totals *sums = &so_far->differences.sums;
+    if (skipped)
+        sums->counter_bytes = sums->run_bytes = tcb_counter_size(values[0]);
+    take_differences(steps.values + 1, values, frame->count);
+    add_to_totals(&so_far->differences, steps.values + 1 + skipped, frame->count - skipped);
+    return TCB_OK;
 }
 
-static tcb_choice as_counters(const tcb_int_tally *tally, uint64_t count, unsigned cost,
-                              tcb_seek_rate rate)
+tcb_status tcb_measure_ints(const tcb_list *ints, bool with_differences, tcb_int_sizes *sizes,
+                            tcb_error *error)
 {
-    return (tcb_choice){.size = tally->counter_bytes,
-                        .seek_size = tcb_seek_estimate(count, rate),
-                        .cost = TCB_COST_FIRST_USE + count * cost};
+    int_measurement found = {.with_differences = with_differences};
+    TCB_TRY(tcb_list_visit(ints, measure_frame, &found, error));
+    *sizes = (tcb_int_sizes){ints, close_totals(&found.values), close_totals(&found.differences)};
+    return TCB_OK;
 }
 
-static tcb_choice as_runs(const tcb_int_tally *tally, uint64_t count, unsigned cost)
+tcb_status tcb_offer_ints(tcb_candidates *candidates, tcb_candidate outer,
+                          const tcb_int_sizes *sizes, tcb_encoding encoding, tcb_error *error)
 {
-    uint64_t for_runs = TCB_MIN(tally->runs * TCB_COST_RUN, count * TCB_COST_IN_SHORT_RUN);
-    return (tcb_choice){.size = tally->run_bytes,
-                        .seek_size = tcb_seek_estimate(tally->runs, TCB_SEEK_RUNS),
-                        .cost = TCB_COST_FIRST_USE + count * cost + for_runs};
-}
-
-static void offer_varints(tcb_menu *menu, tcb_choice outer, const tcb_int_shape *shape)
-{
-    size_t longest = TCB_MAX(tcb_counter_size(shape->min), tcb_counter_size(shape->max));
-    tcb_choice even = {.size = shape->count * longest,
-                       .cost = shape->count * TCB_COST_EVEN_COUNTER};
-    if (even.size != shape->values.counter_bytes) {
-        tcb_choice shortest =
-            as_counters(&shape->values, shape->count, TCB_COST_COUNTER, TCB_SEEK_COUNTERS);
-        tcb_menu_offer(menu, tcb_choice_with(outer, shortest));
-    }
-    outer.counter_size = (uint8_t)longest;
-    tcb_menu_offer(menu, tcb_choice_with(outer, even));
-}
-
-void tcb_offer_ints(tcb_menu *menu, tcb_choice outer, const tcb_int_shape *shape,
-                    tcb_encoding encoding)
-{
-    outer.inner = (uint8_t)encoding;
-    tcb_choice ints;
-    switch (encoding) {
-    case TCB_VARINT: offer_varints(menu, outer, shape); return;
-    case TCB_DELTA:
-        ints = as_counters(&shape->differences, shape->count, TCB_COST_DIFFERENCE,
-                           TCB_SEEK_DIFFERENCES);
-        break;
-    case TCB_RLE: ints = as_runs(&shape->values, shape->count, TCB_COST_IN_RUN); break;
-    default: ints = as_runs(&shape->differences, shape->count, TCB_COST_IN_RUN + 1); break;
-    }
-    tcb_menu_offer(menu, tcb_choice_with(outer, ints));
+    const tcb_int_totals *totals =
+        tcb_has_differences(encoding) ? &sizes->differences : &sizes->values;
+    tcb_candidate shortest = outer;
+    shortest.ints = (tcb_int_form){.encoding = encoding};
+    shortest.size += tcb_has_runs(encoding) ? totals->run_bytes : totals->counter_bytes;
+    tcb_offer(candidates, shortest);
+    if (!candidates->complete || tcb_has_differences(encoding))
+        return TCB_OK;
+    TCB_TRY(tcb_use_even_counters(&outer, sizes->ints, encoding, error));
+    if (outer.size != shortest.size)
+        tcb_offer(candidates, outer);
+    return TCB_OK;
 }

@@ -1,9 +1,9 @@
-/* Packing numbers into bits, and growing bitmaps. */
+/* Putting numbers into bits and counters. */
 #ifndef TCB_CODEC_PACKED_ENCODE_H
 #define TCB_CODEC_PACKED_ENCODE_H
 
-#include "base/arith.h"
-#include "base/buffer.h"
+#include "base/counter.h"
+#include "tcbmap/types.h"
 
 /* Encoders store whole words, so their output needs this much room past its end. */
 enum { TCB_ENCODE_SLACK = 8 };
@@ -19,24 +19,49 @@ static inline uint64_t tcb_packed_size(uint64_t count, unsigned width)
     return tcb_divide_up(count * width, 8);
 }
 
-/* Packs each value less `base`, which must fit `width` bits, and returns the end. */
-uint8_t *tcb_pack32(uint8_t *out, const int32_t *values, size_t count, int32_t base,
-                    unsigned width);
-uint8_t *tcb_pack64(uint8_t *out, const int64_t *values, size_t count, int64_t base,
-                    unsigned width);
+/* Start one as {.out = bytes}. A byte is whole once `out` has passed it. */
+typedef struct tcb_bit_sink {
+    uint8_t *out;
+    uint64_t pending;
+    unsigned filled; /* below 8 */
+} tcb_bit_sink;
+
+/* Packs integers of `size` 4 or 8 bytes, each less `base`, which must leave `width` bits. */
+void tcb_pack(tcb_bit_sink *sink, const void *values, size_t size, size_t count, int64_t base,
+              unsigned width);
 
 /* Copies `count` bits from bit `first` of `bits` to bit `at` of `out`, and zeroes the rest of the
  * last byte. NULL `bits` are all ones. */
 void tcb_copy_bits_to(uint8_t *out, size_t at, const uint8_t *bits, size_t first, size_t count);
 
-/* Start one as {.bytes.heap = heap}. Its padding bits are always 0. */
-typedef struct tcb_bit_list {
-    tcb_buffer bytes;
-    size_t count;
-} tcb_bit_list;
+/* A counter of `size` bytes, which is at least its shortest. There is no branch, because sizes are
+ * hard to predict. */
+TCB_INLINE uint8_t *tcb_put_counter_of_size(uint8_t *out, int32_t value, size_t size)
+{
+    static const uint32_t continuations[] = {0, 0, 0x80, 0x8080, 0x808080, 0x80808080};
+    /* Adding the bits from a place upward to the word moves them up by one. */
+    uint64_t word = tcb_zigzag_encode(value);
+    word += word & UINT64_MAX << 7;
+    word += word & UINT64_MAX << 15;
+    word += word & UINT64_MAX << 23;
+    word += word & UINT64_MAX << 31;
+    tcb_store_u64(out, word | continuations[size]);
+    return out + size;
+}
 
-TCB_MUST_CHECK tcb_status tcb_bit_list_append(tcb_bit_list *bitmap, const uint8_t *bits,
-                                              size_t first, size_t count, tcb_error *error);
-void tcb_bit_list_truncate(tcb_bit_list *bitmap, size_t count);
+static inline unsigned tcb_counter_size(int64_t value)
+{
+    return (70 - tcb_leading_zeros(tcb_zigzag_encode(value) | 1)) / 7;
+}
+
+TCB_INLINE uint8_t *tcb_put_shortest_counter(uint8_t *out, int32_t value)
+{
+    return tcb_put_counter_of_size(out, value, tcb_counter_size(value));
+}
+
+static inline uint64_t tcb_string_raw_size(tcb_string string)
+{
+    return tcb_counter_size((int64_t)string.size) + (uint64_t)string.size;
+}
 
 #endif

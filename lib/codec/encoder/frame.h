@@ -1,0 +1,57 @@
+/* A frame's stored form, which only the files of tcb_list know. It never leaves the process. */
+#ifndef TCB_CODEC_ENCODER_FRAME_H
+#define TCB_CODEC_ENCODER_FRAME_H
+
+#include "base/arith.h"
+#include "codec/encoder/list.h"
+
+typedef enum tcb_frame_form {
+    TCB_FRAME_PLAIN,  /* the values */
+    TCB_FRAME_PACKED, /* each value less the base, in `bits` bits */
+    TCB_FRAME_RUNS,   /* the value of each run, then a uint16 for where each ends */
+    TCB_FRAME_STRINGS /* a uint32 size for each entry, the codes if any entry repeats, the text */
+} tcb_frame_form;
+
+/* The body follows, padded to a multiple of 8 bytes so that every frame is aligned. */
+typedef struct tcb_frame_header {
+    uint64_t size; /* of the body, with its padding */
+    int64_t base;
+    uint16_t count;
+    uint16_t items; /* runs or entries */
+    uint8_t form;
+    uint8_t bits;
+    uint16_t unused;
+} tcb_frame_header;
+
+/* Stores the header of the open frame, whose body has `size` bytes, and gives room for the body
+ * and TCB_ENCODE_SLACK. */
+TCB_MUST_CHECK tcb_status tcb_frame_store(tcb_list *list, tcb_frame_header header, uint64_t size,
+                                          uint8_t **body, tcb_error *error);
+
+/* For numbers and uuids, then for strings: adding values that the open frame has room for, storing
+ * that frame, and expanding a stored one into `room`. Adding strings lowers `*count` if the text
+ * fills up. */
+TCB_MUST_CHECK tcb_status tcb_number_frame_add(tcb_list *list, const void *values,
+                                               const uint8_t *presence, size_t first, size_t count,
+                                               tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_number_frame_store(tcb_list *list, tcb_error *error);
+tcb_frame tcb_number_frame_expand(const tcb_frame_header *header, size_t width, void *room);
+
+TCB_MUST_CHECK tcb_status tcb_string_frame_add(tcb_list *list, const tcb_string *strings,
+                                               const uint8_t *presence, size_t first, size_t *count,
+                                               tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_string_frame_store(tcb_list *list, tcb_error *error);
+tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, void *room);
+
+/* The room that expanding needs for each string: itself, an entry and a code. */
+enum { TCB_EXPANDED_STRING_SIZE = 2 * sizeof(tcb_string) + sizeof(uint16_t) };
+
+/* Whether the open frame should be stored before it takes another entry. */
+static inline bool tcb_frame_text_is_full(size_t text_size, size_t entries)
+{
+    /* A few long strings get the chance to repeat. */
+    enum { USUAL_TEXT = 48 << 10, FEW_ENTRIES = 16, MOST_TEXT = 4 << 20 };
+    return text_size > USUAL_TEXT && (entries >= FEW_ENTRIES || text_size > MOST_TEXT);
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* Sending a table's image to a file or a sink, sealed as the options ask. */
+#include "format/seal.h"
+#include "os/path.h"
+#include "os/replace.h"
+#include "writer/assemble.h"
+
+enum { JOINED_WRITE_SIZE = 64 << 10 };
+
+static tcb_status emit_from(const tcb_image *image, size_t start, tcb_sink *sink, void *context,
+                            tcb_error *error)
+{
+    TCB_TRY(sink(context, image->head.data + start, image->head.size - start, error));
+    for (size_t i = image->first_body; i < image->count; i++)
+        TCB_TRY(tcb_visit_block(&image->blocks[i], sink, context, error));
+    return TCB_OK;
+}
+
+static tcb_status read_image_body(const void *image, tcb_sink *sink, void *context,
+                                  tcb_error *error)
+{
+    return emit_from(image, TCB_KEY_CHECK_AT, sink, context, error);
+}
+
+tcb_status tcb_image_emit(const tcb_image *image, tcb_sink *sink, void *context, tcb_error *error)
+{
+    const tcb_writer_options *options = image->options;
+    if (!options->encryption_key && !options->mac_key)
+        return emit_from(image, 0, sink, context, error);
+    tcb_unsealed table = {image->head.data, image->size - TCB_KEY_CHECK_AT, read_image_body, image};
+    tcb_seal_keys keys = {options->crypto, options->encryption_key, options->mac_key,
+                          .unkeyed_nonce = options->bare};
+    return tcb_seal(&table, &keys, image->head.heap, sink, context, error);
+}
+
+/* Joins small pieces, to spare calls to the system. */
+typedef struct file_sink {
+    tcb_file file;
+    tcb_buffer joined;
+} file_sink;
+
+static tcb_status flush_file_sink(file_sink *out, tcb_error *error)
+{
+    size_t size = out->joined.size;
+    out->joined.size = 0;
+    return size ? tcb_file_write(out->file, out->joined.data, size, error) : TCB_OK;
+}
+
+static tcb_status write_piece(void *context, const uint8_t *bytes, size_t size, tcb_error *error)
+{
+    file_sink *out = context;
+    bool joins = size < JOINED_WRITE_SIZE / 2;
+    if (!joins || out->joined.size + size > JOINED_WRITE_SIZE)
+        TCB_TRY(flush_file_sink(out, error));
+    return joins ? tcb_buffer_append(&out->joined, bytes, size, error)
+                 : tcb_file_write(out->file, bytes, size, error);
+}
+
+tcb_status tcb_image_write(const tcb_image *image, tcb_file file, tcb_error *error)
+{
+    file_sink out = {file, {.heap = image->head.heap}};
+    tcb_status status = tcb_image_emit(image, write_piece, &out, error);
+    if (status == TCB_OK)
+        status = flush_file_sink(&out, error);
+    tcb_buffer_release(&out.joined);
+    return status;
+}
+
+static tcb_status fill_with_image(void *context, tcb_file file, tcb_error *error)
+{
+    return tcb_image_write(*(const tcb_image **)context, file, error);
+}
+
+tcb_status tcb_image_replace(const tcb_image *image, const char *path, tcb_error *error)
+{
+    return tcb_replace_file_with(path, fill_with_image, (void *)&image, error);
+}
+
+tcb_status tcb_assemble_file(const tcb_assembly *assembly, const char *path, tcb_heap *heap,
+                             tcb_error *error)
+{
+    TCB_TRY(tcb_writer_check_path(assembly->options, path, error));
+    tcb_image image;
+    tcb_status status = tcb_image_build(&image, assembly, heap, error);
+    if (status == TCB_OK)
+        status = tcb_image_replace(&image, path, error);
+    tcb_image_release(&image);
+    return status;
+}
+
+/* A path that cannot be examined is left for the writing to report. Only a regular file is read,
+ * since reading a pipe would take its data. */
+static bool read_old_header(const char *path, tcb_header *header)
+{
+    tcb_path_kind kind;
+    tcb_file_identity identity;
+    uint8_t bytes[TCB_KEY_CHECK_AT];
+    return tcb_os_identify(path, &kind, &identity, NULL) == TCB_OK && kind == TCB_PATH_FILE &&
+           tcb_os_peek(path, bytes, sizeof bytes, NULL) == TCB_OK &&
+           tcb_header_read_clear(&(tcb_input){.data = bytes, .size = sizeof bytes}, true, header,
+                                 NULL) == TCB_OK;
+}
+
+tcb_status tcb_writer_check_path(const tcb_writer_options *options, const char *path,
+                                 tcb_error *error)
+{
+    static const tcb_writer_options defaults;
+    options = options ? options : &defaults;
+    tcb_header old;
+    if (!read_old_header(path, &old))
+        return TCB_OK;
+    if (old.encrypted && !options->encryption_key && !options->may_drop_encryption)
+        return TCB_FAIL(error, TCB_ERR_KEY,
+                        "the table there is encrypted, and the new one would not be; give a key, "
+                        "or --no-encrypt (the may_drop_encryption option)");
+    if (old.has_mac && !options->mac_key && !options->may_drop_mac)
+        return TCB_FAIL(error, TCB_ERR_KEY,
+                        "the table there is signed, and the new one would not be; give a MAC key, "
+                        "or --no-sign (the may_drop_mac option)");
+    return TCB_OK;
+}
