@@ -9,8 +9,8 @@ TCB_BEGIN_DECLS
 typedef struct tcb_stats {
     size_t present;
     size_t absent;
-    /* In the element's own C type. Strings and uuids compare as their text does, by bytes. NaNs
-     * take no part, so `has_bounds` is false if nothing else is present. */
+    /* In the element's own C type. Strings and uuids compare as their text does, by bytes, and a
+     * uint64 as unsigned. Either zero is given as +0. NaNs take no part, so `has_bounds` is false if nothing else is present. */
     bool has_bounds;
     tcb_value min;
     tcb_value max;
@@ -19,7 +19,7 @@ typedef struct tcb_stats {
     int64_t sum;
     int64_t sum_high;
     bool sum_overflows;
-    double real_sum; /* for every numeric element */
+    double real_sum; /* for every numeric element; the same bits on every processor */
     uint64_t reserved[4];
 } tcb_stats;
 
@@ -30,6 +30,20 @@ typedef struct tcb_stats {
  * values and past 4,096 values per stored byte is TCB_ERR_LIMIT. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_column_stats(const tcb_column *column, tcb_stats *stats,
                                                    tcb_error *error);
+
+/* The same for the items of [first, first + count) whose bit is 1, such as tcb_filter() leaves. Bit
+ * 0 is item `first`, and a NULL `bitmap` takes them all. No other item is counted, even as absent. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_range_stats(const tcb_column *column, size_t first,
+                                                  size_t count, const uint8_t *bitmap,
+                                                  tcb_stats *stats, tcb_error *error);
+
+/* The statistics of the elements of such rows of an array column. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_element_stats(const tcb_column *column, size_t first,
+                                                    size_t count, const uint8_t *bitmap,
+                                                    tcb_stats *stats, tcb_error *error);
+
+/* Adds the statistics of more rows of a column of this type. Start `total` from zeros. */
+TCB_API void tcb_stats_add(tcb_type type, tcb_stats *total, const tcb_stats *part);
 
 TCB_END_DECLS
 

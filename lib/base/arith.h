@@ -83,4 +83,34 @@ static inline void tcb_store_u64(void *bytes, uint64_t value)
     memcpy(bytes, &value, sizeof value);
 }
 
+/* A float or a double, by its width in bits. */
+static inline double tcb_load_real(const void *bytes, unsigned width)
+{
+    if (width == 32) {
+        float narrow;
+        memcpy(&narrow, bytes, sizeof narrow);
+        return narrow;
+    }
+    double wide;
+    memcpy(&wide, bytes, sizeof wide);
+    return wide;
+}
+
+/* A 128-bit integer that wraps, and so serves as signed too. */
+typedef struct tcb_wide {
+    uint64_t low, high;
+} tcb_wide;
+
+static inline tcb_wide tcb_wide_add(tcb_wide a, tcb_wide b)
+{
+    return (tcb_wide){a.low + b.low, a.high + b.high + (a.low + b.low < a.low)};
+}
+
+static inline tcb_wide tcb_wide_product(uint64_t a, uint64_t b)
+{
+    tcb_wide product;
+    product.low = tcb_mul_wide(a, b, &product.high);
+    return product;
+}
+
 #endif

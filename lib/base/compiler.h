@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define TCB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define TCB_LINE_ALIGNED _Alignas(64)
 #define TCB_TYPEOF(expression) __typeof__(expression)
 #define TCB_PRAGMA(text) _Pragma(#text)
 

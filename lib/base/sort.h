@@ -2,8 +2,8 @@
 #ifndef TCB_BASE_SORT_H
 #define TCB_BASE_SORT_H
 
-#include "base/arith.h"
 #include "base/heap.h"
+#include "base/order.h"
 
 /* Entries that have compared equal so far form a group. */
 typedef struct tcb_sort_entry {
@@ -82,17 +82,6 @@ TCB_INLINE void tcb_prefetch_strings(const tcb_string *strings, const tcb_sort_e
         return;
     TCB_PREFETCH(&strings[entries[TCB_ENTRY_LOOKAHEAD].row]);
     TCB_PREFETCH(strings[entries[TCB_ENTRY_LOOKAHEAD / 2].row].data);
-}
-
-/* The first eight bytes as a big-endian number, padded with zeros. */
-static inline uint64_t tcb_bytes_ordinal(const void *bytes, size_t size)
-{
-    if (size >= 8)
-        return tcb_reverse_bytes(tcb_load_u64(bytes));
-    uint64_t ordinal = 0;
-    for (size_t i = 0; i < size; i++)
-        ordinal |= (uint64_t)((const uint8_t *)bytes)[i] << (56 - 8 * i);
-    return ordinal;
 }
 
 /* Sorts a group whose words are 0 by its rows' strings, by bytes and then length, and makes each

@@ -9,6 +9,7 @@
 #define PORTABLE_ENTRIES TCB_ALL_KERNELS(KERNEL_ENTRY, portable)
 #define SIMD_ENTRIES PORTABLE_ENTRIES TCB_SIMD_KERNELS(KERNEL_ENTRY, simd)
 #define AVX2_ENTRIES SIMD_ENTRIES TCB_AVX2_KERNELS(KERNEL_ENTRY, avx2)
+#define AVX512_ENTRIES AVX2_ENTRIES TCB_AVX512_KERNELS(KERNEL_ENTRY, avx512)
 
 /* From the slowest to the fastest. A processor that can run one can run all before it. */
 TCB_BEGIN_OVERRIDES
@@ -16,6 +17,7 @@ static const tcb_kernel_table kernel_variants[] = {
     {.name = "portable", PORTABLE_ENTRIES},
 #if defined(TCB_AVX2)
     {.name = "avx2", AVX2_ENTRIES},
+    {.name = "avx512", AVX512_ENTRIES},
 #elif defined(TCB_NEON)
     {.name = "neon", SIMD_ENTRIES},
 #endif

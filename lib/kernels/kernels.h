@@ -35,6 +35,44 @@ typedef struct tcb_summary32 {
 
 enum { TCB_MATCHED_BYTES = 5 };
 
+/* TCB_SIGNED and TCB_REALS are 32 or 64 bits wide. */
+typedef enum tcb_number_kind { TCB_UNSIGNED, TCB_SIGNED, TCB_REALS } tcb_number_kind;
+
+enum { TCB_MOST_NUMBERS = 1 << 16 };
+
+/* Numbers of one width, packed from bit 0. An array of a C type is the case of a full width. */
+typedef struct tcb_numbers {
+    const uint8_t *bytes;
+    size_t size;    /* that may be loaded, which may go on far beyond the numbers */
+    size_t count;   /* at most TCB_MOST_NUMBERS */
+    unsigned width; /* 1-64 bits */
+    tcb_number_kind kind;
+} tcb_numbers;
+
+typedef struct tcb_summary {
+    uint64_t min;
+    uint64_t max;
+    tcb_wide sum;
+} tcb_summary;
+
+#define TCB_EMPTY_SUMMARY ((tcb_summary){UINT64_MAX, 0, {0, 0}})
+
+/* Of no values, it is {INFINITY, -INFINITY, 0}. */
+typedef struct tcb_real_summary {
+    double min;
+    double max;
+    double sum;
+} tcb_real_summary;
+
+/* The numbers from `low` to `low + span`, counting round from the greatest of their width to 0.
+ * So one interval also serves for signed numbers, and for "all but these". */
+typedef struct tcb_interval {
+    uint64_t low;
+    uint64_t span; /* below 2^width */
+} tcb_interval;
+
+enum { TCB_SMALL_SET = 256 };
+
 typedef struct tcb_kernel_table {
     const char *name;
 
@@ -72,9 +110,19 @@ typedef struct tcb_kernel_table {
     /* Adds the values whose bit is 1 to `summary`. `bits` may be NULL for all. */
     void (*summarize32)(const int32_t *values, const uint8_t *bits, size_t count,
                         tcb_summary32 *summary);
-    /* unpack32 from bit 0 and summarize32 in one. */
-    void (*summarize_packed)(const uint8_t *in, size_t size, unsigned width, int32_t base,
-                             const uint8_t *bits, size_t count, tcb_summary32 *summary);
+
+    /* Of the integers whose bit is 1, or all if `bits` is NULL. The top bit of a signed one is
+     * flipped, which adds 2^(width - 1) to it. */
+    tcb_summary (*summarize)(const tcb_numbers *numbers, const uint8_t *bits);
+    /* The same for reals. One NaN makes the sum NaN and the extremes unspecified. */
+    tcb_real_summary (*summarize_reals)(const tcb_numbers *reals, const uint8_t *bits);
+    /* A bit for each number, set if it is in the interval; padding bits are 0. A negative real first
+     * has all but its sign bit flipped, which orders reals as signed integers. */
+    void (*match)(const tcb_numbers *numbers, tcb_interval interval, uint8_t *out);
+    /* The same for codes below `set_size`, set if that bit of `set` is. `set` has room for at least
+     * TCB_SMALL_SET bits. */
+    void (*match_codes)(const int32_t *codes, size_t count, const uint32_t *set, size_t set_size,
+                        uint8_t *out);
 
     /* Strict: no surrogates, overlong forms or code points past U+10FFFF. */
     bool (*is_utf8)(const uint8_t *text, size_t size);
@@ -122,6 +170,18 @@ TCB_INLINE uint64_t tcb_bits_at(const uint8_t *in, size_t size, uint64_t bit, un
     if (TCB_UNLIKELY(shift + width > 64))
         word |= (uint64_t)in[at + 8] << (64 - shift);
     return word & tcb_low_bits(width);
+}
+
+TCB_INLINE uint64_t tcb_number_at(const tcb_numbers *numbers, size_t index)
+{
+    return tcb_bits_at(numbers->bytes, numbers->size, (uint64_t)index * numbers->width,
+                       numbers->width);
+}
+
+/* What to XOR a number with for an unsigned one of the same order. */
+TCB_INLINE uint64_t tcb_sign_flip(const tcb_numbers *numbers)
+{
+    return (uint64_t)(numbers->kind == TCB_SIGNED) << (numbers->width - 1);
 }
 
 #endif

@@ -87,18 +87,49 @@ TCB_INLINE tcb_progress tcb_progress_add(tcb_progress a, tcb_progress b)
     return (tcb_progress){a.bytes + b.bytes, a.items + b.items};
 }
 
-/* The summarize_packed kernel, from a variant's two others. */
-TCB_INLINE void tcb_unpack_and_summarize(const tcb_kernel_table *kernels, const uint8_t *in,
-                                         size_t size, unsigned width, int32_t base,
-                                         const uint8_t *bits, size_t count, tcb_summary32 *summary)
+/* The low `lane` bits of `value`, in each such lane of a word. */
+TCB_INLINE uint64_t tcb_repeat_in_word(unsigned lane, uint64_t value)
 {
-    _Alignas(64) int32_t tile[2048];
-    for (size_t done = 0, step; done < count; done += step) {
-        step = TCB_MIN(count - done, TCB_COUNT_OF(tile));
-        size_t at = done / 8 * width;
-        kernels->unpack32(in + at, size - at, 0, width, base, tile, step);
-        kernels->summarize32(tile, bits ? bits + done / 8 : NULL, step, summary);
+    return UINT64_MAX / tcb_low_bits(lane) * (value & tcb_low_bits(lane));
+}
+
+/* Passes the first `count` numbers, a multiple of 8. */
+TCB_INLINE void tcb_drop_numbers(tcb_numbers *numbers, size_t count)
+{
+    size_t size = count / 8 * numbers->width;
+    numbers->bytes += size;
+    numbers->size -= size;
+    numbers->count -= count;
+}
+
+TCB_INLINE void tcb_summary_add(tcb_summary *summary, tcb_summary part)
+{
+    summary->min = TCB_MIN(summary->min, part.min);
+    summary->max = TCB_MAX(summary->max, part.max);
+    summary->sum = tcb_wide_add(summary->sum, part.sum);
+}
+
+/* The exact sum of numbers of 2 * `half` bits, from their sum wrapped at that width and the sum of
+ * their upper halves. There are at most 2^`half` of them. */
+TCB_INLINE tcb_wide tcb_unwrap_sum(uint64_t wrapped, uint64_t uppers, unsigned half)
+{
+    uint64_t lowers = (wrapped - (uppers << half)) & tcb_low_bits(2 * half);
+    return tcb_wide_add((tcb_wide){uppers << half, uppers >> (64 - half)}, (tcb_wide){lowers, 0});
+}
+
+/* The summarize kernel for a width of 1, where counting is enough. */
+TCB_INLINE tcb_summary tcb_summarize_bits(const tcb_numbers *numbers, const uint8_t *bits)
+{
+    uint64_t ones = 0, zeros = 0;
+    size_t count = numbers->count;
+    for (size_t at = 0; at < count; at += 64) {
+        uint64_t word = tcb_bitmap_word(numbers->bytes, at, count, 0);
+        uint64_t present = bits ? tcb_bitmap_word(bits, at, count, 0)
+                                : tcb_low_bits((unsigned)TCB_MIN(count - at, 64));
+        ones += tcb_ones(word & present);
+        zeros |= ~word & present;
     }
+    return ones || zeros ? (tcb_summary){!zeros, ones != 0, {ones, 0}} : TCB_EMPTY_SUMMARY;
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* The functions behind each table: kernel K of variant V is tcb_V_K.
  *
- *     portable -+- simd -+- avx2
+ *     portable --- simd -+- avx2 --- avx512
  *                        +- neon
  *
  * A variant lists the kernels that it has, and inherits the rest from its left. "simd" is what AVX2
@@ -17,6 +17,9 @@
 #if defined(TCB_X86_64) && !defined(TCB_AVX_IS_UNSAFE)
 #define TCB_AVX2 1
 #define TCB_SIMD TCB_TARGET("avx2,bmi,bmi2,popcnt")
+#define TCB_AVX512                                                                                 \
+    TCB_TARGET("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,"   \
+               "avx512vpopcntdq")
 #elif defined(__aarch64__) && defined(__ARM_NEON)
 #define TCB_NEON 1
 #define TCB_SIMD
@@ -39,7 +42,9 @@
     apply(variant, narrow_bytes) \
     apply(variant, clear_absent) \
     apply(variant, summarize32) \
-    apply(variant, summarize_packed) \
+    apply(variant, summarize) \
+    apply(variant, summarize_reals) \
+    apply(variant, match) \
     apply(variant, is_utf8) \
     apply(variant, match_bytes) \
     apply(variant, count_bits) \
@@ -48,7 +53,17 @@
     apply(variant, combine_bits)
 
 #define TCB_AVX2_KERNELS(apply, variant) \
+    apply(variant, match_codes) \
     apply(variant, checksum)
+
+#define TCB_AVX512_KERNELS(apply, variant) \
+    apply(variant, unpack32) \
+    apply(variant, unpack64) \
+    apply(variant, summarize) \
+    apply(variant, summarize_reals) \
+    apply(variant, match) \
+    apply(variant, count_bits) \
+    apply(variant, list_bits)
 
 #define TCB_ALL_KERNELS(apply, variant) \
     TCB_SIMD_KERNELS(apply, variant) \
@@ -61,6 +76,7 @@
 TCB_ALL_KERNELS(TCB_DECLARE_KERNEL, portable)
 TCB_SIMD_KERNELS(TCB_DECLARE_KERNEL, simd)
 TCB_AVX2_KERNELS(TCB_DECLARE_KERNEL, avx2)
+TCB_AVX512_KERNELS(TCB_DECLARE_KERNEL, avx512)
 
 /* How many variants after the portable one this processor can run. */
 size_t tcb_usable_x86_variants(void);

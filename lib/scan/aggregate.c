@@ -2,137 +2,191 @@
 
 #include <math.h>
 
-#include "base/order.h"
+#include "scan/bits.h"
 
 #define TWO_TO_THE_64 18446744073709551616.0
 
-/* Adds high * 2^64 + low to the 128-bit sum. */
-static void add_wide(tcb_stats *stats, int64_t high, uint64_t low)
+static tcb_value integer_value(tcb_ctype ctype, uint64_t bits)
 {
-    uint64_t sum = (uint64_t)stats->sum + low;
-    stats->sum_high += high + (sum < low);
-    stats->sum = (int64_t)sum;
+    return ctype == TCB_AS_BOOL  ? (tcb_value){.boolean = bits}
+           : ctype == TCB_AS_I32 ? (tcb_value){.i32 = (int32_t)bits}
+                                 : (tcb_value){.i64 = (int64_t)bits};
 }
 
-static void add_integer(tcb_stats *stats, int64_t value)
+static tcb_value real_value(tcb_ctype ctype, double value)
 {
-    add_wide(stats, value < 0 ? -1 : 0, (uint64_t)value);
+    return ctype == TCB_AS_F32 ? (tcb_value){.f32 = (float)value} : (tcb_value){.f64 = value};
 }
 
-static void add_times_2_32(tcb_stats *stats, int64_t value)
+/* The summary is of `stats->present` numbers, which are ordinals once the batch's base is added. */
+static void set_integers(tcb_stats *stats, const tcb_batch *batch, bool is_unsigned,
+                         tcb_summary summary)
 {
-    add_wide(stats, value >> 32, (uint64_t)value << 32);
+    uint64_t zero = is_unsigned ? 0 : TCB_ORDINAL_OF_ZERO, offset = batch->base - zero;
+    tcb_wide offsets = tcb_wide_product(offset, stats->present);
+    if (batch->base < zero)
+        offsets.high -= stats->present;
+    tcb_wide sum = tcb_wide_add(summary.sum, offsets);
+    stats->has_bounds = summary.min <= summary.max;
+    stats->min = integer_value(batch->ctype, summary.min + offset);
+    stats->max = integer_value(batch->ctype, summary.max + offset);
+    stats->sum = (int64_t)sum.low;
+    stats->sum_high = (int64_t)sum.high;
 }
 
-TCB_INLINE bool value_is_less(tcb_ctype ctype, const tcb_value *a, const tcb_value *b)
+static void set_reals(tcb_stats *stats, tcb_ctype ctype, tcb_real_summary summary)
+{
+    stats->has_bounds = summary.min <= summary.max;
+    stats->min = real_value(ctype, summary.min);
+    stats->max = real_value(ctype, summary.max);
+    stats->real_sum = summary.sum;
+}
+
+static void aggregate_batch(tcb_stats *stats, const tcb_batch *batch, const uint8_t *bits,
+                            bool is_unsigned)
+{
+    const tcb_numbers *numbers = &batch->numbers;
+    if (tcb_is_text(batch->ctype)) {
+        stats->has_bounds = tcb_text_extremes(batch, bits, &stats->min, &stats->max);
+    } else if (tcb_is_real(batch->ctype)) {
+        tcb_real_summary summary;
+        tcb_summarize_without_nans(numbers, bits, &summary);
+        set_reals(stats, batch->ctype, summary);
+    } else {
+        set_integers(stats, batch, is_unsigned, tcb_kernels()->summarize(numbers, bits));
+    }
+}
+
+/* Gives each run its weight, which is how many of its rows are wanted, and a bit if any is. */
+static void weigh_runs(const tcb_piece *piece, uint32_t *weights, uint8_t *weighty)
+{
+    const tcb_runs *runs = piece->runs;
+    size_t start = piece->first;
+    memset(weighty, piece->wanted ? 0 : UINT8_MAX, tcb_bitmap_size(runs->count));
+    for (size_t i = 0; i < runs->count; start = runs->ends[i++]) {
+        weights[i] = runs->ends[i] - (uint32_t)start;
+        if (!piece->wanted)
+            continue;
+        weights[i] = (uint32_t)tcb_count_bits(piece->wanted, start - piece->first,
+                                              runs->ends[i] - piece->first);
+        if (weights[i])
+            tcb_set_bit(weighty, i);
+    }
+}
+
+static double weighted_real_sum(const tcb_numbers *reals, const uint32_t *weights)
+{
+    double sum = 0;
+    for (size_t i = 0; i < reals->count; i++) {
+        double value = tcb_load_real(reals->bytes + i * (reals->width / 8), reals->width);
+        if (weights[i] && !isnan(value))
+            sum += value * weights[i];
+    }
+    return sum;
+}
+
+/* The weights add up to less than 2^31, so the products of each half fit 64 bits together. */
+TCB_INLINE tcb_wide weighted_sum(const tcb_numbers *numbers, size_t size, const uint32_t *weights)
+{
+    uint64_t flip = tcb_sign_flip(numbers), lowers = 0, uppers = 0;
+    for (size_t i = 0; i < numbers->count; i++) {
+        uint64_t number = 0;
+        memcpy(&number, numbers->bytes + i * size, size);
+        number ^= flip;
+        lowers += (number & UINT32_MAX) * weights[i];
+        uppers += size == 8 ? (number >> 32) * weights[i] : 0;
+    }
+    return tcb_wide_add((tcb_wide){uppers << 32, uppers >> 32}, (tcb_wide){lowers, 0});
+}
+
+/* A run with a step is a sequence, all of whose rows are wanted. Its first value is counted. */
+static void add_sequences(tcb_summary *summary, const tcb_piece *piece, const uint32_t *weights)
+{
+    const tcb_runs *runs = piece->runs;
+    if (tcb_kernels()->all_below(runs->steps, runs->count, 1))
+        return;
+    for (size_t i = 0; i < runs->count; i++) {
+        if (!runs->steps[i])
+            continue;
+        int64_t rise = (int64_t)runs->steps[i] * (weights[i] - 1);
+        uint64_t last = tcb_batch_ordinal(&piece->batch, i) - piece->batch.base + (uint64_t)rise;
+        int64_t more = rise * weights[i] / 2;
+        tcb_summary_add(summary,
+                        (tcb_summary){last, last, {(uint64_t)more, more < 0 ? UINT64_MAX : 0}});
+    }
+}
+
+static void aggregate_runs(tcb_stats *stats, const tcb_piece *piece, bool is_unsigned)
+{
+    const tcb_batch *batch = &piece->batch;
+    const tcb_numbers *numbers = &batch->numbers;
+    uint32_t weights[TCB_RUN_BATCH];
+    uint8_t weighty[TCB_RUN_BATCH / 8];
+    weigh_runs(piece, weights, weighty);
+    if (tcb_is_text(batch->ctype) || tcb_is_real(batch->ctype)) {
+        aggregate_batch(stats, batch, weighty, is_unsigned);
+        stats->real_sum = tcb_is_real(batch->ctype) ? weighted_real_sum(numbers, weights) : 0;
+        return;
+    }
+    tcb_summary summary = tcb_kernels()->summarize(numbers, weighty);
+    summary.sum = numbers->width == 8    ? weighted_sum(numbers, 1, weights)
+                  : numbers->width == 32 ? weighted_sum(numbers, 4, weights)
+                                         : weighted_sum(numbers, 8, weights);
+    if (batch->ctype == TCB_AS_I32)
+        add_sequences(&summary, piece, weights);
+    set_integers(stats, batch, is_unsigned, summary);
+}
+
+tcb_stats tcb_aggregate(const tcb_piece *piece, bool is_unsigned)
+{
+    tcb_stats stats = {.present = piece->count};
+    if (piece->wanted)
+        stats.present = tcb_kernels()->count_bits(piece->wanted, piece->count);
+    switch (piece->form) {
+    case TCB_PIECE_ROWS: aggregate_batch(&stats, &piece->batch, piece->wanted, is_unsigned); break;
+    case TCB_PIECE_PICKED: aggregate_batch(&stats, &piece->batch, NULL, is_unsigned); break;
+    case TCB_PIECE_RUNS: aggregate_runs(&stats, piece, is_unsigned); break;
+    }
+    return stats;
+}
+
+static bool value_is_less(tcb_ctype ctype, bool is_unsigned, const tcb_value *a, const tcb_value *b)
 {
     switch (ctype) {
     case TCB_AS_BOOL: return a->boolean < b->boolean;
     case TCB_AS_I32: return a->i32 < b->i32;
-    case TCB_AS_I64: return a->i64 < b->i64;
+    case TCB_AS_I64: return is_unsigned ? (uint64_t)a->i64 < (uint64_t)b->i64 : a->i64 < b->i64;
     case TCB_AS_F32: return a->f32 < b->f32;
     case TCB_AS_F64: return a->f64 < b->f64;
-    case TCB_AS_STRING: return tcb_compare_strings(a->string, b->string) < 0;
-    default: return tcb_compare_uuids(a->uuid, b->uuid) < 0;
-    }
-}
-
-TCB_INLINE void widen_bounds(tcb_stats *stats, tcb_ctype ctype, const tcb_value *value)
-{
-    if ((ctype == TCB_AS_F32 && isnan(value->f32)) || (ctype == TCB_AS_F64 && isnan(value->f64)))
-        return;
-    if (!stats->has_bounds || value_is_less(ctype, value, &stats->min))
-        stats->min = *value;
-    if (!stats->has_bounds || value_is_less(ctype, &stats->max, value))
-        stats->max = *value;
-    stats->has_bounds = true;
-}
-
-/* Adds a value `times` times, which is below 2^31. */
-TCB_INLINE void add_value(tcb_stats *stats, tcb_ctype ctype, const tcb_value *value, int64_t times)
-{
-    widen_bounds(stats, ctype, value);
-    if (ctype == TCB_AS_BOOL || ctype == TCB_AS_I32) {
-        add_integer(stats, (ctype == TCB_AS_BOOL ? value->boolean : value->i32) * times);
-    } else if (ctype == TCB_AS_I64 && times == 1) {
-        add_integer(stats, value->i64);
-    } else if (ctype == TCB_AS_I64) {
-        add_times_2_32(stats, (value->i64 >> 32) * times);
-        add_integer(stats, (value->i64 & UINT32_MAX) * times);
-    } else if ((ctype == TCB_AS_F32 && !isnan(value->f32)) ||
-               (ctype == TCB_AS_F64 && !isnan(value->f64))) {
-        stats->real_sum += (ctype == TCB_AS_F32 ? value->f32 : value->f64) * (double)times;
-    }
-}
-
-/* With a constant `ctype` and `size`, all the choices above fold away. */
-TCB_INLINE void add_each(tcb_stats *shared, tcb_ctype ctype, size_t size, const uint8_t *values,
-                         const uint8_t *bits, size_t count)
-{
-    tcb_stats stats = *shared;
-    /* Summing a tile by itself first keeps rounding errors small. */
-    stats.real_sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        tcb_value value = {.uuid = {{0}}};
-        memcpy(&value, values + i * size, size);
-        if (tcb_bit(bits, i))
-            add_value(&stats, ctype, &value, 1);
-    }
-    stats.real_sum += shared->real_sum;
-    *shared = stats;
-}
-
-void tcb_tally_summary(tcb_stats *stats, const tcb_summary32 *summary)
-{
-    if (summary->min > summary->max)
-        return;
-    widen_bounds(stats, TCB_AS_I32, &(tcb_value){.i32 = summary->min});
-    widen_bounds(stats, TCB_AS_I32, &(tcb_value){.i32 = summary->max});
-    add_integer(stats, summary->sum);
-}
-
-static void add_int32s(tcb_stats *stats, const int32_t *values, const uint8_t *bits, size_t count)
-{
-    tcb_summary32 summary = {INT32_MAX, INT32_MIN, 0};
-    tcb_kernels()->summarize32(values, bits, count, &summary);
-    tcb_tally_summary(stats, &summary);
-}
-
-void tcb_tally_values(tcb_stats *stats, tcb_ctype ctype, const void *values, const uint8_t *bits,
-                      size_t count)
-{
-    switch (ctype) {
-    case TCB_AS_I32: add_int32s(stats, values, bits, count); break;
-    case TCB_AS_BOOL: add_each(stats, TCB_AS_BOOL, sizeof(bool), values, bits, count); break;
-    case TCB_AS_I64: add_each(stats, TCB_AS_I64, sizeof(int64_t), values, bits, count); break;
-    case TCB_AS_F32: add_each(stats, TCB_AS_F32, sizeof(float), values, bits, count); break;
-    case TCB_AS_F64: add_each(stats, TCB_AS_F64, sizeof(double), values, bits, count); break;
-    case TCB_AS_UUID: add_each(stats, TCB_AS_UUID, sizeof(tcb_uuid), values, bits, count); break;
     case TCB_AS_STRING:
-        add_each(stats, TCB_AS_STRING, sizeof(tcb_string), values, bits, count);
-        break;
+    case TCB_AS_UUID: break;
     }
+    return tcb_compare_texts(ctype, a, b) < 0;
 }
 
-void tcb_tally_run(tcb_stats *stats, tcb_ctype ctype, const tcb_value_run *run)
+void tcb_stats_add(tcb_type type, tcb_stats *total, const tcb_stats *part)
 {
-    int64_t count = (int64_t)run->count;
-    if (!run->step) {
-        add_value(stats, ctype, &run->value, count);
+    tcb_ctype ctype = tcb_element_ctype(type.element);
+    bool is_unsigned = type.logical == TCB_UINT64;
+    total->present += part->present;
+    total->absent += part->absent;
+    if (!part->has_bounds)
+        return;
+    if (!total->has_bounds || value_is_less(ctype, is_unsigned, &part->min, &total->min))
+        total->min = part->min;
+    if (!total->has_bounds || value_is_less(ctype, is_unsigned, &total->max, &part->max))
+        total->max = part->max;
+    total->has_bounds = true;
+    if (tcb_is_real(ctype)) {
+        total->real_sum += part->real_sum;
         return;
     }
-    tcb_value last = {.i32 = tcb_wrap_steps(run->value.i32, run->step, run->count - 1)};
-    widen_bounds(stats, TCB_AS_I32, &run->value);
-    widen_bounds(stats, TCB_AS_I32, &last);
-    add_integer(stats, ((int64_t)run->value.i32 + last.i32) * count / 2);
-}
-
-void tcb_tally_finish(tcb_stats *stats, tcb_ctype ctype)
-{
-    if (ctype == TCB_AS_F32 || ctype == TCB_AS_F64)
-        return;
-    stats->sum_overflows = stats->sum_high != (stats->sum < 0 ? -1 : 0);
-    stats->real_sum = stats->sum_overflows
-                          ? (double)stats->sum_high * TWO_TO_THE_64 + (double)(uint64_t)stats->sum
-                          : (double)stats->sum;
+    tcb_wide sum = tcb_wide_add((tcb_wide){(uint64_t)total->sum, (uint64_t)total->sum_high},
+                                (tcb_wide){(uint64_t)part->sum, (uint64_t)part->sum_high});
+    total->sum = (int64_t)sum.low;
+    total->sum_high = (int64_t)sum.high;
+    total->sum_overflows = total->sum_high != (total->sum < 0 ? -1 : 0);
+    total->real_sum = total->sum_overflows
+                          ? (double)total->sum_high * TWO_TO_THE_64 + (double)sum.low
+                          : (double)total->sum;
 }

@@ -1,31 +1,41 @@
-/* Walking a column for its statistics, by runs where it has long ones and by tiles elsewhere. */
+/* The statistics of a column's rows, or of the elements of an array column's rows. */
 #include <inttypes.h>
 
-#include "column/column.h"
 #include "scan/aggregate.h"
+#include "scan/bits.h"
+#include "tcbmap/array.h"
 
 #define SMALLEST_EXPANSION_LIMIT (UINT64_C(1) << 28)
 enum {
     EXPANSION_LIMIT_PER_BYTE = 4096,
-    /* Shorter runs are quicker to expand than to take one by one. */
-    SHORTEST_WHOLE_RUN = 256
+    /* What starting on a range of elements counts as, in values. */
+    EXPANSION_PER_RANGE = 256
 };
 
-typedef struct stats_walk {
-    tcb_values *values;
-    tcb_bitmap *presence;
-    tcb_ctype ctype;
-    tcb_position position;
+typedef struct stats_scan {
+    tcb_walk walk;
+    tcb_type type;
     uint64_t expanded;
     tcb_stats *stats;
-} stats_walk;
+} stats_scan;
 
-static tcb_status charge_expansion(stats_walk *walk, size_t count, tcb_error *error)
+static tcb_status open_stats_scan(stats_scan *scan, const tcb_column *column, tcb_stats *stats,
+                                  tcb_error *error)
+{
+    TCB_TRY(tcb_walk_open(&scan->walk, column, error));
+    scan->walk.sequences = true;
+    scan->type = tcb_column_type(column);
+    scan->expanded = 0;
+    scan->stats = stats;
+    return TCB_OK;
+}
+
+static tcb_status charge_expansion(stats_scan *scan, size_t count, tcb_error *error)
 {
     uint64_t limit = TCB_MAX(SMALLEST_EXPANSION_LIMIT,
-                             (uint64_t)walk->values->block->size * EXPANSION_LIMIT_PER_BYTE);
-    walk->expanded += count;
-    if (walk->expanded <= limit)
+                             (uint64_t)scan->walk.values->block->size * EXPANSION_LIMIT_PER_BYTE);
+    scan->expanded += count;
+    if (scan->expanded <= limit)
         return TCB_OK;
     return TCB_FAIL(error, TCB_ERR_LIMIT,
                     "statistics would pass the expansion limit of %" PRIu64
@@ -33,162 +43,165 @@ static tcb_status charge_expansion(stats_walk *walk, size_t count, tcb_error *er
                     limit, EXPANSION_LIMIT_PER_BYTE);
 }
 
-/* Takes a long stored run if one starts here, else gives TCB_ABSENT. */
-static tcb_status walk_run(stats_walk *walk, size_t end, tcb_error *error)
-{
-    size_t first = (size_t)walk->position.item;
-    tcb_position after = walk->position;
-    tcb_value_run run;
-    tcb_status status = tcb_values_next_run(walk->values, &after, end - first, &run, error);
-    if (status != TCB_OK || run.count < SHORTEST_WHOLE_RUN)
-        return status < 0 ? status : TCB_ABSENT;
-
-    size_t present = run.count;
-    if (run.step) {
-        /* Values that differ can only be summed at once while all are present, or none. */
-        tcb_span span;
-        TCB_TRY(tcb_bitmap_span(walk->presence, first, first + run.count, SHORTEST_WHOLE_RUN, &span,
-                                error));
-        if (span.bits)
-            return TCB_ABSENT;
-        after = walk->position;
-        TCB_TRY(tcb_values_next_run(walk->values, &after, span.count, &run, error));
-        present = span.present ? run.count : 0;
-        TCB_TRY(charge_expansion(walk, SHORTEST_WHOLE_RUN, error));
-    } else {
-        TCB_TRY(tcb_bitmap_count_ones(walk->presence, first, first + run.count, &present, error));
-    }
-    walk->position = after;
-    walk->stats->present += present;
-    walk->stats->absent += run.count - present;
-    run.count = present;
-    if (present)
-        tcb_tally_run(walk->stats, walk->ctype, &run);
-    return TCB_OK;
-}
-
-static tcb_status tally_decoded(stats_walk *walk, const tcb_span *span, tcb_error *error)
-{
-    TCB_LINE_ALIGNED union {
-        tcb_value wide[TCB_TILE / 4];
-        int32_t narrow[TCB_TILE];
-    } tile;
-    size_t tile_count = TCB_MIN(sizeof tile / walk->values->size, TCB_TILE);
-    for (size_t done = 0, step; done < span->count; done += step) {
-        step = TCB_MIN(span->count - done, tile_count);
-        TCB_TRY(tcb_values_next(walk->values, &walk->position, step, &tile, error));
-        if (span->bits || span->present)
-            tcb_tally_values(walk->stats, walk->ctype, &tile,
-                             span->bits ? span->bits + done / 8 : NULL, step);
-    }
-    return TCB_OK;
-}
-
-/* Packed integers are summed where they lie, without being stored first. */
-static tcb_status tally_span(stats_walk *walk, const tcb_span *span, tcb_error *error)
-{
-    tcb_values *values = walk->values;
-    size_t first = (size_t)walk->position.item;
-    if (values->form != TCB_FORM_PACKED || values->packed.bytes.encoding != TCB_RAW ||
-        walk->ctype != TCB_AS_I32 || first % 8 || !(span->bits || span->present))
-        return tally_decoded(walk, span, error);
-    tcb_summary32 summary = {INT32_MAX, INT32_MIN, 0};
-    TCB_TRY(tcb_packed_summarize(&values->packed, first, span->count, span->bits, &summary, error));
-    tcb_tally_summary(walk->stats, &summary);
-    walk->position.item += span->count;
-    return TCB_OK;
-}
-
-static tcb_status walk_tiles(stats_walk *walk, size_t end, tcb_error *error)
-{
-    size_t first = (size_t)walk->position.item;
-    /* Among runs, come back soon to look for a long one. */
-    size_t most = tcb_values_have_runs(walk->values) ? TCB_TILE : TCB_SPAN_BITS;
-    tcb_span span;
-    TCB_TRY(tcb_bitmap_span(walk->presence, first, TCB_MIN(end, first + most), most, &span, error));
-    TCB_TRY(charge_expansion(walk, span.count, error));
-    TCB_TRY(tally_span(walk, &span, error));
-    size_t present = span.bits      ? tcb_kernels()->count_bits(span.bits, span.count)
-                     : span.present ? span.count
-                                    : 0;
-    walk->stats->present += present;
-    walk->stats->absent += span.count - present;
-    return TCB_OK;
-}
-
-static tcb_status walk_range(stats_walk *walk, size_t first, size_t end, tcb_error *error)
-{
-    TCB_TRY(tcb_values_begin(walk->values, first, 0, &walk->position, error));
-    while (walk->position.item < end) {
-        tcb_status status = walk_run(walk, end, error);
-        TCB_TRY(status == TCB_ABSENT ? walk_tiles(walk, end, error) : status);
-    }
-    return tcb_values_end(walk->values, 0, &walk->position, error);
-}
-
-/* Walks the elements from `*from` up to those of these absent rows, and moves `*from` past them. */
-static tcb_status leave_out(stats_walk *walk, int32_t start, int32_t end, size_t *from,
+/* `selection` is aligned, or NULL. */
+static tcb_status add_items(stats_scan *scan, size_t first, size_t end, const uint8_t *selection,
                             tcb_error *error)
 {
-    if (end <= start || (size_t)start < *from)
-        return TCB_OK;
-    TCB_TRY(charge_expansion(walk, SHORTEST_WHOLE_RUN, error));
-    TCB_TRY(walk_range(walk, *from, (size_t)start, error));
-    *from = (size_t)end;
+    size_t present_before = scan->stats->present;
+    tcb_walk_start(&scan->walk, first, end, selection);
+    tcb_piece piece;
+    tcb_status status;
+    while ((status = tcb_walk_next(&scan->walk, &piece, error)) == TCB_OK) {
+        TCB_TRY(charge_expansion(scan, piece.batch.numbers.count, error));
+        tcb_stats part = tcb_aggregate(&piece, scan->walk.is_unsigned);
+        tcb_stats_add(scan->type, scan->stats, &part);
+    }
+    TCB_TRY(status);
+    size_t items = selection ? tcb_count_bits(selection, first % 8, end - first / 8 * 8) : end - first;
+    scan->stats->absent += items - (scan->stats->present - present_before);
     return TCB_OK;
 }
 
-static tcb_status leave_out_absent_rows(stats_walk *walk, tcb_arrays *arrays, size_t first,
-                                        const tcb_span *span, size_t *from, tcb_error *error)
+static tcb_status scalar_stats(const tcb_column *column, size_t first, size_t count,
+                               const uint8_t *bitmap, tcb_stats *stats, tcb_error *error)
 {
-    int32_t offsets[TCB_TILE + 1];
-    if (!span->bits) {
-        TCB_TRY(tcb_arrays_offsets(arrays, first, 0, &offsets[0], error));
-        TCB_TRY(tcb_arrays_offsets(arrays, first + span->count, 0, &offsets[1], error));
-        return leave_out(walk, offsets[0], offsets[1], from, error);
+    stats_scan scan;
+    TCB_TRY(open_stats_scan(&scan, column, stats, error));
+    if (!bitmap || first % 8 == 0)
+        return add_items(&scan, first, first + count, bitmap, error);
+    tcb_arena arena = {.heap = &column->table->heap};
+    uint8_t *aligned;
+    TCB_TRY(tcb_align_bits(&arena, bitmap, first, count, &aligned, error));
+    tcb_status status = add_items(&scan, first, first + count, aligned, error);
+    tcb_arena_release(&arena);
+    return status;
+}
+
+/* Of the next `count` rows, at most a tile, those that are present and selected. */
+static tcb_status read_wanted_rows(const tcb_column *column, size_t first, size_t count,
+                                   const uint8_t *selection, uint8_t *wanted, tcb_error *error)
+{
+    TCB_TRY(tcb_read_presence(column, first, count, wanted, error));
+    if (selection)
+        tcb_kernels()->combine_bits(wanted, selection, tcb_bitmap_size(count), TCB_AND);
+    return TCB_OK;
+}
+
+static tcb_status array_stats(const tcb_column *column, size_t first, size_t count,
+                              const uint8_t *bitmap, tcb_stats *stats, tcb_error *error)
+{
+    if (!bitmap)
+        TCB_TRY(tcb_count_present(column, first, count, &stats->present, error));
+    for (size_t done = 0, step; bitmap && done < count; done += step) {
+        uint8_t wanted[TCB_TILE / 8];
+        step = TCB_MIN(count - done, TCB_TILE);
+        TCB_TRY(read_wanted_rows(column, first + done, step, bitmap + done / 8, wanted, error));
+        stats->present += tcb_bitmap_count(wanted, step);
     }
-    TCB_TRY(charge_expansion(walk, span->count, error));
-    TCB_TRY(tcb_arrays_offsets(arrays, first, span->count, offsets, error));
-    for (size_t i = 0; i < span->count; i++)
-        if (!tcb_bit(span->bits, i))
-            TCB_TRY(leave_out(walk, offsets[i], offsets[i + 1], from, error));
+    stats->absent = (bitmap ? tcb_bitmap_count(bitmap, count) : count) - stats->present;
+    return TCB_OK;
+}
+
+tcb_status tcb_range_stats(const tcb_column *column, size_t first, size_t count,
+                           const uint8_t *bitmap, tcb_stats *stats, tcb_error *error)
+{
+    *stats = (tcb_stats){0};
+    size_t length;
+    TCB_TRY(tcb_column_length(column, &length, error));
+    tcb_status status = tcb_check_range(column, first, count, length, error);
+    if (status == TCB_OK)
+        status = tcb_column_type(column).array
+                     ? array_stats(column, first, count, bitmap, stats, error)
+                     : scalar_stats(column, first, count, bitmap, stats, error);
+    return tcb_column_finish(column, status, error);
+}
+
+/* The elements of neighbouring wanted rows are walked as one range. */
+typedef struct element_scan {
+    stats_scan scan;
+    const tcb_column *array;
+    size_t first, end; /* the range so far */
+} element_scan;
+
+static tcb_status add_elements(element_scan *elements, int32_t start, int32_t end, tcb_error *error)
+{
+    /* Offsets in a mapping may change under the scan, and must not lead it astray. */
+    if (start < 0 || end <= start || (uint32_t)end > elements->scan.walk.values->count)
+        return TCB_OK;
+    if ((size_t)start != elements->end) {
+        TCB_TRY(charge_expansion(&elements->scan, EXPANSION_PER_RANGE, error));
+        TCB_TRY(add_items(&elements->scan, elements->first, elements->end, NULL, error));
+        elements->first = (size_t)start;
+    }
+    elements->end = (size_t)end;
+    return TCB_OK;
+}
+
+static tcb_status add_whole_rows(element_scan *elements, size_t first, size_t end, tcb_error *error)
+{
+    int32_t offsets[2];
+    TCB_TRY(tcb_read_offsets(elements->array, first, 0, &offsets[0], NULL, error));
+    TCB_TRY(tcb_read_offsets(elements->array, end, 0, &offsets[1], NULL, error));
+    return add_elements(elements, offsets[0], offsets[1], error);
+}
+
+static tcb_status add_tile_of_rows(element_scan *elements, size_t first, size_t count,
+                                   const uint8_t *selection, tcb_error *error)
+{
+    uint8_t wanted[TCB_TILE / 8];
+    int32_t offsets[TCB_TILE + 1];
+    TCB_TRY(charge_expansion(&elements->scan, count, error));
+    TCB_TRY(read_wanted_rows(elements->array, first, count, selection, wanted, error));
+    if (!tcb_bitmap_count(wanted, count))
+        return TCB_OK;
+    TCB_TRY(tcb_read_offsets(elements->array, first, count, offsets, NULL, error));
+    for (size_t i = 0; i < count; i++)
+        if (tcb_bit(wanted, i))
+            TCB_TRY(add_elements(elements, offsets[i], offsets[i + 1], error));
     return TCB_OK;
 }
 
 /* An absent row may have elements stored, and those do not count. */
-static tcb_status walk_elements(stats_walk *walk, tcb_plan *plan, tcb_error *error)
+static tcb_status element_stats(const tcb_column *array, size_t first, size_t count,
+                                const uint8_t *bitmap, tcb_stats *stats, tcb_error *error)
 {
-    size_t from = 0;
-    tcb_span span;
-    for (size_t row = 0; row < plan->rows; row += span.count) {
-        TCB_TRY(tcb_bitmap_span(&plan->row_bitmap, row, plan->rows, TCB_TILE, &span, error));
-        if (span.bits || !span.present)
-            TCB_TRY(leave_out_absent_rows(walk, &plan->array->rows, row, &span, &from, error));
+    element_scan elements;
+    elements.array = array;
+    elements.first = elements.end = 0;
+    tcb_bitmap *presence;
+    size_t rows;
+    TCB_TRY(tcb_column_bitmap(array, &presence, &rows, error));
+    TCB_TRY(tcb_check_range(array, first, count, rows, error));
+    TCB_TRY(open_stats_scan(&elements.scan, tcb_column_elements(array), stats, error));
+    for (size_t at = first, end = first + count, step; at < end; at += step) {
+        tcb_span span;
+        TCB_TRY(tcb_bitmap_span(presence, at, end, TCB_TILE, &span, error));
+        step = bitmap || span.bits ? TCB_MIN(end - at, TCB_TILE) : span.count;
+        if (bitmap || span.bits)
+            TCB_TRY(add_tile_of_rows(&elements, at, step, bitmap ? bitmap + (at - first) / 8 : NULL,
+                                     error));
+        else if (span.present)
+            TCB_TRY(add_whole_rows(&elements, at, at + step, error));
     }
-    return walk_range(walk, from, walk->values->count, error);
+    return add_items(&elements.scan, elements.first, elements.end, NULL, error);
 }
 
-static tcb_status compute_stats(const tcb_column *column, tcb_stats *stats, tcb_error *error)
+tcb_status tcb_element_stats(const tcb_column *column, size_t first, size_t count,
+                             const uint8_t *bitmap, tcb_stats *stats, tcb_error *error)
 {
-    tcb_plan *plan;
-    TCB_TRY(tcb_column_plan(column, &plan, error));
-    if (column->type.array) {
-        TCB_TRY(tcb_bitmap_count_ones(&plan->row_bitmap, 0, plan->rows, &stats->present, error));
-        stats->absent = plan->rows - stats->present;
-        return TCB_OK;
-    }
-    stats_walk walk = {.values = &plan->values,
-                       .presence = tcb_column_presence(column),
-                       .ctype = column->ctype,
-                       .stats = stats};
-    TCB_TRY(plan->type.array ? walk_elements(&walk, plan, error)
-                             : walk_range(&walk, 0, plan->rows, error));
-    tcb_tally_finish(stats, column->ctype);
-    return TCB_OK;
+    *stats = (tcb_stats){0};
+    TCB_TRY(tcb_column_require(column, error));
+    tcb_status status = tcb_column_elements(column)
+                            ? element_stats(column, first, count, bitmap, stats, error)
+                            : TCB_FAIL(error, TCB_ERR_TYPE, "the column is not an array");
+    return tcb_column_finish(column, status, error);
 }
 
 tcb_status tcb_column_stats(const tcb_column *column, tcb_stats *stats, tcb_error *error)
 {
     *stats = (tcb_stats){0};
-    return tcb_blame(column, compute_stats(column, stats, error), error);
+    TCB_TRY(tcb_column_require(column, error));
+    size_t rows = tcb_row_count(column->table);
+    return column->owner == column ? tcb_range_stats(column, 0, rows, NULL, stats, error)
+                                   : tcb_element_stats(column->owner, 0, rows, NULL, stats, error);
 }

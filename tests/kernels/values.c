@@ -116,7 +116,7 @@ static void expect_summary(const tcb_kernel_table *kernels, const uint8_t *value
     expect(summary.min == model.min && summary.max == model.max && summary.sum == model.sum);
 }
 
-void check_summarize(const tcb_kernel_table *kernels)
+void check_summarize32(const tcb_kernel_table *kernels)
 {
     for (int round = 0; round < 3000; round++) {
         size_t count = any_count();
@@ -127,7 +127,7 @@ void check_summarize(const tcb_kernel_table *kernels)
 }
 
 /* Enough of the largest values to overflow any sum kept in 32-bit parts. */
-void check_summarize_extremes(const tcb_kernel_table *kernels)
+void check_summarize32_extremes(const tcb_kernel_table *kernels)
 {
     enum { COUNT = 200003 };
     static const int32_t extremes[] = {INT32_MAX, INT32_MIN, -1, 0xFFFF};
@@ -141,29 +141,4 @@ void check_summarize_extremes(const tcb_kernel_table *kernels)
         expect_summary(kernels, (void *)values, NULL, COUNT);
         expect_summary(kernels, (void *)values, guarded_bitmap(SECOND_INPUT, COUNT), COUNT);
     }
-}
-
-static void expect_packed_summary(const tcb_kernel_table *kernels, unsigned width, size_t count,
-                                  bool all_ones)
-{
-    size_t size = tcb_bitmap_size(count * width) + any_below(2) * any_below(40);
-    uint8_t *in = guarded_noise(INPUT, size);
-    if (all_ones)
-        memset(in, UINT8_MAX, size);
-    const uint8_t *bits = any_below(3) ? guarded_bitmap(SECOND_INPUT, count) : NULL;
-    int32_t base = any_below(2) ? (int32_t)any_bits() : INT32_MAX - (int32_t)any_below(1 << 14);
-    int32_t *values = guarded(OUTPUT, count * sizeof *values);
-    tcb_summary32 summary = {INT32_MAX, INT32_MIN, 7}, model = summary;
-    kernels->summarize_packed(in, size, width, base, bits, count, &summary);
-    kernels->unpack32(in, size, 0, width, base, values, count);
-    kernels->summarize32(values, bits, count, &model);
-    expect(summary.min == model.min && summary.max == model.max && summary.sum == model.sum);
-}
-
-void check_summarize_packed(const tcb_kernel_table *kernels)
-{
-    for (unsigned width = 1; width <= 64; width++)
-        for (int round = 0; round < 40; round++)
-            expect_packed_summary(kernels, width, any_count(), round == 0);
-    expect_packed_summary(kernels, 13, 200003, true);
 }

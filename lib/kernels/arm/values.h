@@ -68,25 +68,4 @@ TCB_STEP void tcb_clear_sixty_four(uint8_t *values, size_t width, const uint8_t 
     }
 }
 
-/* Summarizes a multiple of 32 values, taking `stand_in` for the absent ones. */
-TCB_STEP tcb_summary32 tcb_summarize_thirty_twos(const int32_t *values, const uint8_t *bits,
-                                                 size_t count, int32_t stand_in)
-{
-    int32x4_t least = vdupq_n_s32(INT32_MAX), most = vdupq_n_s32(INT32_MIN);
-    int64x2_t sums = vdupq_n_s64(0);
-    uint32x4_t other = vdupq_n_u32((uint32_t)stand_in);
-    for (size_t i = 0; i < count; i += 32) {
-        uint32_t word = bits ? tcb_load_u32(bits + i / 8) : 0;
-        TCB_UNROLL
-        for (unsigned j = 0; j < 8; j++, values += 4) {
-            int32x4_t four = vreinterpretq_s32_u32(bits ? tcb_present_or(values, word, j, other)
-                                                        : tcb_load_words(values));
-            least = vminq_s32(least, four);
-            most = vmaxq_s32(most, four);
-            sums = vpadalq_s32(sums, four);
-        }
-    }
-    return (tcb_summary32){vminvq_s32(least), vmaxvq_s32(most), vaddvq_s64(sums)};
-}
-
 #endif

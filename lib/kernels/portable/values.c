@@ -44,18 +44,3 @@ void tcb_portable_clear_absent(void *values, size_t width, const uint8_t *bits, 
         tcb_clear_word(tcb_bitmap_word(bits, at, count, UINT64_MAX), (uint8_t *)values + at * width,
                        width, empty);
 }
-
-void tcb_portable_summarize32(const int32_t *values, const uint8_t *bits, size_t count,
-                              tcb_summary32 *summary)
-{
-    tcb_summary32 total = *summary;
-    for (size_t i = 0; i < count; i++) {
-        if (bits && !(bits[i / 8] >> i % 8 & 1))
-            continue;
-        int32_t value = (int32_t)tcb_value_at(values, i);
-        total.min = TCB_MIN(total.min, value);
-        total.max = TCB_MAX(total.max, value);
-        total.sum += value;
-    }
-    *summary = total;
-}

@@ -9,9 +9,6 @@
 
 #ifdef TCB_SIMD
 
-/* Few enough for partial sums in 32 bits, and for a second pass to find them in the cache. */
-enum { SUMMARY_CHUNK = 4096 };
-
 TCB_SIMD bool tcb_simd_all_below(const int32_t *values, size_t count, uint32_t limit)
 {
     size_t body = count - count % 16;
@@ -81,34 +78,6 @@ TCB_SIMD void tcb_simd_clear_absent(void *values, size_t width, const uint8_t *b
     case 8: clear_words(values, 8, bits, count, empty); break;
     default: clear_words(values, 16, bits, count, empty); break;
     }
-}
-
-/* An absent value is replaced by a present one, which leaves the extremes alone and is taken out of
- * the sum afterwards. That costs one blend where masking would cost three. */
-TCB_STEP tcb_summary32 summarize_present(const int32_t *values, const uint8_t *bits, size_t count)
-{
-    size_t first = tcb_simd_find_bit(bits, count, true);
-    if (first == count)
-        return (tcb_summary32){INT32_MAX, INT32_MIN, 0};
-    int32_t stand_in = (int32_t)tcb_value_at(values, first);
-    tcb_summary32 part = tcb_summarize_thirty_twos(values, bits, count, stand_in);
-    part.sum -= stand_in * (int64_t)(count - tcb_simd_count_bits(bits, count));
-    return part;
-}
-
-TCB_SIMD void tcb_simd_summarize32(const int32_t *values, const uint8_t *bits, size_t count,
-                                   tcb_summary32 *summary)
-{
-    size_t body = count - count % 32;
-    for (size_t at = 0; at < body; at += SUMMARY_CHUNK) {
-        size_t chunk = TCB_MIN(body - at, SUMMARY_CHUNK);
-        tcb_summary32 part = bits ? summarize_present(values + at, bits + at / 8, chunk)
-                                  : tcb_summarize_thirty_twos(values + at, NULL, chunk, 0);
-        summary->min = TCB_MIN(summary->min, part.min);
-        summary->max = TCB_MAX(summary->max, part.max);
-        summary->sum += part.sum;
-    }
-    tcb_portable_summarize32(values + body, bits ? bits + body / 8 : NULL, count - body, summary);
 }
 
 #endif
