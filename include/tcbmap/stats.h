@@ -10,7 +10,8 @@ typedef struct tcb_stats {
     size_t present;
     size_t absent;
     /* In the element's own C type. Strings and uuids compare as their text does, by bytes, and a
-     * uint64 as unsigned. Either zero is given as +0. NaNs take no part, so `has_bounds` is false if nothing else is present. */
+     * uint64 as unsigned. Either zero is given as +0. NaNs take no part, so `has_bounds` is false
+     * if nothing else is present. */
     bool has_bounds;
     tcb_value min;
     tcb_value max;
@@ -32,7 +33,8 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_column_stats(const tcb_column *column, tcb
                                                    tcb_error *error);
 
 /* The same for the items of [first, first + count) whose bit is 1, such as tcb_filter() leaves. Bit
- * 0 is item `first`, and a NULL `bitmap` takes them all. No other item is counted, even as absent. */
+ * 0 is item `first`, and a NULL `bitmap` takes them all. No other item is counted, even as absent.
+ */
 TCB_API TCB_MUST_CHECK tcb_status tcb_range_stats(const tcb_column *column, size_t first,
                                                   size_t count, const uint8_t *bitmap,
                                                   tcb_stats *stats, tcb_error *error);

@@ -91,9 +91,9 @@ static inline double tcb_load_real(const void *bytes, unsigned width)
         memcpy(&narrow, bytes, sizeof narrow);
         return narrow;
     }
-    double wide;
-    memcpy(&wide, bytes, sizeof wide);
-    return wide;
+    double real;
+    memcpy(&real, bytes, sizeof real);
+    return real;
 }
 
 /* A 128-bit integer that wraps, and so serves as signed too. */

@@ -20,7 +20,12 @@ typedef struct tcb_bounds {
     tcb_bound least, most;
 } tcb_bounds;
 
-#define TCB_TOP_BOUND {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}}
+#define TCB_TOP_BOUND                                                                              \
+    {                                                                                              \
+        {                                                                                          \
+            UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX                                         \
+        }                                                                                          \
+    }
 #define TCB_ANY_BOUNDS ((tcb_bounds){{{0}}, TCB_TOP_BOUND})
 #define TCB_NO_BOUNDS ((tcb_bounds){TCB_TOP_BOUND, {{0}}})
 

@@ -111,13 +111,17 @@ typedef struct tcb_kernel_table {
     void (*summarize32)(const int32_t *values, const uint8_t *bits, size_t count,
                         tcb_summary32 *summary);
 
+    /* unpack32 from bit 0 and summarize32 in one. */
+    void (*summarize_packed)(const uint8_t *in, size_t size, unsigned width, int32_t base,
+                             const uint8_t *bits, size_t count, tcb_summary32 *summary);
+
     /* Of the integers whose bit is 1, or all if `bits` is NULL. The top bit of a signed one is
      * flipped, which adds 2^(width - 1) to it. */
     tcb_summary (*summarize)(const tcb_numbers *numbers, const uint8_t *bits);
     /* The same for reals. One NaN makes the sum NaN and the extremes unspecified. */
     tcb_real_summary (*summarize_reals)(const tcb_numbers *reals, const uint8_t *bits);
-    /* A bit for each number, set if it is in the interval; padding bits are 0. A negative real first
-     * has all but its sign bit flipped, which orders reals as signed integers. */
+    /* A bit for each number, set if it is in the interval; padding bits are 0. A negative real
+     * first has all but its sign bit flipped, which orders reals as signed integers. */
     void (*match)(const tcb_numbers *numbers, tcb_interval interval, uint8_t *out);
     /* The same for codes below `set_size`, set if that bit of `set` is. `set` has room for at least
      * TCB_SMALL_SET bits. */

@@ -141,24 +141,6 @@ static inline bool tcb_key_is_numeric(const tcb_key_type *key)
     return key->count == 1 && tcb_ordinal_is_exact(key->parts[0].ctype);
 }
 
-#define TCB_ORDINAL_OF_ZERO (UINT64_C(1) << 63)
-
-static inline uint64_t tcb_integer_ordinal(int64_t value)
-{
-    return TCB_ORDINAL_OF_ZERO + (uint64_t)value;
-}
-
-/* Counting out from the middle by magnitude puts both zeros on one ordinal. */
-static inline uint64_t tcb_real_ordinal(double value)
-{
-    const uint64_t infinity = UINT64_C(0x7FF) << 52;
-    uint64_t bits = tcb_load_u64(&value);
-    uint64_t magnitude = bits & ~TCB_ORDINAL_OF_ZERO;
-    if (magnitude > infinity)
-        return UINT64_MAX;
-    return bits == magnitude ? TCB_ORDINAL_OF_ZERO + magnitude : TCB_ORDINAL_OF_ZERO - magnitude;
-}
-
 TCB_INLINE uint64_t tcb_key_ordinal(tcb_ctype ctype, const void *value)
 {
     const tcb_string *string = value;

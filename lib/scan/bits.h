@@ -8,6 +8,12 @@
 #include "base/heap.h"
 #include "kernels/scalar.h"
 
+/* An aligned bitmap of rows [first, end), with padding bits of 0. */
+typedef struct tcb_row_bits {
+    uint8_t *bits;
+    size_t first, end;
+} tcb_row_bits;
+
 static inline void tcb_set_bit(uint8_t *bits, size_t index)
 {
     bits[index / 8] |= (uint8_t)(1U << index % 8);

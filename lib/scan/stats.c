@@ -57,7 +57,8 @@ static tcb_status add_items(stats_scan *scan, size_t first, size_t end, const ui
         tcb_stats_add(scan->type, scan->stats, &part);
     }
     TCB_TRY(status);
-    size_t items = selection ? tcb_count_bits(selection, first % 8, end - first / 8 * 8) : end - first;
+    size_t items =
+        selection ? tcb_count_bits(selection, first % 8, end - first / 8 * 8) : end - first;
     scan->stats->absent += items - (scan->stats->present - present_before);
     return TCB_OK;
 }

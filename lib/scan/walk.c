@@ -60,7 +60,7 @@ static tcb_status next_stretch(tcb_walk *walk, tcb_error *error)
     if (wanted == span->count)
         walk->wanted = NULL;
     size_t per_pick = tcb_is_text(walk->values->ctype) ? TEXTS_PER_PICK : NUMBERS_PER_PICK;
-    walk->sparse = wanted < span->count / per_pick && tcb_values_are_direct(walk->values);
+    walk->sparse = wanted < span->count / per_pick;
     walk->stretch_end = first + span->count;
     walk->at = wanted ? first : walk->stretch_end;
     return TCB_OK;
@@ -109,8 +109,8 @@ static tcb_status cut_runs(tcb_walk *walk, tcb_piece *piece, tcb_error *error)
     size_t stop = count ? runs->ends[count - 1] : first;
     if (stop < end)
         stop -= stop % 8;
-    if (stop <= first || (piece->wanted && walk->sequences &&
-                          (stop - first) / SHORTEST_PARTIAL_RUN < count))
+    if (stop <= first ||
+        (piece->wanted && walk->sequences && (stop - first) / SHORTEST_PARTIAL_RUN < count))
         return TCB_ABSENT;
     while (count > 1 && runs->ends[count - 2] >= stop)
         count--;
@@ -144,7 +144,8 @@ static tcb_status cut_in_place(tcb_walk *walk, tcb_piece *piece, tcb_error *erro
                             ? TCB_ABSENT
                             : tcb_values_fields(values, piece->first, count, &fields, error);
     if (status == TCB_OK) {
-        uint64_t base = walk->is_unsigned ? (uint64_t)fields.base : tcb_integer_ordinal(fields.base);
+        uint64_t base =
+            walk->is_unsigned ? (uint64_t)fields.base : tcb_integer_ordinal(fields.base);
         if (fields.counters || !fields_cannot_wrap(values->ctype, base, fields.width))
             return TCB_ABSENT;
         piece->batch = (tcb_batch){

@@ -7,6 +7,7 @@
 
 #include "column/column.h"
 #include "kernels/numbers.h"
+#include "tcbmap/column.h"
 
 /* How the values of a piece belong to its rows. */
 typedef enum tcb_piece_form {

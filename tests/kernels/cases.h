@@ -44,8 +44,9 @@ case_function check_counter_examples, check_decode_varints, check_skip_varints, 
     check_runs, check_fill;
 case_function check_unpack, check_all_below, check_gather, check_narrow_bytes, check_clear_absent,
     check_summarize32, check_summarize32_extremes;
-case_function check_summarize, check_summarize_fullest, check_summarize_reals, check_match, check_match_codes;
-case_function check_utf8_sequences, check_utf8_texts, check_match_bytes, check_checksum, check_bitmap_scans,
-    check_combine_bits;
+case_function check_summarize, check_summarize_fullest, check_summarize_reals, check_match,
+    check_match_codes;
+case_function check_utf8_sequences, check_utf8_texts, check_match_bytes, check_checksum,
+    check_bitmap_scans, check_combine_bits;
 
 #endif

@@ -6,7 +6,7 @@
 flights() { tcb "$1" "$shared/data/flights.tcb" --schema "$shared/data/flights.schema" "${@:2}"; }
 
 unset TCB_KERNELS
-! grep -qw avx2 /proc/cpuinfo || mentions avx2 tcb --version
+! grep -qw avx2 /proc/cpuinfo || mentions avx tcb --version
 for kernels in '' portable; do
     export TCB_KERNELS=$kernels
     flights stats >"stats$kernels"

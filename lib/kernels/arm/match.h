@@ -62,7 +62,8 @@ TCB_STEP uint32_t tcb_match_thirty_two(const tcb_lane_test *test, const uint8_t 
 {
     uint8x16_t low = tcb_passing_sixteen(test, in, lane, reals);
     uint8x16_t high = tcb_passing_sixteen(test, in + (size_t)2 * lane, lane, reals);
-    uint8x16_t bits = vpaddq_u8(vandq_u8(low, tcb_bit_weights()), vandq_u8(high, tcb_bit_weights()));
+    uint8x16_t bits =
+        vpaddq_u8(vandq_u8(low, tcb_bit_weights()), vandq_u8(high, tcb_bit_weights()));
     bits = vpaddq_u8(bits, bits);
     return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(bits, bits)), 0);
 }

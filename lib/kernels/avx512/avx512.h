@@ -30,7 +30,8 @@ TCB_WIDE_STEP __m512i tcb_byte_indexes(void)
 {
     const int64_t first = 0x0706050403020100, next = 0x0808080808080808;
     return _mm512_setr_epi64(first, first + next, first + 2 * next, first + 3 * next,
-                             first + 4 * next, first + 5 * next, first + 6 * next, first + 7 * next);
+                             first + 4 * next, first + 5 * next, first + 6 * next,
+                             first + 7 * next);
 }
 
 /* The first `size` bytes of 64, and zeros. The others are not touched. */
@@ -39,7 +40,8 @@ TCB_WIDE_STEP __m512i tcb_load_first(const void *from, size_t size)
     return _mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, (unsigned)TCB_MIN(size, 64)), from);
 }
 
-/* Whether the numbers for each 64 bits of lanes lie within 8 bytes, given where the first starts. */
+/* Whether the numbers for each 64 bits of lanes lie within 8 bytes, given where the first starts.
+ */
 TCB_WIDE_STEP bool tcb_fits_lanes(unsigned lane, unsigned bit, unsigned width)
 {
     unsigned bits = 64 / lane * width, stride = 1U << tcb_lowest_bit(bits | 8);
@@ -75,7 +77,8 @@ TCB_WIDE_STEP __m512i tcb_spread(const tcb_spreader *spreader, __m512i packed)
                                         _mm512_permutexvar_epi8(spreader->bytes, packed));
 }
 
-/* How many of `count` numbers lie in whole vectors that can each be loaded as 64 of `size` bytes. */
+/* How many of `count` numbers lie in whole vectors that can each be loaded as 64 of `size` bytes.
+ */
 TCB_WIDE_STEP size_t tcb_loadable(size_t size, size_t count, unsigned lane, unsigned width)
 {
     size_t step = 64 / lane * width, vectors = count / (512 / lane);

@@ -15,8 +15,8 @@ TCB_AVX512 size_t tcb_avx512_count_bits(const uint8_t *bits, size_t count)
         TCB_UNROLL
         for (size_t i = 0; i < 4; i++)
             four[i] = _mm512_popcnt_epi64(_mm512_loadu_si512(bits + at + i * 64));
-        __m512i sum =
-            _mm512_add_epi64(_mm512_add_epi64(four[0], four[1]), _mm512_add_epi64(four[2], four[3]));
+        __m512i sum = _mm512_add_epi64(_mm512_add_epi64(four[0], four[1]),
+                                       _mm512_add_epi64(four[2], four[3]));
         TCB_OPAQUE_VECTOR(sum);
         ones = _mm512_add_epi64(ones, sum);
     }
@@ -33,7 +33,9 @@ TCB_WIDE_STEP uint32_t *list_wide_word(uint64_t word, uint32_t first, uint32_t *
     __m512i base = _mm512_set1_epi32((int32_t)first);
     unsigned ones = tcb_ones(word);
     TCB_UNROLL
-    for (unsigned i = 0; i < 64 && (i != 16 || ones > 16); i += 16) {
+    for (unsigned i = 0; i < 64; i += 16) {
+        if (i == 16 && ones <= 16)
+            break;
         __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
         _mm512_storeu_si512(out + i, _mm512_add_epi32(sixteen, base));
         places = _mm512_alignr_epi32(places, places, 4);

@@ -20,8 +20,8 @@ TCB_WIDE_STEP void unpack_vectors(const uint8_t *in, size_t size, unsigned bit, 
     size_t lanes = 512 / lane, step = lanes / 8 * width, at = 0, done = 0;
     size_t body = tcb_loadable(size, count, lane, width);
     for (; done < body; done += lanes, at += step, out += 64)
-        _mm512_storeu_si512(out,
-                            unpack_vector(&spreader, _mm512_loadu_si512(in + at), lane, width, base));
+        _mm512_storeu_si512(
+            out, unpack_vector(&spreader, _mm512_loadu_si512(in + at), lane, width, base));
     for (; done < count; done += lanes, at += step, out += 64) {
         __m512i packed = tcb_load_first(in + at, size - at);
         unsigned bytes = (unsigned)TCB_MIN(count - done, lanes) * lane / 8;

@@ -32,7 +32,8 @@ TCB_STEP uint32_t tcb_failing_lanes(const tcb_lane_test *test, __m256i numbers, 
             _mm256_cmpgt_epi8(_mm256_sub_epi8(numbers, test->low), test->span));
     if (lane == 32) {
         if (reals)
-            numbers = _mm256_xor_si256(numbers, _mm256_srli_epi32(_mm256_srai_epi32(numbers, 31), 1));
+            numbers =
+                _mm256_xor_si256(numbers, _mm256_srli_epi32(_mm256_srai_epi32(numbers, 31), 1));
         numbers = _mm256_and_si256(_mm256_sub_epi32(numbers, test->low), test->mask);
         return (uint32_t)_mm256_movemask_ps(
             _mm256_castsi256_ps(_mm256_cmpgt_epi32(numbers, test->span)));

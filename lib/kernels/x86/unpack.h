@@ -21,7 +21,7 @@ TCB_STEP tcb_unpack_shuffle tcb_shuffle_words(unsigned bit, unsigned width)
         at, _mm256_setr_m128i(_mm_set1_epi32((int)bit), _mm_set1_epi32((int)(high % 8))));
     __m256i bytes = _mm256_mullo_epi32(_mm256_srli_epi32(at, 3), _mm256_set1_epi8(1));
     return (tcb_unpack_shuffle){0, high / 8, _mm256_add_epi8(bytes, _mm256_set1_epi32(0x03020100)),
-                             _mm256_and_si256(at, _mm256_set1_epi32(7))};
+                                _mm256_and_si256(at, _mm256_set1_epi32(7))};
 }
 
 /* Two 64-bit lanes in each half, for the values from bits `low` and `high`. */
@@ -31,17 +31,20 @@ TCB_STEP tcb_unpack_shuffle tcb_shuffle_longs(unsigned low, unsigned high, unsig
     __m256i bytes = _mm256_shuffle_epi8(
         _mm256_srli_epi64(at, 3), _mm256_setr_epi64x(0, 0x0808080808080808, 0, 0x0808080808080808));
     return (tcb_unpack_shuffle){low / 8, high / 8,
-                             _mm256_add_epi8(bytes, _mm256_set1_epi64x(0x0706050403020100)),
-                             _mm256_and_si256(at, _mm256_set1_epi64x(7))};
+                                _mm256_add_epi8(bytes, _mm256_set1_epi64x(0x0706050403020100)),
+                                _mm256_and_si256(at, _mm256_set1_epi64x(7))};
 }
 
 TCB_STEP __m256i tcb_shuffled_bytes(const tcb_unpack_shuffle *shuffle, const uint8_t *in)
 {
-    return _mm256_shuffle_epi8(tcb_load_halves(in + shuffle->low, in + shuffle->high), shuffle->bytes);
+    return _mm256_shuffle_epi8(tcb_load_halves(in + shuffle->low, in + shuffle->high),
+                               shuffle->bytes);
 }
 
-/* A value that spills out of its lane gets its top bits from the same shuffle one byte further on. */
-TCB_STEP __m256i tcb_extract_words(const tcb_unpack_shuffle *shuffle, const uint8_t *in, bool spills)
+/* A value that spills out of its lane gets its top bits from the same shuffle one byte further on.
+ */
+TCB_STEP __m256i tcb_extract_words(const tcb_unpack_shuffle *shuffle, const uint8_t *in,
+                                   bool spills)
 {
     __m256i values = _mm256_srlv_epi32(tcb_shuffled_bytes(shuffle, in), shuffle->shift);
     if (!spills)
@@ -50,7 +53,8 @@ TCB_STEP __m256i tcb_extract_words(const tcb_unpack_shuffle *shuffle, const uint
     return _mm256_or_si256(values, _mm256_sllv_epi32(tcb_shuffled_bytes(shuffle, in + 1), back));
 }
 
-TCB_STEP __m256i tcb_extract_longs(const tcb_unpack_shuffle *shuffle, const uint8_t *in, bool spills)
+TCB_STEP __m256i tcb_extract_longs(const tcb_unpack_shuffle *shuffle, const uint8_t *in,
+                                   bool spills)
 {
     __m256i values = _mm256_srlv_epi64(tcb_shuffled_bytes(shuffle, in), shuffle->shift);
     if (!spills)
@@ -65,16 +69,17 @@ enum { TCB_SMALL_WIDTH = 15 };
 TCB_STEP void tcb_unpack_group(const tcb_unpack_shuffle *shuffle, const uint8_t *in, unsigned width,
                                int32_t base, int32_t *out, bool small, bool spills)
 {
-    __m256i values =
-        small
-            ? _mm256_srlv_epi32(_mm256_shuffle_epi8(tcb_repeat128(in), shuffle->bytes), shuffle->shift)
-            : tcb_extract_words(shuffle, in, spills);
+    __m256i values = small
+                         ? _mm256_srlv_epi32(_mm256_shuffle_epi8(tcb_repeat128(in), shuffle->bytes),
+                                             shuffle->shift)
+                         : tcb_extract_words(shuffle, in, spills);
     values = _mm256_and_si256(values, _mm256_set1_epi32((int32_t)tcb_low_bits(width)));
     tcb_store256(out, _mm256_add_epi32(values, _mm256_set1_epi32(base)));
 }
 
-TCB_STEP void tcb_unpack_word_groups(const tcb_unpack_shuffle *shuffle, const uint8_t *in, unsigned width,
-                                int32_t base, int32_t *out, size_t groups, bool small, bool spills)
+TCB_STEP void tcb_unpack_word_groups(const tcb_unpack_shuffle *shuffle, const uint8_t *in,
+                                     unsigned width, int32_t base, int32_t *out, size_t groups,
+                                     bool small, bool spills)
 {
     size_t per_line = small ? 4 : 2;
     for (; groups >= per_line; groups -= per_line) {
@@ -132,7 +137,8 @@ TCB_STEP void tcb_unpack_narrow_longs(const uint8_t *in, unsigned bit, unsigned 
     for (; groups > 0; groups--, in += width) {
         TCB_UNROLL
         for (size_t i = 0; i < 2; i++, out += 4) {
-            __m256i bytes = _mm256_shuffle_epi8(tcb_repeat128(in + shuffles[i].low), shuffles[i].bytes);
+            __m256i bytes =
+                _mm256_shuffle_epi8(tcb_repeat128(in + shuffles[i].low), shuffles[i].bytes);
             __m256i values = _mm256_and_si256(_mm256_srlv_epi64(bytes, shuffles[i].shift), mask);
             tcb_store256(out, _mm256_add_epi64(values, _mm256_set1_epi64x(base)));
         }
@@ -162,7 +168,8 @@ TCB_STEP void tcb_unpack_longs(const uint8_t *in, unsigned bit, unsigned width, 
 #define TCB_WIDEST_PAIRED 13
 
 /* Sixteen values in 16-bit lanes, from a shuffle for pairs. */
-TCB_STEP __m256i tcb_extract_pairs(const tcb_unpack_shuffle *shuffle, const uint8_t *in, unsigned width)
+TCB_STEP __m256i tcb_extract_pairs(const tcb_unpack_shuffle *shuffle, const uint8_t *in,
+                                   unsigned width)
 {
     __m256i pairs = tcb_extract_words(shuffle, in, false);
     __m256i seconds = _mm256_sllv_epi32(pairs, _mm256_set1_epi32(16 - (int)width));
