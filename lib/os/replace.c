@@ -13,6 +13,12 @@ static tcb_status write_piece_list(void *context, tcb_file file, tcb_error *erro
     return TCB_OK;
 }
 
+tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill, void *context,
+                                 tcb_error *error)
+{
+    return tcb_replace_file_like(path, path, fill, context, error);
+}
+
 tcb_status tcb_replace_file(const char *path, const tcb_bytes *pieces, size_t count,
                             tcb_error *error)
 {

@@ -16,6 +16,12 @@ typedef tcb_status tcb_file_filler(void *context, tcb_file file, tcb_error *erro
 TCB_MUST_CHECK tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill,
                                                 void *context, tcb_error *error);
 
+/* The same, but the permissions, access list and owner are those of the file `model`, if there is
+ * one. So the parts of a private table are private too. */
+TCB_MUST_CHECK tcb_status tcb_replace_file_like(const char *path, const char *model,
+                                                tcb_file_filler *fill, void *context,
+                                                tcb_error *error);
+
 /* The same for contents that are in memory. */
 TCB_MUST_CHECK tcb_status tcb_replace_file(const char *path, const tcb_bytes *pieces, size_t count,
                                            tcb_error *error);

@@ -22,4 +22,13 @@ TCB_MUST_CHECK tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *err
 /* A file that is gone already is no failure. */
 TCB_MUST_CHECK tcb_status tcb_os_remove(const char *path, tcb_error *error);
 
+/* Gives the file at `existing`, or the one that a symbolic link there names, a second name. */
+TCB_MUST_CHECK tcb_status tcb_os_link(const char *existing, const char *path, tcb_error *error);
+
+/* Waits until no other thread or process holds the lock of `folder`. Only those who ask for the
+ * lock are held up, and a kill releases it. False where the file system has no locks, and then
+ * there is nothing to unlock. The thread that locked must unlock. */
+bool tcb_os_lock_folder(const char *folder, tcb_file *lock);
+void tcb_os_unlock_folder(tcb_file lock);
+
 #endif

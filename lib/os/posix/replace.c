@@ -19,7 +19,8 @@ enum { MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 1000 };
 typedef struct replacement {
     tcb_file_filler *fill;
     void *context;
-    const struct stat *old; /* NULL if there is no file yet */
+    const char *model;      /* the file whose access rights the new one gets */
+    const struct stat *old; /* of the model, or NULL if there is no such file */
     char target[PATH_MAX];
     char beside[PATH_MAX]; /* another path in the target's folder */
     bool named;            /* the new file is at `beside` */
@@ -128,7 +129,7 @@ static bool inherit_acl(const replacement *job, int fd, bool same_group)
     stored_acl *acl = malloc(sizeof *acl);
     if (!acl)
         return false;
-    ssize_t size = getxattr(job->target, ACL_ATTRIBUTE, acl, sizeof *acl);
+    ssize_t size = getxattr(job->model, ACL_ATTRIBUTE, acl, sizeof *acl);
     bool kept = size < 0 && (errno == ENODATA || errno == ENOTSUP);
     if (kept) {
         (void)fremovexattr(fd, ACL_ATTRIBUTE);
@@ -145,7 +146,7 @@ static bool inherit_acl(const replacement *job, int fd, bool same_group)
 static bool inherit_acl(const replacement *job, int fd, bool same_group)
 {
     (void)same_group;
-    acl_t acl = acl_get_file(job->target, ACL_TYPE_EXTENDED);
+    acl_t acl = acl_get_file(job->model, ACL_TYPE_EXTENDED);
     if (!acl)
         return true;
     bool kept = acl_set_fd_np(fd, acl, ACL_TYPE_EXTENDED) == 0;
@@ -219,16 +220,20 @@ static tcb_status write_and_rename(replacement *job, const char *path, tcb_error
     return status;
 }
 
-tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill, void *context,
-                                 tcb_error *error)
+tcb_status tcb_replace_file_like(const char *path, const char *model, tcb_file_filler *fill,
+                                 void *context, tcb_error *error)
 {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
+    replacement job = {.fill = fill, .context = context, .model = model};
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
     if (!exists && errno != ENOENT)
         return TCB_FAIL_ERRNO(error, "cannot write");
-    replacement job = {.fill = fill, .context = context, .old = exists ? &old : NULL};
-    if (exists && !S_ISREG(old.st_mode))
+    if (exists && !S_ISREG(facts.st_mode))
         return write_in_place(&job, path, error);
+    if (stat(model, &facts) == 0)
+        job.old = &facts;
+    else if (errno != ENOENT)
+        return TCB_FAIL_ERRNO(error, "cannot write");
     return write_and_rename(&job, path, error);
 }
 

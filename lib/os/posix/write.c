@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 
 tcb_status tcb_file_write_at(tcb_file file, uint64_t offset, const void *bytes, size_t size,
                              tcb_error *error)
@@ -66,6 +67,34 @@ tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *error)
 tcb_status tcb_os_remove(const char *path, tcb_error *error)
 {
     return unlink(path) == 0 || errno == ENOENT ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot remove");
+}
+
+tcb_status tcb_os_link(const char *existing, const char *path, tcb_error *error)
+{
+    if (linkat(AT_FDCWD, existing, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+        return TCB_FAIL_ERRNO(error, "cannot link");
+    return TCB_OK;
+}
+
+bool tcb_os_lock_folder(const char *folder, tcb_file *lock)
+{
+    *lock = tcb_open_path(folder, O_RDONLY, 0);
+    if (*lock < 0)
+        return false;
+    while (flock(*lock, LOCK_EX) != 0) {
+        if (errno != EINTR) {
+            close(*lock);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Closing alone would leave the lock with a child that was forked meanwhile. */
+void tcb_os_unlock_folder(tcb_file lock)
+{
+    (void)flock(lock, LOCK_UN);
+    close(lock);
 }
 
 #endif

@@ -34,7 +34,7 @@ typedef struct wide_replacement {
     rename_request target;
     wide_path temporary;
     wide_path retired;
-    SECURITY_ATTRIBUTES access; /* the old file's, if there is one */
+    SECURITY_ATTRIBUTES access; /* the model's, if there is one */
     _Alignas(void *) uint8_t security[LARGEST_SECURITY];
 } wide_replacement;
 
@@ -48,28 +48,36 @@ static tcb_status write_to_device(const wide_replacement *job, tcb_error *error)
     return status;
 }
 
-/* Some drivers cannot name a file, and some file systems keep no access list. Then there is no link
- * to follow and nothing to keep. */
-static void take_after(wide_replacement *job, HANDLE old)
+/* Some drivers cannot name a file, and then there is no link to follow. */
+static void follow_link(wide_replacement *job, HANDLE old)
 {
     DWORD length = GetFinalPathNameByHandleW(old, job->temporary, LONGEST_WIDE_PATH, 0);
     if (length && length < LONGEST_WIDE_PATH)
         wmemcpy(job->target.name, job->temporary, length + 1);
+}
+
+/* Some file systems keep no access list, and then there is nothing to keep. */
+static void copy_access_list(wide_replacement *job, const char *model)
+{
+    HANDLE file = tcb_open_shared_utf8(model, READ_CONTROL);
+    if (file == INVALID_HANDLE_VALUE)
+        return;
     DWORD needed;
-    if (GetKernelObjectSecurity(old, DACL_SECURITY_INFORMATION, job->security, LARGEST_SECURITY,
+    if (GetKernelObjectSecurity(file, DACL_SECURITY_INFORMATION, job->security, LARGEST_SECURITY,
                                 &needed))
         job->access.lpSecurityDescriptor = job->security;
+    CloseHandle(file);
 }
 
 static tcb_status study_old_file(wide_replacement *job, tcb_error *error)
 {
-    HANDLE old = tcb_open_shared(job->target.name, READ_CONTROL | FILE_READ_ATTRIBUTES, 0);
+    HANDLE old = tcb_open_shared(job->target.name, FILE_READ_ATTRIBUTES, 0);
     if (old == INVALID_HANDLE_VALUE)
         return tcb_windows_errno() == ENOENT ? TCB_OK : TCB_FAIL_WINDOWS(error, "cannot write");
     tcb_path_kind kind;
     tcb_file_identity identity;
     tcb_status status = tcb_file_identify(old, &kind, &identity, error);
-    take_after(job, old);
+    follow_link(job, old);
     CloseHandle(old);
     if (status < 0 || kind == TCB_PATH_FILE)
         return status;
@@ -154,9 +162,11 @@ static bool rename_over_target(wide_replacement *job)
            (rename_as_posix_does(job) || rename_in_two_steps(job));
 }
 
-static tcb_status write_beside_and_rename(wide_replacement *job, tcb_error *error)
+static tcb_status write_beside_and_rename(wide_replacement *job, const char *model,
+                                          tcb_error *error)
 {
     TCB_TRY(study_old_file(job, error));
+    copy_access_list(job, model);
     HANDLE file = create_beside(job);
     if (file == INVALID_HANDLE_VALUE)
         return TCB_FAIL_WINDOWS(error, "cannot create a file in its folder");
@@ -185,8 +195,8 @@ static bool aim_replacement(wide_replacement *job, const char *path)
     return fits;
 }
 
-tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill, void *context,
-                                 tcb_error *error)
+tcb_status tcb_replace_file_like(const char *path, const char *model, tcb_file_filler *fill,
+                                 void *context, tcb_error *error)
 {
     wide_replacement *job = tcb_windows_allocate(sizeof *job);
     if (!job || !aim_replacement(job, path)) {
@@ -196,8 +206,9 @@ tcb_status tcb_replace_file_with(const char *path, tcb_file_filler *fill, void *
     job->fill = fill;
     job->context = context;
     job->access.nLength = sizeof job->access;
-    tcb_status status = tcb_is_device_path(job->target.name) ? write_to_device(job, error)
-                                                             : write_beside_and_rename(job, error);
+    tcb_status status = tcb_is_device_path(job->target.name)
+                            ? write_to_device(job, error)
+                            : write_beside_and_rename(job, model, error);
     tcb_windows_free(job);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "os/write.h"
 
 #include "base/arith.h"
+#include "os/path.h"
 #include "os/windows/win32.h"
 
 #ifdef TCB_WINDOWS
@@ -42,6 +43,45 @@ tcb_status tcb_os_remove(const char *path, tcb_error *error)
     bool gone = wide && (DeleteFileW(wide) || tcb_windows_errno() == ENOENT);
     tcb_windows_free(wide);
     return gone ? TCB_OK : TCB_FAIL_WINDOWS(error, "cannot remove");
+}
+
+/* CreateHardLinkW() would link a symbolic link itself, so that is refused. */
+tcb_status tcb_os_link(const char *existing, const char *path, tcb_error *error)
+{
+    wchar_t *from = tcb_widen_path(existing, 0);
+    wchar_t *to = from ? tcb_widen_path(path, 0) : NULL;
+    bool plain = to && !(GetFileAttributesW(from) & FILE_ATTRIBUTE_REPARSE_POINT);
+    if (to && !plain)
+        SetLastError(ERROR_NOT_SUPPORTED);
+    bool linked = plain && CreateHardLinkW(to, from, NULL);
+    tcb_windows_free(from);
+    tcb_windows_free(to);
+    return linked ? TCB_OK : TCB_FAIL_WINDOWS(error, "cannot link");
+}
+
+/* Windows cannot lock a folder, so this takes a mutex that is named after the folder's identity. */
+bool tcb_os_lock_folder(const char *folder, tcb_file *lock)
+{
+    tcb_path_kind kind;
+    tcb_file_identity identity;
+    if (tcb_os_identify(folder, &kind, &identity, NULL) != TCB_OK)
+        return false;
+    wchar_t name[64];
+    (void)swprintf(name, TCB_COUNT_OF(name), L"Global\\tcbmap-%llx-%llx",
+                   (unsigned long long)identity.device, (unsigned long long)identity.inode);
+    *lock = CreateMutexW(NULL, FALSE, name);
+    if (!*lock)
+        return false;
+    if (WaitForSingleObject(*lock, INFINITE) != WAIT_FAILED)
+        return true;
+    CloseHandle(*lock);
+    return false;
+}
+
+void tcb_os_unlock_folder(tcb_file lock)
+{
+    ReleaseMutex(lock);
+    CloseHandle(lock);
 }
 
 #endif
