@@ -50,6 +50,10 @@ TCB_API void tcb_writer_close(tcb_writer *writer);
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_column(tcb_writer *writer, const tcb_field *field,
                                                         tcb_error *error);
 
+/* The number of the declared column with this name, or TCB_ERR_NOT_FOUND. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_writer_find_column(const tcb_writer *writer, const char *name,
+                                                         size_t *column, tcb_error *error);
+
 /* Appends `count` rows to a scalar column, as the element's own C type. `presence` may be NULL
  * for all present. A refused append changes nothing. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_append(tcb_writer *writer, size_t column, tcb_ctype as,

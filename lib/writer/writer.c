@@ -118,6 +118,17 @@ tcb_status tcb_find_writer_column(const tcb_writer *writer, size_t number,
     return TCB_OK;
 }
 
+tcb_status tcb_writer_find_column(const tcb_writer *writer, const char *name, size_t *column,
+                                  tcb_error *error)
+{
+    for (*column = 0; *column < tcb_writer_column_count(writer); ++*column) {
+        const char *declared = tcb_writer_columns(writer)[*column].field.name;
+        if (declared && strcmp(declared, name) == 0)
+            return TCB_OK;
+    }
+    return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "there is no column \"%s\"", name);
+}
+
 bool tcb_find_writer_tag(const tcb_writer *writer, int32_t tag, size_t *number)
 {
     for (*number = 0; *number < tcb_writer_column_count(writer); ++*number)
