@@ -12,39 +12,40 @@ static tcb_status check_member_sizes(const tcb_member *member, tcb_error *error)
     size_t size = member->value.size, length = member->length.size;
     size_t flags = member->element_presence.size;
     if (member->presence.size && member->presence.size != sizeof(bool))
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its presence flag is not a bool");
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the presence flag is not a bool");
     if (member->shape != TCB_SHAPE_ARRAY) {
         if (size != width)
-            return TCB_FAIL(error, TCB_ERR_ARGUMENT, "it has %zu bytes, but its type has %zu", size,
-                            width);
+            return TCB_FAIL(error, TCB_ERR_ARGUMENT,
+                            "the field has %zu bytes, but its type has %zu", size, width);
         if (length || flags)
             return TCB_FAIL(error, TCB_ERR_ARGUMENT,
                             "only TCB_SHAPE_ARRAY has a length and element flags");
         return TCB_OK;
     }
     if (!size || size % width)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its %zu bytes are not an array of %s", size,
-                        tcb_ctype_name(member->as));
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the field's %zu bytes are not an array of %s",
+                        size, tcb_ctype_name(member->as));
     if (length && length != sizeof(uint32_t) && length != sizeof(uint64_t))
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its length is not a size_t or a 32-bit integer");
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the length is not a size_t or a 32-bit integer");
     if (flags && flags != size / width * sizeof(bool))
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "it does not have one bool for each element");
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
+                        "the element flags are not one bool for each element");
     return TCB_OK;
 }
 
 static tcb_status check_member(const tcb_member *member, size_t struct_size, tcb_error *error)
 {
     if (member->tag < 0 || (!member->tag && !member->name))
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "it needs a name or a positive tag");
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a member needs a name or a positive tag");
     if ((unsigned)member->as > TCB_AS_UUID || (unsigned)member->shape > TCB_SHAPE_RANGE)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its C type or its shape is unknown");
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the C type or the shape is unknown");
     if (member->reserved[0] || member->reserved[1])
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "`reserved` must be zero");
     const tcb_place places[] = {member->value, member->presence, member->length,
                                 member->element_presence};
     for (size_t i = 0; i < TCB_COUNT_OF(places); i++)
         if (!tcb_within(places[i].offset, places[i].size, struct_size))
-            return TCB_FAIL(error, TCB_ERR_ARGUMENT, "it lies outside a struct of %zu bytes",
+            return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a field lies outside a struct of %zu bytes",
                             struct_size);
     return check_member_sizes(member, error);
 }
@@ -55,7 +56,7 @@ static tcb_status check_member_type(const tcb_bound_member *bound, tcb_error *er
     tcb_type type = tcb_column_type(bound->column);
     bool array = member->shape != TCB_SHAPE_SCALAR;
     if (type.element == TCB_UNKNOWN)
-        return TCB_FAIL(error, TCB_ERR_UNSUPPORTED, "its type is not known to this library");
+        return TCB_FAIL(error, TCB_ERR_UNSUPPORTED, "the type is not known to this library");
     if (type.array != array || !tcb_reads_as(type.element, member->as))
         return TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be read as %s%s", tcb_type_name(type).text,
                         tcb_ctype_name(member->as), array ? "[]" : "");
@@ -88,7 +89,7 @@ static tcb_status check_missing_column(const tcb_table *table, const tcb_member 
     return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "the table has no column of that name");
 }
 
-static tcb_status bind_member(const tcb_binding *binding, const tcb_member *member,
+static tcb_status bind_member(tcb_binding *binding, const tcb_member *member,
                               tcb_bound_member *bound, tcb_error *error)
 {
     TCB_TRY(check_member(member, binding->struct_size, error));
@@ -104,6 +105,10 @@ static tcb_status bind_member(const tcb_binding *binding, const tcb_member *memb
                         member->tag, tcb_column_tag(named));
     if (!bound->column)
         return check_missing_column(binding->table, member, error);
+    size_t alignment = TCB_MIN(bound->width, _Alignof(tcb_value));
+    bound->is_cell = member->shape == TCB_SHAPE_SCALAR && member->value.offset % alignment == 0;
+    if (bound->is_cell)
+        binding->alignment = TCB_MAX(binding->alignment, alignment);
     return tcb_blame(bound->column, check_member_type(bound, error), error);
 }
 
@@ -119,7 +124,9 @@ tcb_status tcb_bind(const tcb_table *table, const tcb_member *members, size_t co
     *binding = NULL;
     TCB_TRY(tcb_allocate(&tcb_table_mutable(table)->heap, binding_size(count), &made, error));
     made->table = tcb_retain(table);
+    made->rows = tcb_row_count(table);
     made->struct_size = struct_size;
+    made->alignment = 1;
     made->count = count;
     for (size_t i = 0; i < count; i++) {
         tcb_status status = bind_member(made, &members[i], &made->members[i], error);

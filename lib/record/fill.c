@@ -1,21 +1,20 @@
 /* Filling structs: a batch of one column is decoded at a time, and spread over the structs. */
-#include "column/settle.h"
+#include "column/cell.h"
+#include "column/selection.h"
 #include "record/record.h"
-#include "tcbmap.h"
+#include "tcbmap/array.h"
 
 enum {
-    /* Enough for range reads to run at full speed, while the structs stay in the cache from one
-     * member to the next. */
-    FILL_BATCH = 2048,
-    /* An array member has its rows' ranges on the stack as well as its elements. */
-    FILL_ARRAY_BATCH = 512
+    /* A batch is as many rows as keep the structs in the first cache from one member to the next,
+     * within these bounds. Shorter reads lose more than the cache gains. */
+    FILL_BATCH_BYTES = 32 * 1024,
+    LEAST_FILL_BATCH = 256,
+    FILL_BATCH = 1024
 };
 
 /* The rows to fill from, and the structs to fill. */
 typedef struct fill_job {
-    const uint32_t *rows; /* NULL for the rows from `first` on */
-    size_t first;
-    size_t count;
+    tcb_selection rows;
     uint8_t *records;
     size_t stride;
 } fill_job;
@@ -26,13 +25,6 @@ typedef struct fill_buffer {
     tcb_value values[FILL_BATCH]; /* packed at the member's width */
     uint8_t presence[FILL_BATCH / 8];
 } fill_buffer;
-
-static fill_job fill_job_part(const fill_job *job, size_t done, size_t most)
-{
-    return (fill_job){job->rows ? job->rows + done : NULL, job->first + done,
-                      TCB_MIN(job->count - done, most), job->records + done * job->stride,
-                      job->stride};
-}
 
 TCB_INLINE void spread_width(uint8_t *to, size_t stride, const uint8_t *from, size_t count,
                              size_t width)
@@ -46,18 +38,27 @@ TCB_INLINE void spread_width(uint8_t *to, size_t stride, const uint8_t *from, si
 TCB_INLINE void spread_values(uint8_t *to, size_t stride, const void *from, size_t count,
                               size_t width)
 {
-    switch (width) {
-    case 1: spread_width(to, stride, from, count, 1); break;
-    case 4: spread_width(to, stride, from, count, 4); break;
-    case 8: spread_width(to, stride, from, count, 8); break;
-    default: spread_width(to, stride, from, count, 16); break;
-    }
+    if (width == 1)
+        spread_width(to, stride, from, count, 1);
+    else if (width == 4)
+        spread_width(to, stride, from, count, 4);
+    else if (width == 8)
+        spread_width(to, stride, from, count, 8);
+    else
+        spread_width(to, stride, from, count, 16);
 }
 
 static void spread_flags(uint8_t *to, size_t stride, const uint8_t *bitmap, size_t first,
                          size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    size_t i = 0;
+    for (; first % 8 == 0 && i + 8 <= count; i += 8) {
+        unsigned byte = bitmap[(first + i) / 8];
+        TCB_UNROLL
+        for (unsigned bit = 0; bit < 8; bit++)
+            to[(i + bit) * stride] = byte >> bit & 1;
+    }
+    for (; i < count; i++)
         to[i * stride] = tcb_bit(bitmap, first + i);
 }
 
@@ -83,27 +84,13 @@ static tcb_status fill_scalars(const tcb_bound_member *bound, const fill_job *jo
 {
     const tcb_member *member = &bound->member;
     uint8_t *presence = member->presence.size ? buffer->presence : NULL;
-    TCB_TRY(job->rows ? tcb_gather(bound->column, member->as, job->rows, job->count, buffer->values,
-                                   presence, error)
-                      : tcb_read(bound->column, member->as, job->first, job->count, buffer->values,
-                                 presence, error));
-    spread_values(job->records + member->value.offset, job->stride, buffer->values, job->count,
+    TCB_TRY(
+        tcb_read_selection(bound->column, member->as, job->rows, buffer->values, presence, error));
+    spread_values(job->records + member->value.offset, job->stride, buffer->values, job->rows.count,
                   bound->width);
     if (presence)
-        spread_flags(job->records + member->presence.offset, job->stride, presence, 0, job->count);
-    return TCB_OK;
-}
-
-static tcb_status read_element_ranges(const tcb_column *column, const fill_job *job,
-                                      tcb_range *ranges, uint8_t *presence, tcb_error *error)
-{
-    if (job->rows)
-        return tcb_gather_arrays(column, job->rows, job->count, ranges, presence, error);
-    int32_t offsets[FILL_ARRAY_BATCH + 1];
-    TCB_TRY(tcb_read_offsets(column, job->first, job->count, offsets, presence, error));
-    for (size_t i = 0; i < job->count; i++)
-        ranges[i] = (tcb_range){(size_t)offsets[i],
-                                tcb_bit(presence, i) ? (size_t)(offsets[i + 1] - offsets[i]) : 0};
+        spread_flags(job->records + member->presence.offset, job->stride, presence, 0,
+                     job->rows.count);
     return TCB_OK;
 }
 
@@ -138,17 +125,16 @@ static tcb_status fill_c_arrays(const tcb_bound_member *bound, const fill_job *j
     const tcb_member *member = &bound->member;
     size_t capacity = member->value.size / bound->width;
     buffer->items = (tcb_range){0};
-    for (size_t i = 0; i < job->count; i++) {
+    for (size_t i = 0; i < job->rows.count; i++) {
         if (ranges[i].count > capacity) {
             return tcb_blame(bound->column,
                              TCB_FAIL(error, TCB_ERR_RANGE,
                                       "row %zu has %zu elements, but the struct has room for %zu",
-                                      job->rows ? job->rows[i] : job->first + i, ranges[i].count,
-                                      capacity),
+                                      tcb_selection_row(job->rows, i), ranges[i].count, capacity),
                              error);
         }
         uint8_t *record = job->records + i * job->stride;
-        tcb_range last = ranges[job->rows ? i : job->count - 1];
+        tcb_range last = ranges[job->rows.rows ? i : job->rows.count - 1];
         clear_member(bound, record);
         TCB_TRY(copy_elements(bound, ranges[i], last.first + last.count, record, buffer, error));
         /* The upper half of a wider length is clear already. */
@@ -158,23 +144,21 @@ static tcb_status fill_c_arrays(const tcb_bound_member *bound, const fill_job *j
     return TCB_OK;
 }
 
-static tcb_status fill_arrays(const tcb_bound_member *bound, const fill_job *whole,
-                              fill_buffer *buffer, tcb_error *error)
+static TCB_NOINLINE tcb_status fill_arrays(const tcb_bound_member *bound, const fill_job *job,
+                                           fill_buffer *buffer, tcb_error *error)
 {
     const tcb_member *member = &bound->member;
-    for (size_t done = 0; done < whole->count; done += FILL_ARRAY_BATCH) {
-        fill_job job = fill_job_part(whole, done, FILL_ARRAY_BATCH);
-        tcb_range ranges[FILL_ARRAY_BATCH];
-        uint8_t presence[FILL_ARRAY_BATCH / 8];
-        TCB_TRY(read_element_ranges(bound->column, &job, ranges, presence, error));
-        if (member->shape == TCB_SHAPE_ARRAY)
-            TCB_TRY(fill_c_arrays(bound, &job, ranges, buffer, error));
-        else
-            spread_values(job.records + member->value.offset, job.stride, ranges, job.count,
-                          sizeof *ranges);
-        if (member->presence.size)
-            spread_flags(job.records + member->presence.offset, job.stride, presence, 0, job.count);
-    }
+    tcb_range ranges[FILL_BATCH];
+    uint8_t presence[FILL_BATCH / 8];
+    TCB_TRY(tcb_read_selection_arrays(bound->column, job->rows, ranges, presence, error));
+    if (member->shape == TCB_SHAPE_ARRAY)
+        TCB_TRY(fill_c_arrays(bound, job, ranges, buffer, error));
+    else
+        spread_values(job->records + member->value.offset, job->stride, ranges, job->rows.count,
+                      sizeof *ranges);
+    if (member->presence.size)
+        spread_flags(job->records + member->presence.offset, job->stride, presence, 0,
+                     job->rows.count);
     return TCB_OK;
 }
 
@@ -182,7 +166,7 @@ static TCB_NOINLINE tcb_status fill_member(const tcb_bound_member *bound, const 
                                            tcb_error *error)
 {
     if (!bound->column) {
-        for (size_t i = 0; i < job->count; i++)
+        for (size_t i = 0; i < job->rows.count; i++)
             clear_member(bound, job->records + i * job->stride);
         return TCB_OK;
     }
@@ -191,10 +175,14 @@ static TCB_NOINLINE tcb_status fill_member(const tcb_bound_member *bound, const 
                                                    : fill_arrays(bound, job, &buffer, error);
 }
 
-static tcb_status fill_records(const tcb_binding *binding, const fill_job *whole, tcb_error *error)
+static tcb_status fill_records(const tcb_binding *binding, tcb_selection rows, uint8_t *records,
+                               tcb_error *error)
 {
-    for (size_t done = 0; done < whole->count; done += FILL_BATCH) {
-        fill_job job = fill_job_part(whole, done, FILL_BATCH);
+    size_t stride = binding->struct_size, batch = FILL_BATCH;
+    while (batch > LEAST_FILL_BATCH && stride > FILL_BATCH_BYTES / batch)
+        batch /= 2;
+    for (size_t done = 0; done < rows.count; done += batch) {
+        fill_job job = {tcb_selection_part(rows, done, batch), records + done * stride, stride};
         for (size_t i = 0; i < binding->count; i++)
             TCB_TRY(fill_member(&binding->members[i], &job, error));
     }
@@ -202,46 +190,35 @@ static tcb_status fill_records(const tcb_binding *binding, const fill_job *whole
 }
 
 /* The reads check too, but a binding may have no column at all. */
-static tcb_status check_fill_rows(const tcb_binding *binding, size_t first, size_t count,
-                                  tcb_error *error)
+TCB_INLINE tcb_status check_fill_rows(const tcb_binding *binding, size_t first, size_t count,
+                                      tcb_error *error)
 {
-    size_t rows = tcb_row_count(binding->table);
-    if (tcb_within(first, count, rows))
+    if (TCB_LIKELY(tcb_within(first, count, binding->rows)))
         return TCB_OK;
     return TCB_FAIL(error, TCB_ERR_RANGE, "row %zu is out of range: the table has %zu rows",
-                    TCB_MAX(first, rows), rows);
-}
-
-/* Lets the cache misses of all members overlap, which a seek between two of them would prevent. */
-TCB_INLINE void prefetch_row(const tcb_binding *binding, size_t row)
-{
-    for (size_t i = 0; i < binding->count; i++) {
-        const tcb_column *column = binding->members[i].column;
-        if (column && row < tcb_settled_rows(column)) {
-            TCB_PREFETCH(tcb_address_byte(&column->address, row));
-            if (column->raw_presence)
-                TCB_PREFETCH(column->raw_presence + row / 8);
-        }
-    }
+                    TCB_MAX(first, binding->rows), binding->rows);
 }
 
 tcb_status tcb_fill(const tcb_binding *binding, size_t row, void *record, tcb_error *error)
 {
     TCB_TRY(check_fill_rows(binding, row, 1, error));
-    prefetch_row(binding, row);
-    const uint32_t listed = (uint32_t)row;
-    const fill_job job = {.rows = &listed, .count = 1, .records = record};
-    for (size_t i = 0; i < binding->count; i++) {
-        const tcb_bound_member *bound = &binding->members[i];
+    const tcb_bound_member *end = binding->members + binding->count;
+    const fill_job job = {.rows = {NULL, row, 1}, .records = record};
+    if (TCB_UNLIKELY((uintptr_t)record & (binding->alignment - 1)))
+        return fill_records(binding, job.rows, record, error);
+    /* The members' cache misses overlap even if a branch between two of them is mispredicted. */
+    for (const tcb_bound_member *bound = binding->members; bound < end; bound++)
+        if (bound->is_cell)
+            tcb_cell_prefetch(bound->column, row);
+    for (const tcb_bound_member *bound = binding->members; bound < end; bound++) {
         const tcb_member *member = &bound->member;
-        if (!bound->column || member->shape != TCB_SHAPE_SCALAR) {
+        if (TCB_UNLIKELY(!bound->is_cell)) {
             TCB_TRY(fill_member(bound, &job, error));
             continue;
         }
-        tcb_value value;
-        tcb_status status = tcb_get(bound->column, member->as, row, &value, error);
+        uint8_t *value = job.records + member->value.offset;
+        tcb_status status = tcb_cell(bound->column, member->as, row, value, error);
         TCB_TRY(status);
-        spread_values(job.records + member->value.offset, 0, &value, 1, bound->width);
         if (member->presence.size)
             job.records[member->presence.offset] = status == TCB_OK;
     }
@@ -252,8 +229,7 @@ tcb_status tcb_fill_range(const tcb_binding *binding, size_t first, size_t count
                           tcb_error *error)
 {
     TCB_TRY(check_fill_rows(binding, first, count, error));
-    return fill_records(binding, &(fill_job){NULL, first, count, records, binding->struct_size},
-                        error);
+    return fill_records(binding, (tcb_selection){NULL, first, count}, records, error);
 }
 
 tcb_status tcb_fill_rows(const tcb_binding *binding, const uint32_t *rows, size_t count,
@@ -261,5 +237,5 @@ tcb_status tcb_fill_rows(const tcb_binding *binding, const uint32_t *rows, size_
 {
     for (size_t i = 0; i < count; i++)
         TCB_TRY(check_fill_rows(binding, rows[i], 1, error));
-    return fill_records(binding, &(fill_job){rows, 0, count, records, binding->struct_size}, error);
+    return fill_records(binding, (tcb_selection){rows, 0, count}, records, error);
 }

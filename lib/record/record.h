@@ -5,14 +5,17 @@
 #include "tcbmap/record.h"
 
 typedef struct tcb_bound_member {
-    tcb_member member;        /* without its name, which is the caller's */
     const tcb_column *column; /* NULL if the table lacks it */
-    size_t width;             /* of one value or element */
+    bool is_cell;      /* a scalar with a column, at an offset that is aligned for its type */
+    size_t width;      /* of one value or element */
+    tcb_member member; /* without its name, which is the caller's */
 } tcb_bound_member;
 
 struct tcb_binding {
     tcb_table *table;
+    size_t rows;
     size_t struct_size;
+    size_t alignment; /* that a struct's address needs for its cells to be aligned */
     size_t count;
     tcb_bound_member members[];
 };
