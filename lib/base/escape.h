@@ -17,12 +17,12 @@ static inline char tcb_escape_letter(uint32_t code)
     return meaning ? TCB_ESCAPE_LETTERS[meaning - meanings] : '\0';
 }
 
-/* 0-15, or more for any other character. */
+/* 0-15, or more for any other character. It has no branches, which random digits would defeat. */
 static inline uint32_t tcb_hex_digit(char character)
 {
-    uint32_t digit = (uint32_t)(uint8_t)character - '0';
-    uint32_t letter = ((uint32_t)(uint8_t)character | 0x20) - 'a';
-    return digit < 10 ? digit : letter < 6 ? letter + 10 : UINT8_MAX;
+    uint32_t byte = (uint8_t)character;
+    uint32_t is_hex = (uint32_t)(byte - '0' < 10) | ((byte | 0x20) - 'a' < 6);
+    return ((byte & 15) + 9 * (byte >> 6)) | (is_hex ^ 1) << 4;
 }
 
 /* The number in \uXXXX, or more than 16 bits for any other text. */

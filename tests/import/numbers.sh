@@ -44,7 +44,7 @@ said --decimal
 gives 'a;b;c\n1.234.567;-1.234,5;1.000\n2;2,590;1.5\n' \
     '{"a":1234567,"b":-1234.5,"c":"1.000"}{"a":2,"b":2.59,"c":"1.5"}' --decimal ,
 gives 'a,b,c\n"12,000",1.000,"1,2"\n' '{"a":12000,"b":1,"c":"1,2"}' --decimal . --type b=int
-gives 'a\n"1.234,50"\n' '{"a":"1234.50"}' --decimal , --type 'a=decimal(6,2)'
+gives 'a\n"1.234,50"\n' '{"a":1234.50}' --decimal , --type 'a=decimal(6,2)'
 refused 'a\n1.5\n' --decimal , --type a=double
 said --decimal
 

@@ -4,15 +4,6 @@
 
 enum { LARGEST_BACKFILL_PIECE = 1 << 18 };
 
-void column_reach_row(staged_column *column, size_t row)
-{
-    if (column->rows >= row)
-        return;
-    items_put(&column->items, ITEM_ABSENT, (int64_t)(row - column->rows));
-    column->absent_rows += row - column->rows;
-    column->rows = row;
-}
-
 static void start_row(staged_column *column, size_t row)
 {
     column_reach_row(column, row);
@@ -87,7 +78,8 @@ static bool put_inferred(staged_table *table, staged_column *column, profile *va
     if (!column->is_text)
         add_to_profile(values, table, result.seen, value->text);
     column->spellings |= result.spellings;
-    put_classified(&column->items, &result, value->text);
+    items_put_with(&column->items, result.head,
+                   result.head.kind == ITEM_TEXT ? (const void *)value->text.data : &result.uuid);
     return true;
 }
 

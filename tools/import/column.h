@@ -19,7 +19,14 @@ bool column_skip_elements(staged_table *table, staged_column *column, size_t cou
 bool column_adopt(staged_table *table, staged_column *owner, staged_column *member);
 
 /* Adds an item for the absent rows before `row`. */
-void column_reach_row(staged_column *column, size_t row);
+static inline void column_reach_row(staged_column *column, size_t row)
+{
+    if (column->rows >= row)
+        return;
+    items_put(&column->items, ITEM_ABSENT, (int64_t)(row - column->rows));
+    column->absent_rows += row - column->rows;
+    column->rows = row;
+}
 
 /* Keeps the value as the profile's odd one, unless there is one. */
 void remember_odd_value(profile *values, const staged_table *table, tcb_string text);

@@ -9,9 +9,8 @@
 #include "import/quotes.h"
 
 enum {
-    BATCH_CELLS = 4096,
+    BATCH_CELLS = 8192,
     LEAST_BATCH_ROWS = 16,
-    MOST_BATCH_ROWS = 512,
     QUOTE_SEARCH = 1 << 15, /* how far back from a cut a quote is looked for */
     WINDOW_PER_COLUMN = 128 /* enough rows in a chunk to pay for each column's bookkeeping */
 };
@@ -22,7 +21,7 @@ typedef struct row_reader {
     splitter split; /* its cells hold the batch, `width` to a row */
     size_t next_line;
     size_t rows;
-    size_t lines[MOST_BATCH_ROWS];
+    size_t lines[LONGEST_VECTOR];
     item_buffer decoded;
 } row_reader;
 
@@ -84,8 +83,8 @@ static bool add_batch(row_reader *reader)
         staged_column *column = table->columns[reader->format->positions[field]];
         for (size_t row = 0; row < rows; row++) {
             const cell *cells = reader->split.cells + field;
-            cell_run run = {cells + row * width, width, first_row + row, rows - row};
-            row += add_known_values(table, column, ~0U, &run);
+            field_range rest = {cells + row * width, width, first_row + row, rows - row};
+            row += add_known_fields(table, column, rest);
             if (row == rows)
                 break;
             table->rows = first_row + row;
@@ -191,7 +190,7 @@ static bool keep_record(row_reader *reader)
 static bool read_batches(row_reader *reader, bool is_first)
 {
     const size_t width = reader->format->width;
-    const size_t most = TCB_MIN(TCB_MAX(BATCH_CELLS / width, LEAST_BATCH_ROWS), MOST_BATCH_ROWS);
+    const size_t most = TCB_MIN(TCB_MAX(BATCH_CELLS / width, LEAST_BATCH_ROWS), LONGEST_VECTOR);
     split_result result = SPLIT_RECORD;
     for (bool is_sound = true; result == SPLIT_RECORD; is_first = false) {
         while (is_sound && reader->rows < most &&

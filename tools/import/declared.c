@@ -10,7 +10,7 @@ static unsigned classes_taken_by_element(tcb_element element)
     case TCB_ENUM:
     case TCB_INT: return SEEN_INT;
     case TCB_BIGINT: return SEEN_ANY_INTEGER;
-    case TCB_DOUBLE: return SEEN_INT | SEEN_BIGINT | SEEN_ANY_MARK;
+    case TCB_DOUBLE: return SEEN_INT | SEEN_BIGINT | SEEN_REAL | SEEN_ANY_MARK;
     case TCB_BOOL: return SEEN_BOOL;
     case TCB_UUID: return SEEN_UUID;
     case TCB_FLOAT: /* by way of a double it would be rounded twice */
@@ -27,7 +27,7 @@ unsigned classes_taken_by(tcb_type type)
     case TCB_PLAIN: return classes_taken_by_element(type.element);
     case TCB_DATE: return SEEN_DATE;
     case TCB_DATETIME:
-    case TCB_DATETIME_UTC: return SEEN_DATE | SEEN_DATETIME | SEEN_DATETIME_UTC;
+    case TCB_DATETIME_UTC: return SEEN_ANY_DATETIME;
     case TCB_TIMESPAN:
     case TCB_DECIMAL:
     case TCB_UINT64:
@@ -40,13 +40,13 @@ static void put_value(staged_column *column, const tcb_value *value)
 {
     tcb_ctype ctype = tcb_element_ctype(column->field.type.element);
     if (ctype == TCB_AS_I32 || ctype == TCB_AS_I64)
-        items_put(&column->items, ITEM_INTEGER, ctype == TCB_AS_I32 ? value->i32 : value->i64);
+        items_put(&column->items, ITEM_NUMBER, ctype == TCB_AS_I32 ? value->i32 : value->i64);
     else if (ctype == TCB_AS_STRING)
-        items_put_with(&column->items, ITEM_TEXT, (int64_t)value->string.size, value->string.data,
-                       value->string.size);
+        items_put_with(&column->items, (item){ITEM_TEXT, 0, (int64_t)value->string.size},
+                       value->string.data);
     else
-        items_put_with(&column->items, ITEM_VALUE, (int64_t)tcb_ctype_size(ctype), value,
-                       tcb_ctype_size(ctype));
+        items_put_with(&column->items, (item){ITEM_VALUE, 0, (int64_t)tcb_ctype_size(ctype)},
+                       value);
 }
 
 /* Each put_ function below returns NULL, or why the text is no value of the column's type. This one
@@ -68,7 +68,7 @@ static const char *put_local_date(const staged_table *table, staged_column *colu
     if (column->date_order == ORDER_UNKNOWN && day_first != month_first) {
         remember_odd_value(values, table, text);
         values->seen |= SEEN_TWO_DATES;
-        items_put_with(&column->items, ITEM_TWO_DATES, day_first, &month_first, sizeof month_first);
+        items_put_with(&column->items, (item){ITEM_TWO_DATES, 0, day_first}, &month_first);
         return NULL;
     }
     bool month_leads = column->date_order == ORDER_MONTH_FIRST;

@@ -1,20 +1,13 @@
 #include "import/fast_path.h"
 
+#include "import/column.h"
+#include "import/records.h"
+
 enum {
     MOST_PLAIN_DIGITS = 18,
-    SHORTEST_REPEAT = 12 /* shorter text is copied sooner than compared */
+    SHORTEST_REPEAT = 12, /* shorter text is copied sooner than compared */
+    LONGEST_GAP = 24      /* of absent rows in a vector; an item holds a longer one in less */
 };
-
-/* A column's state for the length of one loop. As a local it stays in registers, which no store of
- * an item's bytes can alias. */
-typedef struct appender {
-    item_buffer items;
-    unsigned known; /* SEEN_ bits */
-    uint64_t spellings;
-    size_t texts;
-    bool is_text;
-    tcb_string last;
-} appender;
 
 static const uint64_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
 
@@ -26,7 +19,7 @@ TCB_INLINE uint64_t append_word(const char *at, size_t count, uint64_t *number)
     return non_digits(word);
 }
 
-/* The same for up to 24. Lengths vary at random within a column, so only one branch is on them. */
+/* The same for up to 24. Lengths vary at random within a column, so few branches are on them. */
 TCB_INLINE uint64_t append_digits(const char *at, size_t count, uint64_t *number)
 {
     if (count <= 8)
@@ -34,7 +27,7 @@ TCB_INLINE uint64_t append_digits(const char *at, size_t count, uint64_t *number
     size_t second = smaller(count - 8, 8);
     uint64_t faults = append_word(at, 8, number);
     faults |= append_word(at + 8, second, number);
-    return faults | append_word(at + 16, count - 8 - second, number);
+    return count <= 12 ? faults : faults | append_word(at + 16, count - 8 - second, number);
 }
 
 TCB_INLINE int64_t with_sign(uint64_t magnitude, bool negative)
@@ -42,57 +35,66 @@ TCB_INLINE int64_t with_sign(uint64_t magnitude, bool negative)
     return ((int64_t)magnitude ^ -(int64_t)negative) + negative;
 }
 
-/* `text` is what follows the sign, and its `whole` digits have the value `units`. */
-TCB_INLINE bool put_fraction(appender *out, tcb_string text, size_t whole, uint64_t units,
-                             bool negative)
-{
-    size_t places = text.size - whole - 1;
-    char mark = text.data[whole];
-    uint64_t digits = units;
-    if (places - 1 >= MOST_PLAIN_DIGITS + 1 - (units ? whole : 0) || (mark != '.' && mark != ',') ||
-        append_digits(text.data + whole + 1, places, &digits) || digits >= DECIMAL_DIGITS_LIMIT)
-        return false;
-    unsigned seen = class_of_decimal(mark, may_be_grouped((tcb_string){text.data, whole}, places));
-    if (!(out->known & seen) || (negative & !digits) || !double_holds_scaled(digits, -(int)places))
-        return false;
-    bool is_padded =
-        text.data[text.size - 1] == '0' && (places > 8 || digits != units * tens[places]);
-    out->spellings |= spelling_bits(places, is_padded);
-    uint8_t style = (uint8_t)(places | (mark == ',' ? DECIMAL_COMMA : 0));
-    items_put_with(&out->items, ITEM_DECIMAL, with_sign(digits, negative), &style, 1);
-    return true;
-}
-
-/* [-]digits[.digits], with no needless zero in front. */
-TCB_INLINE bool put_number(appender *out, tcb_string text)
+/* Each read_ function takes a text that is not empty, and gives its item if it is of a `known`
+ * class. This one reads [-]digits, with no needless zero in front. */
+TCB_INLINE bool read_integer(tcb_string text, unsigned known, item *value)
 {
     bool negative = text.data[0] == '-';
-    text = text_after(text, negative);
-    uint64_t word = load_digits(text.data), stops = non_digits(word), units = 0;
-    size_t whole = TCB_LIKELY(stops) ? tcb_lowest_bit(stops) / 8
-                                     : count_digits((tcb_string){text.data, MOST_PLAIN_DIGITS + 6});
-    whole = smaller(whole, text.size);
-    if (whole - 1 >= MOST_PLAIN_DIGITS || (((word & 0xFF) == 0) & (whole > 1)))
+    const char *digits = text.data + negative;
+    size_t count = text.size - negative;
+    uint64_t magnitude = 0;
+    if ((digits[0] == '0') & (text.size > 1))
         return false;
-    if (whole <= 8)
-        units = value_of_digits(word << (64 - 8 * whole));
-    else
-        append_digits(text.data, whole, &units);
-    if (whole < text.size)
-        return put_fraction(out, text, whole, units, negative);
-    int64_t number = with_sign(units, negative);
-    if (!(out->known & (whole <= 9 ? SEEN_INT : class_of_integer(number))) || (negative & !units))
+    if (TCB_LIKELY(count - 1 < 8)) {
+        uint64_t word = load_digits(digits) << (64 - 8 * count);
+        *value = (item){ITEM_NUMBER, 0, with_sign(value_of_digits(word), negative)};
+        return are_digits(word) && known & SEEN_INT;
+    }
+    if (count - 1 > MOST_PLAIN_DIGITS || append_digits(digits, count, &magnitude) ||
+        magnitude > INT64_MAX)
         return false;
-    items_put(&out->items, ITEM_INTEGER, number);
+    *value = (item){ITEM_NUMBER, 0, with_sign(magnitude, negative)};
+    return known & class_of_integer(value->number);
+}
+
+/* The same, or with a mark after up to seven digits. */
+TCB_INLINE bool read_decimal(tcb_string text, unsigned known, item *value, uint64_t *spellings)
+{
+    bool negative = text.data[0] == '-';
+    const char *start = text.data + negative;
+    uint64_t word = load_digits(start);
+    size_t whole = tcb_lowest_bit(non_digits(word) | UINT64_C(1) << 63) / 8;
+    size_t places = text.size - negative - whole - 1;
+    char mark = start[whole];
+    if ((mark != '.' && mark != ',') || places - 1 > MOST_PLAIN_DIGITS)
+        return read_integer(text, known, value);
+    if ((whole == 0) | (((word & 0xFF) == 0) & (whole > 1)))
+        return false;
+    uint64_t units = value_of_digits(word << (64 - 8 * whole)), digits = units;
+    bool may_overflow = (units != 0) & (whole + places > MOST_PLAIN_DIGITS);
+    if (append_digits(start + whole + 1, places, &digits) | may_overflow |
+        (digits >= DIGITS_LIMIT) | (negative & !digits))
+        return false;
+    unsigned seen = class_of_decimal(mark, may_be_grouped((tcb_string){start, whole}, places));
+    if (!(known & seen) || !double_holds_scaled(digits, -(int)places))
+        return false;
+    bool is_whole = (places <= 8) & (digits == units * tens[smaller(places, 8)]);
+    *spellings |= spelling_bits(places, (text.data[text.size - 1] == '0') & !is_whole);
+    *value = (item){ITEM_NUMBER, (uint32_t)places | (mark == ',' ? NUMBER_COMMA : 0),
+                    with_sign(digits, negative)};
     return true;
 }
 
-/* Sorted and grouped tables repeat a value for many rows. */
-TCB_INLINE bool put_repeat(appender *out, tcb_string text)
+/* Any value whose item is of that kind. */
+static bool read_classified(const cell *field, decimal_marks marks, unsigned known, item_kind kind,
+                            item *value, uint64_t *spellings)
 {
-    if (text.size != out->last.size || memcmp(text.data, out->last.data, text.size) != 0)
+    classified result;
+    classify(field, marks, &result);
+    if (!(known & result.seen) || result.head.kind != kind)
         return false;
-    items_put(&out->items, ITEM_REPEAT, 0);
+    *value = result.head;
+    *spellings |= result.spellings;
     return true;
 }
 
@@ -107,101 +109,226 @@ static bool is_plainly_text(tcb_string text)
            start != ('i' << 8 | 'n') && (text.size < 36 || text.data[8] != '-');
 }
 
+TCB_INLINE bool is_known_text(const staged_table *table, bool is_text, tcb_string text)
+{
+    return (is_text ? text.data[0] != '\'' : is_plainly_text(text)) &&
+           !(table->options->null_word_count && table_is_null_word(table, text));
+}
+
 /* Copies whole strides. Bytes past the text only ever send it to the full check. */
 TCB_INLINE bool copy_utf8(uint8_t *out, tcb_string text)
 {
-    uint64_t words[CELL_PADDING / 8], all = 0;
+    uint64_t all = 0;
     size_t at = 0;
     do {
-        memcpy(words, text.data + at, sizeof words);
-        memcpy(out + at, words, sizeof words);
-        all |= words[0] | words[1] | words[2] | words[3];
-        at += sizeof words;
+        TCB_UNROLL
+        for (size_t end = at + CELL_PADDING; at < end; at += 16) {
+            all |= tcb_load_u64(text.data + at) | tcb_load_u64(text.data + at + 8);
+            memcpy(out + at, text.data + at, 16);
+        }
     } while (at < text.size);
     return !(all & EACH_BYTE(0x80)) || is_utf8(text);
 }
 
-TCB_INLINE bool put_text(appender *out, const staged_table *table, tcb_string text)
+/* Writes the text's bytes at the end of the pool, unless it repeats `*last`. */
+TCB_INLINE bool read_text(const staged_table *table, bool is_text, const cell *field,
+                          item_buffer *pool, tcb_string *last, item *value)
 {
-    if (!(out->is_text ? text.data[0] != '\'' : is_plainly_text(text)) ||
-        (table->options->null_word_count && table_is_null_word(table, text)))
-        return false;
-    if (text.size < SHORTEST_REPEAT || !put_repeat(out, text)) {
-        items_reserve(&out->items, text.size);
-        uint8_t *extra = put_item_head(out->items.at, ITEM_TEXT, (int64_t)text.size);
-        if (!copy_utf8(extra, text))
-            return false;
-        out->items.at = extra + text.size;
-        out->last = text;
-    }
-    out->texts++;
-    return true;
-}
-
-/* Booleans, times and UUIDs. */
-TCB_INLINE bool put_other(appender *out, const cell *value)
-{
-    if (put_repeat(out, value->text))
+    tcb_string text = field->text;
+    /* Sorted and grouped tables repeat a value for many rows. */
+    if (text.size >= SHORTEST_REPEAT && texts_equal(text, *last) && !cell_is_escaped(field)) {
+        *value = (item){ITEM_TEXT, STYLE_REPEAT, 0};
         return true;
-    classified result;
-    classify(value, MARKS_POINT_ASSUMED, &result);
-    if (!(out->known & result.seen))
-        return false;
-    put_classified(&out->items, &result, value->text);
-    out->last = value->text;
+    }
+    items_reserve(pool, text.size);
+    if (TCB_UNLIKELY(cell_is_escaped(field))) {
+        text = decode_cell(field, table->options->has_escapes, (char *)pool->at).text;
+        if (!text.size || !is_known_text(table, is_text, text) || !is_utf8(text))
+            return false;
+        last->size = 0;
+    } else {
+        if (!is_known_text(table, is_text, text) || !copy_utf8(pool->at, text))
+            return false;
+        *last = text;
+    }
+    pool->at += text.size;
+    *value = (item){ITEM_TEXT, 0, (int64_t)text.size};
     return true;
 }
 
-typedef enum value_family { NUMBERS, TEXTS, OTHERS } value_family;
+typedef struct vector_values {
+    int64_t numbers[LONGEST_VECTOR];
+    uint32_t styles[LONGEST_VECTOR];
+} vector_values;
 
-TCB_INLINE size_t add_family(const staged_table *table, staged_column *column, unsigned known,
-                             const cell_run *cells, value_family family)
+/* Each store spills over into the next value's place, which is written after it. */
+static void put_vector(item_buffer *items, item_kind kind, const vector_values *values,
+                       size_t count, uint64_t magnitudes, uint32_t styles)
 {
-    appender out = {column->items, known, 0, 0, column->is_text, {"", 0}};
-    const size_t end = cells->row + cells->count, stride = cells->stride;
-    size_t row = cells->row, next_row = column->rows, absent = 0;
-    for (const cell *value = cells->first; row < end; row++, value += stride) {
-        if (value->text.size == 0 || cell_is_escaped(value)) {
-            if (value->kind != CELL_BARE || column->is_required)
-                break;
-            continue;
-        }
-        if (next_row < row) {
-            items_put(&out.items, ITEM_ABSENT, (int64_t)(row - next_row));
-            absent += row - next_row;
-            next_row = row;
-        }
-        if (!(family == NUMBERS ? put_number(&out, value->text)
-              : family == TEXTS ? put_text(&out, table, value->text)
-                                : out.known && put_other(&out, value)))
-            break;
-        next_row++;
+    unsigned number_size = size_for_bits(magnitudes), style_size = (tcb_bit_length(styles) + 7) / 8;
+    item head = {ITEM_VECTOR, (uint32_t)kind | number_size << 8 | style_size << 16, (int64_t)count};
+    items_reserve(items, item_extra_size(head));
+    uint8_t *at = put_item_head(items->at, head, 2);
+    for (size_t i = 0; i < count; i++, at += number_size)
+        tcb_store_u64(at, (uint64_t)values->numbers[i]);
+    for (size_t i = 0; style_size && i < count; i++, at += style_size)
+        tcb_store_u32(at, values->styles[i]);
+    items->at = at;
+}
+
+typedef enum value_family { INTEGERS, DECIMALS, TEXTS, DATETIMES, BOOLS } value_family;
+
+enum { POOL_NUMBER_SIZE = 5 };
+
+/* Adds one vector, whose first field is not empty. It is inlined for each family, with the column's
+ * state in locals, which no store of bytes can alias. */
+TCB_INLINE size_t add_vector(const staged_table *table, staged_column *column, unsigned known,
+                             const field_range *fields, value_family family)
+{
+    const item_kind kind = family == TEXTS       ? ITEM_TEXT
+                           : family == DATETIMES ? ITEM_DATETIME
+                           : family == BOOLS     ? ITEM_BOOL
+                                                 : ITEM_NUMBER;
+    const size_t most = fields->count, stride = fields->stride,
+                 pool_head = items_size(&column->items);
+    const bool is_text = column->is_text;
+    item_buffer pool = column->items;
+    if (family == TEXTS) {
+        items_reserve(&pool, 0);
+        pool.at += 1 + POOL_NUMBER_SIZE;
     }
-    column->items = out.items;
-    column->rows = next_row;
+    vector_values values;
+    uint64_t magnitudes = 0, spellings = 0;
+    uint32_t styles = 0;
+    size_t count = 0, absent = 0, gap_end = 0;
+    tcb_string last = {"", 0};
+    item last_value = {0};
+    for (const cell *field = fields->first; count < most; count++, field += stride) {
+        item value = {kind, STYLE_ABSENT, 0};
+        if (field->text.size == 0) {
+            if (field->kind != CELL_BARE || column->is_required)
+                break;
+            if (values.styles[count - 1] != STYLE_ABSENT)
+                gap_end = count + LONGEST_GAP;
+            if (count == gap_end)
+                break;
+            absent++;
+        } else if (family == TEXTS) {
+            if (!read_text(table, is_text, field, &pool, &last, &value))
+                break;
+        } else if (family == DATETIMES && texts_equal(field->text, last)) {
+            value = last_value;
+        } else if (!(family == INTEGERS   ? read_integer(field->text, known, &value)
+                     : family == DECIMALS ? read_decimal(field->text, known, &value, &spellings)
+                                          : false)) {
+            item other;
+            uint64_t other_spellings = 0;
+            if (!read_classified(field, table->marks, known, kind, &other, &other_spellings))
+                break;
+            spellings |= other_spellings;
+            last = field->text;
+            last_value = value = other;
+        }
+        values.numbers[count] = value.number;
+        values.styles[count] = value.style;
+        magnitudes |= magnitude_bits(value.number);
+        styles |= value.style;
+    }
+    if (family == TEXTS) {
+        uint8_t head[16];
+        size_t size = items_size(&pool) - pool_head - 1 - POOL_NUMBER_SIZE;
+        put_item_head(head, (item){ITEM_TEXT_POOL, 0, (int64_t)size}, POOL_NUMBER_SIZE);
+        memcpy(pool.start + pool_head, head, 1 + POOL_NUMBER_SIZE);
+        pool.at = count ? pool.at : pool.start + pool_head;
+        column->items = pool;
+        column->scalars.texts += is_text ? 0 : count - absent;
+    }
+    if (count)
+        put_vector(&column->items, kind, &values, count, magnitudes, styles);
+    column->rows += count;
     column->absent_rows += absent;
-    column->spellings |= out.spellings;
-    column->scalars.texts += out.is_text ? 0 : out.texts;
-    return row - cells->row;
+    column->spellings |= spellings;
+    return count;
 }
 
-size_t add_known_values(const staged_table *table, staged_column *column, unsigned allowed,
-                        const cell_run *cells)
+static unsigned known_classes(const staged_table *table, const staged_column *column,
+                              const profile *values)
 {
-    unsigned known = column->scalars.seen & column->fast_classes & table->never_null & allowed;
+    return values->seen & column->fast_classes & table->never_null;
+}
+
+static size_t add_next_vector(const staged_table *table, staged_column *column, unsigned known,
+                              const field_range *fields)
+{
     if (known & SEEN_TEXT)
-        return add_family(table, column, known, cells, TEXTS);
+        return add_vector(table, column, known, fields, TEXTS);
+    if (known & SEEN_ANY_MARK)
+        return add_vector(table, column, known, fields, DECIMALS);
     if (known & SEEN_ANY_NUMBER)
-        return add_family(table, column, known, cells, NUMBERS);
-    return add_family(table, column, known & ~(unsigned)SEEN_NON_FINITE, cells, OTHERS);
+        return add_vector(table, column, known, fields, INTEGERS);
+    if (known & SEEN_ANY_DATETIME)
+        return add_vector(table, column, known, fields, DATETIMES);
+    return known & SEEN_BOOL ? add_vector(table, column, known, fields, BOOLS) : 0;
 }
 
-bool add_known_element(const staged_table *table, staged_column *column, tcb_string number)
+size_t add_known_fields(const staged_table *table, staged_column *column, field_range fields)
 {
-    appender out = {.items = column->items,
-                    .known = column->elements.seen & column->fast_classes & table->never_null};
-    bool is_added = put_number(&out, number);
-    column->items = out.items;
-    column->elements_left -= is_added;
-    return is_added;
+    const unsigned known = known_classes(table, column, &column->scalars);
+    const size_t first_row = fields.row;
+    for (size_t added = 1; fields.count && added; fields.count -= added, fields.row += added) {
+        if (fields.first->text.size == 0) {
+            added = fields.first->kind == CELL_BARE && !column->is_required;
+        } else {
+            column_reach_row(column, fields.row);
+            added = add_next_vector(table, column, known, &fields);
+        }
+        fields.first += added < fields.count ? added * fields.stride : 0;
+    }
+    return fields.row - first_row;
+}
+
+static bool put_known_node(const staged_table *table, staged_column *column, unsigned known,
+                           const json_node *node)
+{
+    tcb_string text = node->text;
+    item value;
+    if (node->kind == NODE_WORD) {
+        uint64_t spellings = 0;
+        if (!read_decimal(text, known, &value, &spellings))
+            return false;
+        items_put_with(&column->items, value, NULL);
+        return true;
+    }
+    if (node->kind != NODE_STRING || !(known & SEEN_TEXT) || text.size == 0 ||
+        !is_known_text(table, column->is_text, text))
+        return false;
+    value = (item){ITEM_TEXT, 0, (int64_t)text.size};
+    items_reserve(&column->items, text.size);
+    uint8_t *extra = put_item_head(column->items.at, value, size_for_bits(text.size));
+    if (!copy_utf8(extra, text))
+        return false;
+    column->items.at = extra + text.size;
+    return true;
+}
+
+bool add_known_value(const staged_table *table, staged_column *column, const json_node *node)
+{
+    unsigned known = known_classes(table, column, &column->scalars);
+    if (!known || node->kind == NODE_NULL)
+        return false;
+    column_reach_row(column, table->rows);
+    if (!put_known_node(table, column, known, node))
+        return false;
+    column->rows++;
+    column->scalars.texts += node->kind == NODE_STRING && !column->is_text;
+    return true;
+}
+
+bool add_known_element(const staged_table *table, staged_column *column, const json_node *node)
+{
+    if (!put_known_node(table, column, known_classes(table, column, &column->elements), node))
+        return false;
+    column->elements_left--;
+    column->elements.texts += node->kind == NODE_STRING;
+    return true;
 }

@@ -1,23 +1,23 @@
 /* Most values tell nothing new about their column, and go straight to its items: a value fits any
- * column that took one of its class, and text fits a column of strings. */
+ * column that took one of its class, and text fits a column of strings. Each function here does
+ * what those of column.h would, or declines. Every cell has CELL_PADDING. */
 #ifndef TOOLS_IMPORT_FAST_PATH_H
 #define TOOLS_IMPORT_FAST_PATH_H
 
 #include "import/table.h"
 
-/* One column's cells in consecutive rows. Each has CELL_PADDING. */
-typedef struct cell_run {
+/* One column's CSV fields in consecutive rows. */
+typedef struct field_range {
     const cell *first;
-    size_t stride; /* from one cell to the next */
-    size_t row, count;
-} cell_run;
+    size_t stride;     /* from one field to the next */
+    size_t row, count; /* at most LONGEST_VECTOR */
+} field_range;
 
-/* Does what column_add() would for as many cells as it can, from the first, and returns how many.
- * It takes only values whose classes are among the `allowed` SEEN_ bits, and empty CSV fields. */
-size_t add_known_values(const staged_table *table, staged_column *column, unsigned allowed,
-                        const cell_run *cells);
+/* Adds as many fields as it can, from the first, and returns how many. */
+size_t add_known_fields(const staged_table *table, staged_column *column, field_range fields);
 
-/* The same for a JSON number as the next element of an array. */
-bool add_known_element(const staged_table *table, staged_column *column, tcb_string number);
+/* For a JSON word or string, as the value in the current row or as the next element. */
+bool add_known_value(const staged_table *table, staged_column *column, const json_node *node);
+bool add_known_element(const staged_table *table, staged_column *column, const json_node *node);
 
 #endif

@@ -149,7 +149,5 @@ bool join_chunk(staged_table *table, staged_table *parsed)
     }
     if (parsed->is_fork)
         join_counts(table, parsed);
-    /* The rest of the limit is for the threads' chunks, and for comparing spellings. */
-    uint64_t limit = table->options->memory_limit;
-    return !limit || table->store.held <= limit / 2 || spill(table);
+    return !table->store.limit || table->store.held <= table->store.limit || spill(table);
 }

@@ -1,5 +1,7 @@
 #include "import/infer.h"
 
+#include <stdlib.h>
+
 #include "text/datetime.h"
 #include "text/parse.h"
 #include "text/value_text.h"
@@ -28,7 +30,7 @@ static void classify_integer(const scanned_number *number, classified *result)
     result->is_past_64_bits = !number_to_integer(number, 0, &value);
     if (result->is_past_64_bits)
         return;
-    result->head = (item){ITEM_INTEGER, value};
+    result->head = (item){ITEM_NUMBER, 0, value};
     result->seen = class_of_integer(value);
 }
 
@@ -40,20 +42,36 @@ static bool could_be_code(const scanned_number *number)
            (number->mark == ',' && number->whole.size == 0);
 }
 
-static void classify_fraction(const scanned_number *number, classified *result)
+bool style_of_number(const scanned_number *number, uint32_t *style)
 {
     size_t places = number->fraction.size;
-    if (number->has_exponent || (number->sign == '-' && number->mantissa == 0) ||
-        number->whole.size == 0 || number->mantissa >= DECIMAL_DIGITS_LIMIT ||
-        places > MOST_DECIMAL_PLACES) {
+    *style = (uint32_t)smaller(places, MOST_PLACES) | (number->whole.size ? 0 : NUMBER_NO_UNITS) |
+             (number->mark == ',' ? NUMBER_COMMA : 0);
+    tcb_string exponent = number->exponent_text;
+    if (!number->has_exponent)
+        return places <= MOST_PLACES;
+    *style |= exponent.data[0] == 'E' ? NUMBER_CAPITAL_E : 0;
+    exponent = text_after(exponent, 1);
+    char sign = take_sign(&exponent);
+    *style |= (sign == '+' ? NUMBER_EXPONENT_PLUS : 0) | (sign == '-' ? NUMBER_EXPONENT_MINUS : 0) |
+              (uint32_t)smaller(exponent.size, 3) << 8 |
+              (uint32_t)llabs(number->written_exponent) << NUMBER_EXPONENT_SHIFT;
+    return places <= MOST_PLACES && exponent.size <= 3;
+}
+
+static void classify_fraction(const scanned_number *number, classified *result)
+{
+    uint32_t style;
+    bool has_item = style_of_number(number, &style) && number->mantissa < DIGITS_LIMIT &&
+                    !(number->sign == '-' && number->mantissa == 0);
+    int64_t digits = has_item ? (int64_t)number->mantissa : 0, whole;
+    if (has_item)
+        result->head = (item){ITEM_NUMBER, style, number->sign ? -digits : digits};
+    if (!has_item || number->has_exponent || number->whole.size == 0)
         result->spellings = number->mantissa ? SPELT_OTHERWISE : 0;
-        return;
-    }
-    int64_t digits = (int64_t)number->mantissa, whole;
-    result->head = (item){ITEM_DECIMAL, number->sign ? -digits : digits};
-    result->extra[0] = (uint8_t)(places | (number->mark == ',' ? DECIMAL_COMMA : 0));
-    result->spellings =
-        spelling_bits(places, digits % 10 == 0 && !number_to_integer(number, 0, &whole));
+    else
+        result->spellings = spelling_bits(
+            number->fraction.size, digits % 10 == 0 && !number_to_integer(number, 0, &whole));
 }
 
 static void classify_number(const cell *value, const scanned_number *number, classified *result)
@@ -65,13 +83,13 @@ static void classify_number(const cell *value, const scanned_number *number, cla
         classify_integer(number, result);
     } else if (double_holds(number)) {
         bool is_bare = !number->mark && !number->sign && cell_is_csv(value) &&
-                       is_digit(number->whole.data[number->whole.size + 1]);
+                       is_digit(number->exponent_text.data[1]);
         result->seen = is_bare ? SEEN_BARE_EXPONENT : class_of_mark(number);
         classify_fraction(number, result);
     }
     /* Only its text keeps the marks between a number's thousands. */
     if (number->whole.data != text.data + (number->sign != 0))
-        result->head = (item){ITEM_TEXT, (int64_t)text.size};
+        result->head = (item){ITEM_TEXT, 0, (int64_t)text.size};
 }
 
 static bool classify_bool(tcb_string text, classified *result)
@@ -80,9 +98,9 @@ static bool classify_bool(tcb_string text, classified *result)
     if (!value && !is_word(text, bool_words[false]))
         return false;
     result->seen = SEEN_BOOL;
-    result->head = (item){ITEM_BOOL, value};
+    result->head = (item){ITEM_BOOL, 0, value};
     for (size_t i = 0; i < text.size; i++)
-        result->head.number |= (int64_t)(text.data[i] < 'a') << (i + 1);
+        result->head.style |= (uint32_t)(text.data[i] < 'a') << i;
     return true;
 }
 
@@ -95,31 +113,26 @@ static bool classify_datetime(tcb_string text, classified *result)
     result->seen = when.zone == ZONE_UTC ? SEEN_DATETIME_UTC
                    : when.has_time       ? SEEN_DATETIME
                                          : SEEN_DATE;
-    if (when.style) {
-        result->head = (item){ITEM_DATETIME, when.ticks};
-        result->extra[0] = when.style;
-    }
+    if (when.style)
+        result->head = (item){ITEM_DATETIME, when.style, when.ticks};
     return true;
 }
 
 static bool classify_uuid(tcb_string text, classified *result)
 {
-    tcb_uuid uuid;
-    if (!scan_uuid(text, &uuid))
+    if (!scan_uuid(text, &result->uuid))
         return false;
     /* Of its characters only letters have bit 6, and of those only small ones have bit 5. */
-    unsigned upper = 0, lower = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned c = (uint8_t)text.data[i];
-        upper |= c & ~c << 1;
-        lower |= c & c << 1;
+    uint64_t upper = 0, lower = 0;
+    for (size_t i = 0; i < text.size; i += 8) {
+        uint64_t word = tcb_load_u64(text.data + smaller(i, text.size - 8));
+        upper |= word & ~word << 1;
+        lower |= word & word << 1;
     }
-    bool has_upper = upper & 0x40, has_lower = lower & 0x40;
+    bool has_upper = upper & EACH_BYTE(0x40), has_lower = lower & EACH_BYTE(0x40);
     result->seen = SEEN_UUID;
-    if (!has_upper || !has_lower) {
-        result->head = (item){ITEM_UUID, has_upper};
-        memcpy(result->extra, &uuid, sizeof uuid);
-    }
+    if (!has_upper || !has_lower)
+        result->head = (item){ITEM_UUID, 0, has_upper};
     return true;
 }
 
@@ -127,11 +140,13 @@ void classify(const cell *value, decimal_marks marks, classified *result)
 {
     tcb_string text = value->text;
     result->seen = SEEN_TEXT;
-    result->head = (item){ITEM_TEXT, (int64_t)text.size};
+    result->head = (item){ITEM_TEXT, 0, (int64_t)text.size};
     result->spellings = 0;
     result->is_past_64_bits = false;
-    if (text.size == 0 || (text.size >= sizeof "2024-02-29" - 1 &&
-                           (classify_datetime(text, result) || classify_uuid(text, result))))
+    if (text.size == 0 ||
+        (text.size >= sizeof "2024-02-29" - 1 && text.data[7] == '-' &&
+         classify_datetime(text, result)) ||
+        classify_uuid(text, result))
         return;
 
     /* JSON has its own numbers and booleans, so its strings are never those. */
@@ -155,12 +170,25 @@ unsigned class_of(const cell *value, decimal_marks marks)
     return result.seen;
 }
 
-static char *respell_decimal(char *out, int64_t digits, const uint8_t *extra)
+static char *respell_number(char *out, item head)
 {
-    char *end = format_decimal(out, digits, decimal_places(extra));
-    if (*extra & DECIMAL_COMMA)
-        *(end - decimal_places(extra) - 1) = ',';
-    return end;
+    unsigned places = head.style & NUMBER_PLACES, style = head.style;
+    char *end = format_decimal(out, head.number, places);
+    if (style & NUMBER_COMMA)
+        *(end - places - 1) = ',';
+    if (style & NUMBER_NO_UNITS) {
+        end--;
+        memmove(end - places - 1, end - places, places + 1);
+    }
+    size_t digits = (style & NUMBER_EXPONENT_DIGITS) >> 8;
+    if (!digits)
+        return end;
+    *end++ = style & NUMBER_CAPITAL_E ? 'E' : 'e';
+    if (style & (NUMBER_EXPONENT_PLUS | NUMBER_EXPONENT_MINUS))
+        *end++ = style & NUMBER_EXPONENT_PLUS ? '+' : '-';
+    for (unsigned rest = style >> NUMBER_EXPONENT_SHIFT, i = 1; i <= digits; i++, rest /= 10)
+        end[digits - i] = (char)('0' + rest % 10);
+    return end + digits;
 }
 
 /* Bit i of `capitals` is for character i. */
@@ -176,18 +204,19 @@ char *respell(char *out, item head, const uint8_t *extra)
 {
     tcb_uuid uuid;
     switch (head.kind) {
-    case ITEM_DECIMAL: return respell_decimal(out, head.number, extra);
-    case ITEM_DATETIME: return spell_datetime(out, head.number, extra[0]);
+    case ITEM_NUMBER: return respell_number(out, head);
+    case ITEM_DATETIME: return spell_datetime(out, head.number, (uint8_t)head.style);
     case ITEM_BOOL:
-        return capitalize(out, stpcpy(out, bool_words[head.number & 1]),
-                          (uint64_t)head.number >> 1);
+        return capitalize(out,
+                          format_value(out, (tcb_type){.element = TCB_BOOL}, &(bool){head.number}),
+                          head.style);
     case ITEM_UUID:
         memcpy(&uuid, extra, sizeof uuid);
         return capitalize(out, format_uuid(out, uuid), head.number ? UINT64_MAX : 0);
-    case ITEM_INTEGER: return format_integer(out, head.number);
     case ITEM_ABSENT:
     case ITEM_ARRAY:
-    case ITEM_REPEAT:
+    case ITEM_VECTOR:
+    case ITEM_TEXT_POOL:
     case ITEM_TEXT:
     case ITEM_VALUE:
     case ITEM_TWO_DATES: break;

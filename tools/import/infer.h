@@ -29,13 +29,14 @@ enum {
     SEEN_ANY_POINT = SEEN_POINT | SEEN_POINT_OR_GROUP,
     SEEN_ANY_COMMA = SEEN_COMMA | SEEN_COMMA_OR_GROUP,
     SEEN_ANY_MARK = SEEN_ANY_POINT | SEEN_ANY_COMMA,
+    SEEN_ANY_DATETIME = SEEN_DATE | SEEN_DATETIME | SEEN_DATETIME_UTC,
     SEEN_ANY_INTEGER = SEEN_INT | SEEN_BIGINT | SEEN_HUGE,
     SEEN_ANY_NUMBER = SEEN_ANY_INTEGER | SEEN_REAL | SEEN_BARE_EXPONENT | SEEN_ANY_MARK
 };
 
 /* How a column's fractions were spelt: bit N for N places, and these two. */
 #define SPELT_PADDED (UINT64_C(1) << 62)    /* with a zero at the end, as 1.10 but not 1.00 */
-#define SPELT_OTHERWISE (UINT64_C(1) << 63) /* as no ITEM_DECIMAL can hold, such as 1e-3 or .5 */
+#define SPELT_OTHERWISE (UINT64_C(1) << 63) /* such as 1e-3 or .5 */
 
 static inline uint64_t spelling_bits(size_t places, bool is_padded)
 {
@@ -59,19 +60,12 @@ typedef struct classified {
     unsigned seen;
     uint64_t spellings;
     item head;
-    uint8_t extra[sizeof(tcb_uuid)];
+    tcb_uuid uuid;
     bool is_past_64_bits;
 } classified;
 
 void classify(const cell *value, decimal_marks marks, classified *result);
 unsigned class_of(const cell *value, decimal_marks marks);
-
-static inline void put_classified(item_buffer *items, const classified *result, tcb_string text)
-{
-    const void *extra = result->head.kind == ITEM_TEXT ? (const void *)text.data : result->extra;
-    items_put_with(items, result->head.kind, result->head.number, extra,
-                   item_extra_size(result->head));
-}
 
 static inline unsigned class_of_decimal(char mark, bool may_be_grouped)
 {
@@ -88,6 +82,10 @@ static inline unsigned class_of_integer(int64_t value)
 
 /* The SEEN_ bits for a number's decimal mark. */
 unsigned class_of_mark(const scanned_number *number);
+
+/* The style of a number's item. False if no style gives its spelling back, and then the style is
+ * the nearest. */
+bool style_of_number(const scanned_number *number, uint32_t *style);
 
 /* Gives back the text that classify() made an item of. `out` needs VALUE_TEXT_SIZE bytes. */
 char *respell(char *out, item head, const uint8_t *extra);

@@ -115,7 +115,7 @@ static bool take_array(row_reader *json, staged_column *column, const json_node 
             column->is_optional |= element->length > 0;
             if (!column_skip_elements(table, column, 1) || !take_object(json, element, &inside))
                 return false;
-        } else if (element->kind != NODE_WORD || !add_known_element(table, column, element->text)) {
+        } else if (!add_known_element(table, column, element)) {
             cell value = cell_of(json, element);
             if (!column_add_element(table, column, &value))
                 return false;
@@ -140,13 +140,6 @@ static bool take_element_member(row_reader *json, staged_column *column, const j
            column_add_element(table, column, &element);
 }
 
-/* JSON has its own numbers and booleans, so a string is never one, and only a string is text. */
-static unsigned classes_of_kind(node_kind kind)
-{
-    const unsigned words = SEEN_ANY_NUMBER | SEEN_BOOL;
-    return kind == NODE_WORD ? words : ~words;
-}
-
 static bool take_member(row_reader *json, staged_column *column, const json_node *node,
                         const place *where)
 {
@@ -160,10 +153,7 @@ static bool take_member(row_reader *json, staged_column *column, const json_node
         return take_element_member(json, column, node, where);
     if (column->rows > table->rows)
         return refuse_repeat(table, column);
-    cell value = cell_of_node(node);
-    if ((node->kind == NODE_WORD || node->kind == NODE_STRING) &&
-        add_known_values(table, column, classes_of_kind(node->kind),
-                         &(cell_run){&value, 1, table->rows, 1}))
+    if (add_known_value(table, column, node))
         return true;
     if (node->kind == NODE_ARRAY && (!is_declared || column->field.type.array))
         return take_array(json, column, node);

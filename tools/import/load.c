@@ -28,7 +28,7 @@ typedef struct batch {
     char *values;
     uint8_t *presence;
     char *texts, *texts_end; /* respelt strings; the others point into the items */
-    tcb_value last;          /* for an ITEM_REPEAT that opens the batch */
+    const char *pool;        /* the texts of the next vector */
 
     json_tree array; /* the last one that was written as text */
     size_t array_count;
@@ -48,7 +48,7 @@ static void reserve_values(batch *out, size_t count)
     out->texts_end = out->texts = reallocate(out->texts, count + 1, VALUE_TEXT_SIZE);
 }
 
-static void clear_bits(uint8_t *bitmap, size_t first, size_t count)
+static inline void clear_bits(uint8_t *bitmap, size_t first, size_t count)
 {
     size_t end = first + count, last = (end - 1) / 8;
     uint8_t below = (uint8_t)((1U << first % 8) - 1), above = (uint8_t)(0xFEU << (end - 1) % 8);
@@ -80,19 +80,6 @@ static tcb_status flush(batch *out, tcb_error *error)
     return status;
 }
 
-static tcb_status append_absent(batch *out, size_t rows, tcb_error *error)
-{
-    tcb_status status = TCB_OK;
-    for (size_t count; rows && status == TCB_OK; rows -= count) {
-        count = smaller(rows, BATCH_SIZE);
-        clear_bits(out->type.array ? out->array_presence : out->presence, 0, count);
-        memset(out->offsets, 0, sizeof out->offsets);
-        *(out->type.array ? &out->array_count : &out->count) = count;
-        status = flush(out, error);
-    }
-    return status;
-}
-
 /* The text was classified as this type, so it parses. */
 static tcb_value value_of_text(const batch *out, tcb_string text, decimal_marks marks)
 {
@@ -106,93 +93,107 @@ static tcb_value value_of_text(const batch *out, tcb_string text, decimal_marks 
     return value;
 }
 
-TCB_INLINE double double_of(int64_t digits, const uint8_t *extra)
+TCB_INLINE double double_of(item head)
 {
-    double magnitude = scaled_to_double((uint64_t)llabs(digits), -(int64_t)decimal_places(extra));
-    return copysign(magnitude, (double)digits);
+    if (head.style == 0)
+        return (double)head.number;
+    double magnitude = scaled_to_double((uint64_t)llabs(head.number), exponent_in(head.style));
+    return copysign(magnitude, (double)head.number);
 }
 
-static tcb_value value_of_item(batch *out, item head, const uint8_t *extra)
+/* Stores the value of an item that is not absent. Callers give a constant `ctype` where they can.
+ */
+TCB_INLINE void put_value(batch *out, tcb_ctype ctype, void *slot, item head, const uint8_t *extra)
 {
-    tcb_value value = {.i64 = head.number};
-    if (head.kind == ITEM_TEXT)
-        return value_of_text(out, (tcb_string){(const char *)extra, (size_t)head.number},
-                             out->table->marks);
-    if (out->ctype == TCB_AS_STRING) {
+    if (head.kind == ITEM_TEXT && ctype == TCB_AS_STRING) {
+        *(tcb_string *)slot = (tcb_string){(const char *)extra, (size_t)head.number};
+    } else if (head.kind == ITEM_TEXT) {
+        tcb_string text = {(const char *)extra, (size_t)head.number};
+        tcb_value value = value_of_text(out, text, out->table->marks);
+        memcpy(slot, &value, out->value_size);
+    } else if (ctype == TCB_AS_STRING) {
         char *start = out->texts_end;
         out->texts_end = respell(start, head, extra);
-        value.string = text_between(start, out->texts_end);
+        *(tcb_string *)slot = text_between(start, out->texts_end);
     } else if (head.kind == ITEM_VALUE || head.kind == ITEM_UUID ||
                (head.kind == ITEM_TWO_DATES && out->is_month_first)) {
-        memcpy(&value, extra, out->value_size);
-    } else if (out->ctype == TCB_AS_BOOL) {
-        value.boolean = head.number & 1;
+        memcpy(slot, extra, out->value_size);
+    } else if (ctype == TCB_AS_F64) {
+        *(double *)slot = double_of(head);
+    } else if (ctype == TCB_AS_BOOL) {
+        *(bool *)slot = head.number;
+    } else if (ctype == TCB_AS_I32) {
+        *(int32_t *)slot = (int32_t)head.number;
+    } else {
+        *(int64_t *)slot = head.number;
     }
-    return value;
 }
 
-/* Takes items until the batch has `end` values or the piece ends, and stops before a run of absent
- * values that would not fit. It is inlined for each C type, so that a value costs few branches. */
-TCB_INLINE const uint8_t *take_values_as(batch *out, const uint8_t *at, const uint8_t *piece_end,
-                                         size_t end, tcb_ctype ctype, size_t size)
+TCB_INLINE void take_vector_as(batch *out, item_vector vector, item_kind kind, tcb_ctype ctype,
+                               size_t size)
 {
-    char *const values = out->values;
-    const char *last = (const char *)&out->last;
-    size_t count = out->count;
-    while (count < end && at < piece_end) {
-        const uint8_t *start = at;
-        item head = take_item(&at);
-        char *slot = values + count * size;
-        if (head.kind == ITEM_INTEGER && ctype == TCB_AS_I32) {
-            tcb_store_u32(slot, (uint32_t)head.number);
-        } else if ((head.kind == ITEM_INTEGER || head.kind == ITEM_DATETIME) &&
-                   ctype == TCB_AS_I64) {
-            tcb_store_u64(slot, (uint64_t)head.number);
-            at += head.kind == ITEM_DATETIME;
-        } else if (head.kind == ITEM_DECIMAL && ctype == TCB_AS_F64) {
-            *(double *)(void *)slot = double_of(head.number, at++);
-        } else if (head.kind == ITEM_INTEGER && ctype == TCB_AS_F64) {
-            *(double *)(void *)slot = (double)head.number;
-        } else if (head.kind == ITEM_TEXT && ctype == TCB_AS_STRING) {
-            *(tcb_string *)(void *)slot = (tcb_string){(const char *)at, (size_t)head.number};
-            at += head.number;
-        } else if (head.kind == ITEM_REPEAT) {
-            memmove(slot, last, size);
-        } else if (head.kind == ITEM_ABSENT) {
-            if ((size_t)head.number > end - count) {
-                at = start;
-                break;
-            }
-            clear_bits(out->presence, count, (size_t)head.number);
-            count += (size_t)head.number;
-            continue;
-        } else {
-            tcb_value value = value_of_item(out, head, at);
-            memcpy(slot, &value, size);
-            at += item_extra_size(head);
-        }
-        last = slot;
-        count++;
+    char *slot = out->values + out->count * size;
+    vector.kind = kind;
+    for (size_t i = 0; i < vector.count; i++, slot += size) {
+        item head = vector_item(&vector, i);
+        if (head.style == STYLE_ABSENT)
+            clear_bits(out->presence, out->count + i, 1);
+        else
+            put_value(out, ctype, slot, head, vector.styles);
     }
-    memmove(&out->last, last, size);
-    out->count = count;
+}
+
+/* A repeated text keeps its address, by which the writer knows it. */
+static void take_text_vector(batch *out, item_vector vector)
+{
+    tcb_string *slots = (tcb_string *)(void *)out->values + out->count, last = {out->pool, 0};
+    for (size_t i = 0; i < vector.count; i++) {
+        item head = vector_item(&vector, i);
+        if (head.style == STYLE_ABSENT)
+            clear_bits(out->presence, out->count + i, 1);
+        last.data += head.style ? 0 : last.size;
+        last.size = head.style ? last.size : (size_t)head.number;
+        slots[i] = last;
+    }
+}
+
+static void take_vector(batch *out, item_vector vector)
+{
+    if (vector.kind == ITEM_TEXT)
+        take_text_vector(out, vector);
+    else if (out->ctype == TCB_AS_I32)
+        take_vector_as(out, vector, ITEM_NUMBER, TCB_AS_I32, sizeof(int32_t));
+    else if (out->ctype == TCB_AS_I64)
+        take_vector_as(out, vector, ITEM_NUMBER, TCB_AS_I64, sizeof(int64_t));
+    else if (out->ctype == TCB_AS_F64)
+        take_vector_as(out, vector, ITEM_NUMBER, TCB_AS_F64, sizeof(double));
+    else
+        take_vector_as(out, vector, vector.kind, out->ctype, out->value_size);
+}
+
+/* Takes items until the piece ends, or the next would give the batch more than `most` values. */
+static const uint8_t *take_values(batch *out, const uint8_t *at, const uint8_t *end, size_t most)
+{
+    while (out->count < most && at < end) {
+        const uint8_t *extra = at;
+        item head = take_item(&extra);
+        size_t count = head.kind == ITEM_ABSENT || head.kind == ITEM_VECTOR
+                           ? (size_t)head.number
+                           : head.kind != ITEM_TEXT_POOL;
+        if (count > most - out->count)
+            break;
+        if (head.kind == ITEM_ABSENT)
+            clear_bits(out->presence, out->count, count);
+        else if (head.kind == ITEM_VECTOR)
+            take_vector(out, open_vector(head, extra));
+        else if (head.kind == ITEM_TEXT_POOL)
+            out->pool = (const char *)extra;
+        else
+            put_value(out, out->ctype, out->values + out->count * out->value_size, head, extra);
+        out->count += count;
+        at = extra + item_extra_size(head);
+    }
     return at;
-}
-
-static const uint8_t *take_values(batch *out, const uint8_t *at, const uint8_t *piece_end,
-                                  size_t end)
-{
-    switch (out->ctype) {
-    case TCB_AS_BOOL: return take_values_as(out, at, piece_end, end, TCB_AS_BOOL, sizeof(bool));
-    case TCB_AS_I32: return take_values_as(out, at, piece_end, end, TCB_AS_I32, sizeof(int32_t));
-    case TCB_AS_I64: return take_values_as(out, at, piece_end, end, TCB_AS_I64, sizeof(int64_t));
-    case TCB_AS_F64: return take_values_as(out, at, piece_end, end, TCB_AS_F64, sizeof(double));
-    case TCB_AS_STRING:
-        return take_values_as(out, at, piece_end, end, TCB_AS_STRING, sizeof(tcb_string));
-    case TCB_AS_F32:
-    case TCB_AS_UUID: break;
-    }
-    return take_values_as(out, at, piece_end, end, out->ctype, out->value_size);
 }
 
 static tcb_status load_scalars(void *context, const uint8_t *at, const uint8_t *end,
@@ -204,7 +205,8 @@ static tcb_status load_scalars(void *context, const uint8_t *at, const uint8_t *
         at = take_values(out, at, end, BATCH_SIZE);
         /* Only a run of absent rows that is longer than a batch leaves one empty. */
         status = out->count ? flush(out, error)
-                            : append_absent(out, (size_t)take_item(&at).number, error);
+                            : tcb_append_absent(out->writer, out->index,
+                                                (size_t)take_item(&at).number, error);
     }
     return status;
 }
@@ -237,7 +239,8 @@ static tcb_status load_array(batch *out, const uint8_t **at, const uint8_t *end,
     if (out->array_count + rows > BATCH_SIZE || out->count + elements > out->capacity) {
         tcb_status status = flush(out, error);
         if (status != TCB_OK || rows > BATCH_SIZE)
-            return status != TCB_OK ? status : append_absent(out, rows, error);
+            return status != TCB_OK ? status
+                                    : tcb_append_absent(out->writer, out->index, rows, error);
         reserve_values(out, elements);
     }
     if (is_absent)
@@ -278,7 +281,7 @@ static tcb_status load_column(void *context, size_t index, uint32_t thread, tcb_
                                    out->type.array ? load_arrays : load_scalars, out, error);
     if (status != TCB_OK || column->rows == table->rows)
         return status;
-    return append_absent(out, table->rows - column->rows, error);
+    return tcb_append_absent(out->writer, out->index, table->rows - column->rows, error);
 }
 
 tcb_status import_write(staged_table *table, tcb_writer *writer, tcb_error *error)
@@ -294,7 +297,7 @@ tcb_status import_write(staged_table *table, tcb_writer *writer, tcb_error *erro
         batches[i].writer = writer;
     }
     if (status == TCB_OK)
-        status = tcb_parallel_for(table->column_count, 1, load_column, batches, error);
+        status = tcb_parallel_for(table->column_count, threads, load_column, batches, error);
     for (size_t i = 0; i < threads; i++) {
         free_json_tree(&batches[i].array);
         free(batches[i].values);

@@ -179,8 +179,15 @@ split_result split_record(splitter *split)
             stop = strip + *next;
             field->text = text_between(start, stop);
             field->kind = CELL_BARE;
-            if (*stop != separator || next == last)
+            if (TCB_LIKELY(*stop == separator && next != last))
+                continue;
+            /* A quoted field with nothing to decode, and not the record's last. */
+            if (*start != '"' || stop != start || last - next < 3 || strip[next[1]] != '"' ||
+                strip[next[1] + 1] != separator)
                 break;
+            *field = (cell){text_between(start + 1, strip + next[1]), CELL_QUOTED};
+            next += 2;
+            stop = strip + *next;
         }
         split->next_stop = next + 1;
         split->count = (size_t)(field - record_cells(split)) + 1;
@@ -229,14 +236,25 @@ cell decode_cell(const cell *field, bool has_escapes, char *out)
     const char *at = field->text.data, *end = at + field->text.size, *start = out;
     if (!is_quoted && texts_equal(field->text, string_of("\\N")))
         return (cell){{start, 0}, CELL_BARE};
+    /* Eight bytes at a time, up to and with the next that may need decoding. */
+    const char quote = is_quoted ? '"' : '\\', backslash = has_escapes ? '\\' : quote;
     while (at < end) {
-        char c = *at++;
-        if (c == '\\' && has_escapes && at < end) {
-            out = decode_escape(out, *at++);
-        } else {
-            *out++ = c;
-            at += c == '"' && is_quoted;
+        uint64_t word = tcb_load_u64(at);
+        uint64_t found = bytes_equal(word, quote) | bytes_equal(word, backslash);
+        tcb_store_u64(out, word);
+        if (!found && end - at >= 8) {
+            at += 8;
+            out += 8;
+            continue;
         }
+        size_t plain = smaller(found ? tcb_lowest_bit(found) / 8 : 8, (size_t)(end - at) - 1);
+        at += plain;
+        out += plain;
+        if (at + 1 == end || *at == '"')
+            out++;
+        else
+            out = decode_escape(out, at[1]);
+        at += at + 1 == end ? 1 : 2;
     }
     return (cell){text_between(start, out), is_quoted ? CELL_QUOTED : CELL_BARE};
 }
@@ -249,7 +267,7 @@ tcb_string unguard_formula(tcb_string text)
 
 char *name_in_cell(const cell *field, bool has_escapes, bool exact)
 {
-    char *name = allocate(field->text.size + 1, 1);
+    char *name = allocate(field->text.size + CELL_PADDING, 1);
     cell plain = cell_is_escaped(field) ? decode_cell(field, has_escapes, name) : *field;
     tcb_string text = plain.kind == CELL_BARE ? trim_spaces(plain.text) : plain.text;
     if (!exact)

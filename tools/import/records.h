@@ -57,7 +57,7 @@ void pad_record(splitter *split, size_t count);
 /* Whether the record has only bare separators, or only spaces. */
 bool record_is_blank(const splitter *split);
 
-/* Writes the text of an escaped cell at `out`, which needs as many bytes as the cell has. */
+/* Writes the text of an escaped cell at `out`, which needs its size and CELL_PADDING. */
 cell decode_cell(const cell *field, bool has_escapes, char *out);
 
 /* Without the apostrophe that guards a formula. */

@@ -1,5 +1,6 @@
-/* A fraction has one shortest plain spelling, and nearly all are written so. Only the others go
- * into a hash table, in one pass over the column; a second pass looks up the rest. */
+/* Programs write all numbers of one magnitude in one form, so a first pass over a column finds the
+ * magnitudes that have several. A fraction has one shortest plain spelling. A second pass puts the
+ * others of those magnitudes in a hash table, and a third looks up the shortest. */
 #include "import/spellings.h"
 
 #include <stdlib.h>
@@ -15,69 +16,42 @@
 typedef struct fraction {
     int64_t digits; /* 0 in a free slot */
     int32_t exponent;
-    uint32_t style; /* equal fractions of one style are spelt alike; 0 for the shortest spelling */
+    uint32_t style; /* its item's, or 0 for the shortest plain spelling */
 } fraction;
 
-typedef enum pass { FIND_TWO_STYLES, ADD_UNUSUAL, LOOK_UP_SHORTEST, QUOTE_SPELLINGS } pass;
+/* The forms of the fractions whose first digit has one place. */
+typedef struct magnitude {
+    uint64_t spellings; /* SPELT_ bits */
+    uint32_t form; /* of the last: how its exponent is written, and the digits before its mark */
+    bool is_mixed;
+} magnitude;
+
+enum { MAGNITUDES = 512 }; /* more than a double has below 2^53 */
+
+typedef enum pass { FIND_MIXED_FORMS, ADD_UNUSUAL, LOOK_UP_SHORTEST, QUOTE_SPELLINGS } pass;
 
 typedef struct comparison {
     decimal_marks marks;
     pass pass;
-    uint32_t first_style;
-    bool has_style;
+    magnitude *magnitudes;
+    bool has_mixed_forms;
 
     /* When the table would pass its limit, the fractions are divided by hash and take turns. */
     fraction *slots;
     size_t count, capacity, most_slots;
     uint64_t partition, partitions;
     bool is_full;
-    uint64_t exponents; /* a bit for each in the table, modulo 64 */
 
-    fraction twice; /* one that has two spellings */
+    fraction twice; /* one that has two spellings; while they are quoted, the first */
     excerpt spellings[2];
-    excerpt padded; /* the first with a zero at its end */
+    excerpt padded; /* the first plain one with a zero at its end */
 } comparison;
 
-static uint32_t style_of_exponent(tcb_string text, const scanned_number *number)
+/* Zeros at the end only fill fractions up to one length, unless there are several lengths. */
+static bool is_padded_unevenly(uint64_t spellings)
 {
-    size_t digits = 0;
-    while (is_digit(text.data[text.size - 1 - digits]))
-        digits++;
-    char before = text.data[text.size - 1 - digits];
-    bool has_sign = before == '+' || before == '-';
-    bool is_capital = text.data[text.size - 1 - digits - has_sign] == 'E';
-    bool has_zero_first = number->whole.size && number->whole.data[0] == '0';
-    return (uint32_t)(smaller(digits, 31) << 8 | smaller(number->whole.size, 31) << 3) |
-           (uint32_t)has_sign << 2 | (uint32_t)is_capital << 1 | has_zero_first;
-}
-
-/* False for a whole number, whose spellings all mean the same, and for any other item. */
-static bool read_fraction(const comparison *state, item head, const uint8_t *extra, fraction *found)
-{
-    size_t places;
-    uint32_t form = 0;
-    if (head.kind == ITEM_DECIMAL) {
-        places = decimal_places(extra);
-        *found = (fraction){head.number, -(int32_t)places, 0};
-    } else {
-        tcb_string text = {(const char *)extra, (size_t)head.number};
-        char ungrouped[UNGROUPED_SIZE];
-        scanned_number number;
-        if (head.kind != ITEM_TEXT || !scan_number_with(text, state->marks, ungrouped, &number))
-            return false;
-        /* A double holds 17 digits, so a mantissa of 19 ends in a zero. */
-        bool is_long = number.mantissa > INT64_MAX;
-        int64_t digits = (int64_t)(is_long ? number.mantissa / 10 : number.mantissa);
-        *found = (fraction){number.sign == '-' ? -digits : digits,
-                            (int32_t)(number.exponent + is_long), 0};
-        places = number.fraction.size;
-        form = number.has_exponent ? style_of_exponent(text, &number) : number.whole.size == 0;
-    }
-    for (; found->digits && found->digits % 10 == 0; found->digits /= 10)
-        found->exponent++;
-    if (form || found->exponent != -(int64_t)places)
-        found->style = form << 16 | (uint32_t)smaller(places, UINT16_MAX);
-    return found->digits && found->exponent < 0;
+    uint64_t places = spellings & ~(SPELT_PADDED | SPELT_OTHERWISE);
+    return spellings & SPELT_PADDED && places & (places - 1);
 }
 
 static bool is_same_number(const fraction *a, const fraction *b)
@@ -114,16 +88,11 @@ static bool grow_table(comparison *state)
     return true;
 }
 
-static uint64_t exponent_bit(const fraction *number)
-{
-    return UINT64_C(1) << ((uint32_t)number->exponent % 64);
-}
-
-/* Each of these returns whether the pass goes on. */
+/* This and the visit_ functions return whether the pass goes on. */
 static bool check_table(comparison *state, const fraction *number)
 {
     bool adds = state->pass == ADD_UNUSUAL;
-    if (adds != (number->style != 0) || !(adds || state->exponents & exponent_bit(number)))
+    if (adds != (number->style != 0))
         return true;
     if (adds && 2 * state->count >= state->capacity && !grow_table(state))
         return false;
@@ -135,42 +104,95 @@ static bool check_table(comparison *state, const fraction *number)
     if (slot && !slot->digits && adds) {
         *slot = *number;
         state->count++;
-        state->exponents |= exponent_bit(number);
     }
     return true;
 }
 
-static excerpt quote_item(item head, const uint8_t *extra)
+/* `text` is the spelling, or empty if the item has it. */
+static excerpt quote_number(item head, tcb_string text)
 {
-    char text[VALUE_TEXT_SIZE];
-    return excerpt_of(head.kind == ITEM_TEXT
-                          ? (tcb_string){(const char *)extra, (size_t)head.number}
-                          : text_between(text, respell(text, head, extra)));
+    char spelt[VALUE_TEXT_SIZE];
+    return excerpt_of(text.size ? text : text_between(spelt, respell(spelt, head, NULL)));
 }
 
-static bool is_first_style(comparison *state, const fraction *number)
+static void add_form(comparison *state, magnitude *forms, uint32_t style, int units, bool is_padded)
 {
-    if (!state->has_style)
-        state->first_style = number->style;
-    state->has_style = true;
-    return number->style == state->first_style;
+    uint32_t form = (style & UINT16_MAX & ~(uint32_t)NUMBER_PLACES) | (uint32_t)units << 16;
+    forms->is_mixed |= forms->spellings && form != forms->form;
+    forms->spellings |= spelling_bits(style & NUMBER_PLACES, is_padded);
+    forms->is_mixed |= is_padded_unevenly(forms->spellings);
+    forms->form = form;
+    state->has_mixed_forms |= forms->is_mixed;
 }
 
-static bool visit_fraction(comparison *state, const fraction *number, item head,
-                           const uint8_t *extra)
+static int count_decimal_digits(uint64_t number)
 {
-    if (state->pass == FIND_TWO_STYLES)
-        return is_first_style(state, number);
-    if (state->pass != QUOTE_SPELLINGS) {
-        if (number->style && head.kind == ITEM_DECIMAL && !state->padded.text[0])
-            state->padded = quote_item(head, extra);
-        return check_table(state, number);
-    }
-    if (!is_same_number(number, &state->twice))
+    int count = 1;
+    for (; number >= 10000; number /= 10000)
+        count += 4;
+    return count + (number >= 10) + (number >= 100) + (number >= 1000);
+}
+
+/* The number is head.number * 10^exponent. A whole one means the same however it is spelt. */
+static bool visit_number(comparison *state, item head, int exponent, tcb_string text)
+{
+    fraction number = {head.number, exponent, head.style};
+    for (; number.digits && number.digits % 10 == 0; number.digits /= 10)
+        number.exponent++;
+    if (!number.digits || number.exponent >= 0)
         return true;
-    bool is_first = is_first_style(state, number);
-    state->spellings[!is_first] = quote_item(head, extra);
+    bool is_padded = number.exponent != exponent;
+    bool is_plain = !(head.style & (NUMBER_EXPONENT_DIGITS | NUMBER_NO_UNITS));
+    if (is_plain && !is_padded)
+        number.style = 0;
+    int digits = count_decimal_digits((uint64_t)llabs(head.number));
+    magnitude *forms = &state->magnitudes[(unsigned)(digits + exponent) % MAGNITUDES];
+    if (state->pass == FIND_MIXED_FORMS) {
+        if (is_plain && is_padded && !state->padded.text[0])
+            state->padded = quote_number(head, text);
+        add_form(state, forms, head.style, digits - (int)(head.style & NUMBER_PLACES), is_padded);
+        return true;
+    }
+    if (state->pass != QUOTE_SPELLINGS)
+        return !forms->is_mixed || check_table(state, &number);
+    bool is_first = !state->spellings[0].text[0];
+    if (!is_same_number(&number, &state->twice) ||
+        (!is_first && number.style == state->twice.style))
+        return true;
+    state->twice = number;
+    state->spellings[!is_first] = quote_number(head, text);
     return is_first;
+}
+
+static bool visit_text(comparison *state, tcb_string text)
+{
+    char ungrouped[UNGROUPED_SIZE];
+    scanned_number number;
+    if (!scan_number_with(text, state->marks, ungrouped, &number))
+        return true;
+    /* A double holds 17 digits, so a mantissa of 19 ends in two zeros. */
+    bool is_long = number.mantissa > INT64_MAX;
+    int64_t digits = (int64_t)(is_long ? number.mantissa / 10 : number.mantissa);
+    item head = {ITEM_NUMBER, 0, number.sign == '-' ? -digits : digits};
+    style_of_number(&number, &head.style);
+    return !digits || visit_number(state, head, (int)number.exponent + is_long, text);
+}
+
+static bool visit_item(comparison *state, item head, const uint8_t *extra)
+{
+    const tcb_string no_text = {"", 0};
+    if (head.kind == ITEM_TEXT)
+        return visit_text(state, (tcb_string){(const char *)extra, (size_t)head.number});
+    if (head.kind != ITEM_VECTOR)
+        return head.kind != ITEM_NUMBER ||
+               visit_number(state, head, exponent_in(head.style), no_text);
+    item_vector vector = open_vector(head, extra);
+    for (size_t i = 0; i < vector.count; i++) {
+        head = vector_item(&vector, i);
+        if (!visit_number(state, head, exponent_in(head.style), no_text))
+            return false;
+    }
+    return true;
 }
 
 static tcb_status visit_piece(void *context, const uint8_t *at, const uint8_t *end,
@@ -179,9 +201,7 @@ static tcb_status visit_piece(void *context, const uint8_t *at, const uint8_t *e
     (void)error;
     while (at < end) {
         item head = take_item(&at);
-        fraction number;
-        if (read_fraction(context, head, at, &number) &&
-            !visit_fraction(context, &number, head, at))
+        if (!visit_item(context, head, at))
             return STOP;
         at += item_extra_size(head);
     }
@@ -197,7 +217,6 @@ typedef struct column_check {
 static tcb_status run_pass(column_check *check, pass which, tcb_error *error)
 {
     check->state.pass = which;
-    check->state.has_style = false;
     return store_walk(&check->table->store, &check->column->pieces, visit_piece, &check->state,
                       error);
 }
@@ -207,8 +226,10 @@ static tcb_status check_column(void *context, size_t index, uint32_t thread, tcb
     (void)thread;
     column_check *check = (column_check *)context + index;
     comparison *state = &check->state;
-    tcb_status status = run_pass(check, FIND_TWO_STYLES, error);
-    if (status != STOP)
+    magnitude magnitudes[MAGNITUDES] = {0};
+    state->magnitudes = magnitudes;
+    tcb_status status = run_pass(check, FIND_MIXED_FORMS, error);
+    if (status != TCB_OK || !state->has_mixed_forms)
         return status;
     for (state->partitions = 1; state->partition < state->partitions;) {
         status = run_pass(check, ADD_UNUSUAL, error);
@@ -228,11 +249,9 @@ static tcb_status check_column(void *context, size_t index, uint32_t thread, tcb
 
 static bool needs_check(const staged_column *column)
 {
-    uint64_t places = column->spellings & ~(SPELT_PADDED | SPELT_OTHERWISE);
     return column->origin == COLUMN_INFERRED && column->field.type.element == TCB_DOUBLE &&
            !column->field.type.array &&
-           (column->spellings & SPELT_OTHERWISE ||
-            (column->spellings & SPELT_PADDED && places & (places - 1)));
+           (column->spellings & SPELT_OTHERWISE || is_padded_unevenly(column->spellings));
 }
 
 static void apply_check(const column_check *check)
@@ -245,7 +264,7 @@ static void apply_check(const column_check *check)
             "note: column %s holds strings because %s and %s would become one number; if they are "
             "one, declare it as double with --type",
             column_label(check->column).text, state->spellings[0].text, state->spellings[1].text);
-    } else if (state->padded.text[0]) {
+    } else if (state->padded.text[0] && is_padded_unevenly(check->column->spellings)) {
         say(options,
             "note: column %s holds numbers, so %s loses its last zero; if these are versions or "
             "codes, declare it as string with --type",

@@ -1,10 +1,11 @@
 #include "import/store.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/files.h"
+
 /* Slabs start small, for small inputs. Spilled pieces are joined into extents, read one by one. */
-enum { FIRST_SLAB_SIZE = 1 << 16, LARGEST_SLAB_SIZE = 1 << 22, EXTENT_SIZE = 1 << 18 };
+enum { FIRST_SLAB_SIZE = 1 << 16, LARGEST_SLAB_SIZE = 1 << 24, EXTENT_SIZE = 1 << 18 };
 
 typedef struct slab {
     struct slab *next;
@@ -33,9 +34,12 @@ static void next_slab(item_store *store, size_t room)
         free(small);
     }
     if (!*link || (*link)->size < room) {
-        size_t size = (size_t)TCB_MIN(TCB_MAX(store->held, FIRST_SLAB_SIZE), LARGEST_SLAB_SIZE);
+        size_t size = (size_t)TCB_MIN(FIRST_SLAB_SIZE + 8 * store->held, LARGEST_SLAB_SIZE);
+        if (store->limit)
+            size = (size_t)TCB_MIN(size, store->limit / 4);
         size = TCB_MAX(size, room);
         slab *added = reallocate(NULL, 1, sizeof *added + size + ITEM_ROOM);
+        prefer_huge_pages(added, size);
         *added = (slab){*link, size};
         *link = added;
     }

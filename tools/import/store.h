@@ -11,6 +11,7 @@ typedef struct item_store {
     struct slab *slabs, *current; /* the memory that pieces are cut from */
     size_t used;                  /* of the current slab */
     uint64_t held;                /* bytes of pieces in memory */
+    uint64_t limit;               /* for those, which the caller keeps by spilling; 0 for none */
     bool has_file;
     tcb_file file;
     uint64_t file_size;

@@ -120,6 +120,8 @@ staged_table *table_create(const import_options *options)
     staged_table *table = allocate(1, sizeof *table);
     table->options = options;
     table->line = 1;
+    /* The other half is for the threads' chunks, and for comparing spellings. */
+    table->store.limit = options->memory_limit / 2;
     table->schema_count = options->schema ? tcb_schema_count(options->schema) : 0;
     return table;
 }

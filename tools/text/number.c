@@ -1,6 +1,5 @@
 #include "text/number.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -66,6 +65,7 @@ bool scan_number(tcb_string text, scanned_number *number)
     number->fraction = take_mantissa_digits(&text, number);
     if (number->whole.size + number->fraction.size == 0)
         return false;
+    number->exponent_text = text;
     number->has_exponent = text.size > 0;
     if (number->has_exponent && (lower_case(text.data[0]) != 'e' ||
                                  !scan_exponent(text_after(text, 1), &number->written_exponent)))
@@ -199,18 +199,12 @@ static inline bool round_by_product(uint64_t mantissa, int64_t exponent, roundin
     uint64_t bits = ((uint64_t)field << 52) + (product >> dropped) + (rest > half);
     memcpy(&result->value, &bits, sizeof bits);
     result->product = product;
-    result->miss = 2 + (rest > half ? 2 * half - rest : rest);
+    result->miss = 2 + TCB_MIN(rest, 2 * half - rest);
     return true;
 }
 
-double scaled_to_double(uint64_t mantissa, int64_t exponent)
+double scaled_to_double_by_product(uint64_t mantissa, int64_t exponent)
 {
-    static const double exact_powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                          1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    /* A quotient of two exact doubles is rounded once, unless the target computes in more bits. */
-    if (FLT_EVAL_METHOD == 0 && (uint64_t)-exponent < COUNT_OF(exact_powers) &&
-        mantissa < TEN_TO(15))
-        return (double)(int64_t)mantissa / exact_powers[-exponent];
     rounding quick;
     if (round_by_product(mantissa, exponent, &quick))
         return quick.value;
@@ -275,18 +269,22 @@ static bool prints_as(double value, const trimmed_number *trimmed)
     return spells(text, text + snprintf(text, sizeof text, "%.*e", digits - 1, value), trimmed);
 }
 
-bool double_holds_scaled(uint64_t mantissa, int64_t exponent)
+/* Whether the nearest double is surely off by less than half of the last digit. */
+static inline bool is_nearer_than_a_digit(uint64_t mantissa, int64_t exponent)
 {
-    /* Fifteen digits always survive, away from the ends of the range. */
-    if (mantissa == 0 || (mantissa < TEN_TO(15) && llabs(exponent) < 290))
+    rounding quick;
+    return mantissa < TEN_TO(17) && round_by_product(mantissa, exponent, &quick) &&
+           (mantissa / 1024 + 1) * quick.miss < quick.product / 2048;
+}
+
+bool double_holds_many_digits(uint64_t mantissa, int64_t exponent)
+{
+    if (mantissa == 0 || is_nearer_than_a_digit(mantissa, exponent))
         return true;
     trimmed_number trimmed = without_trailing_zeros(mantissa, exponent);
     if (trimmed.mantissa >= TEN_TO(17))
         return false;
-    /* So do more, if the double is off by less than half of the last. */
-    rounding quick;
-    if (round_by_product(trimmed.mantissa, trimmed.exponent, &quick) &&
-        (trimmed.mantissa / 1024 + 1) * quick.miss < quick.product / 2048)
+    if (is_nearer_than_a_digit(trimmed.mantissa, trimmed.exponent))
         return true;
     return prints_as(scaled_to_double(trimmed.mantissa, trimmed.exponent), &trimmed);
 }
