@@ -14,6 +14,7 @@
 #include "tcbmap/column.h"
 #include "tcbmap/constraints.h"
 #include "tcbmap/cursor.h"
+#include "tcbmap/dataset.h"
 #include "tcbmap/filter.h"
 #include "tcbmap/keys.h"
 #include "tcbmap/presence.h"

@@ -1,4 +1,4 @@
-/* Serving a table or a catalog while its files are replaced.
+/* Serving a table, a dataset or a catalog while its files are replaced.
  *
  *     tcb_snapshot *snapshot = tcb_snapshot_take(reloader);      in any number of threads
  *     ... read tcb_snapshot_table(snapshot) ...
@@ -15,6 +15,7 @@
 #define TCBMAP_RELOAD_H
 
 #include "catalog.h"
+#include "dataset.h"
 
 TCB_BEGIN_DECLS
 
@@ -51,6 +52,10 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_reloader_open_table(const char *path,
                                                           const tcb_reload_options *options,
                                                           tcb_reloader **reloader,
                                                           tcb_error *error);
+TCB_API TCB_MUST_CHECK tcb_status tcb_reloader_open_dataset(const char *path,
+                                                            const tcb_reload_options *options,
+                                                            tcb_reloader **reloader,
+                                                            tcb_error *error);
 TCB_API TCB_MUST_CHECK tcb_status tcb_reloader_open_catalog(const char *path,
                                                             const tcb_reload_options *options,
                                                             tcb_reloader **reloader,
@@ -75,8 +80,9 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_reload(tcb_reloader *reloader, bool *swapp
 TCB_API tcb_snapshot *tcb_snapshot_take(tcb_reloader *reloader);
 TCB_API void tcb_snapshot_release(tcb_snapshot *snapshot);
 
-/* Each is NULL for the other kind of reloader. */
+/* Each is NULL for the other kinds of reloader. */
 TCB_API const tcb_table *tcb_snapshot_table(const tcb_snapshot *snapshot);
+TCB_API const tcb_dataset *tcb_snapshot_dataset(const tcb_snapshot *snapshot);
 TCB_API const tcb_catalog *tcb_snapshot_catalog(const tcb_snapshot *snapshot);
 
 /* 1 at first, and one more after each swap. */

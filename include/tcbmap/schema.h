@@ -30,6 +30,12 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_schema_create(const tcb_field *fields, siz
                                                     const tcb_allocator *allocator,
                                                     tcb_schema **schema, tcb_error *error);
 
+/* As tcb_schema_parse(), but the text may also hold the schemas of many tables, each below a line
+ * such as [Item]. Then this parses that of `table`, or gives TCB_ABSENT if there is none. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_schema_parse_for(const char *table, const char *text,
+                                                       size_t size, const tcb_allocator *allocator,
+                                                       tcb_schema **schema, tcb_error *error);
+
 /* Freeing NULL does nothing. */
 TCB_API void tcb_schema_free(tcb_schema *schema);
 

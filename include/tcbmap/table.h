@@ -99,6 +99,9 @@ typedef struct tcb_table_info {
 
 TCB_API tcb_table_info tcb_table_describe(const tcb_table *table);
 
+/* Pays the one-time costs of every column, and of every key that is stored or declared. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_table_warm(const tcb_table *table, tcb_error *error);
+
 /* Checks every byte: checksums, extensions and all columns, of which an unknown one fails.
  * Runs are checked without being expanded. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_verify(const tcb_table *table, tcb_error *error);

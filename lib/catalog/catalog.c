@@ -3,87 +3,8 @@
 
 #include <stdlib.h>
 
-#include "catalog/listing.h"
-#include "catalog/pack.h"
-#include "table/open.h"
-#include "table/options.h"
-
-typedef struct catalog_entry {
-    const char *name;
-    tcb_table *_Atomic table; /* once used */
-    tcb_lock opening;
-} catalog_entry;
-
-struct tcb_catalog {
-    tcb_heap heap;
-    tcb_options_copy kept;
-    /* Entry i is table i of whichever of these two is in use. */
-    tcb_listing folder;
-    tcb_pack pack;
-    catalog_entry *entries;
-    size_t count;
-};
-
-static tcb_status make_entries(tcb_catalog *catalog, tcb_error *error)
-{
-    bool packed = catalog->pack.container;
-    catalog->count = packed ? catalog->pack.count : catalog->folder.count;
-    TCB_TRY(tcb_allocate(&catalog->heap, catalog->count * sizeof *catalog->entries,
-                         &catalog->entries, error));
-    const char *name = (const char *)catalog->pack.names.data;
-    for (size_t i = 0; i < catalog->count; i++) {
-        catalog->entries[i] =
-            (catalog_entry){.name = packed ? name : catalog->folder.tables[i].name};
-        if (packed)
-            name += strlen(name) + 1;
-    }
-    return TCB_OK;
-}
-
-static tcb_status fill_catalog(tcb_catalog *catalog, const char *path, const tcb_options *options,
-                               tcb_error *error)
-{
-    TCB_TRY(tcb_options_keep(&catalog->kept, options, error));
-    tcb_path_kind kind;
-    tcb_file_identity identity;
-    TCB_TRY(tcb_os_identify(path, &kind, &identity, error));
-    if (kind == TCB_PATH_FOLDER)
-        TCB_TRY(tcb_list_folder(&catalog->folder, path, error));
-    else
-        TCB_TRY(tcb_pack_open(&catalog->pack, path, &catalog->kept.options, error));
-    return make_entries(catalog, error);
-}
-
-tcb_status tcb_catalog_open(const char *path, const tcb_options *options, tcb_catalog **catalog,
-                            tcb_error *error)
-{
-    *catalog = NULL;
-    tcb_heap heap;
-    tcb_heap_init(&heap, options ? options->allocator : NULL, TCB_NO_LIMIT);
-    tcb_catalog *made;
-    TCB_TRY(tcb_allocate(&heap, sizeof *made, &made, error));
-    *made = (tcb_catalog){
-        .heap = heap, .folder.text.heap = &made->heap, .pack.names.heap = &made->heap};
-    tcb_status status = fill_catalog(made, path, options, error);
-    if (status < 0)
-        tcb_catalog_close(made);
-    else
-        *catalog = made;
-    return status;
-}
-
-void tcb_catalog_close(tcb_catalog *catalog)
-{
-    if (!catalog)
-        return;
-    for (size_t i = 0; catalog->entries && i < catalog->count; i++)
-        tcb_close(catalog->entries[i].table);
-    tcb_release(&catalog->heap, catalog->entries, catalog->count * sizeof *catalog->entries);
-    tcb_pack_close(&catalog->pack);
-    tcb_listing_release(&catalog->folder);
-    tcb_options_release(&catalog->kept);
-    tcb_release(&catalog->heap, catalog, sizeof *catalog);
-}
+#include "table/load.h"
+#include "tcbmap/schema.h"
 
 size_t tcb_catalog_count(const tcb_catalog *catalog)
 {
@@ -95,65 +16,91 @@ const char *tcb_catalog_name(const tcb_catalog *catalog, size_t index)
     return index < catalog->count ? catalog->entries[index].name : NULL;
 }
 
+static const char *file_of_entry(const tcb_catalog_entry *entry)
+{
+    return entry->home->pack.container ? NULL : entry->home->folder.tables[entry->index].file;
+}
+
 const char *tcb_catalog_file(const tcb_catalog *catalog, size_t index)
 {
-    return index < catalog->folder.count ? catalog->folder.tables[index].file : NULL;
+    return index < catalog->count ? file_of_entry(&catalog->entries[index]) : NULL;
 }
 
-static tcb_status open_listed(const tcb_listed *listed, const tcb_options *options,
-                              tcb_table **table, tcb_error *error)
+tcb_status tcb_entry_blame(const tcb_catalog_entry *entry, tcb_status status, tcb_error *error)
 {
-    TCB_TRY(tcb_listed_check_name(listed, error));
-    tcb_table *opened;
-    tcb_status status = tcb_open(listed->path, options, &opened, error);
-    status = tcb_listed_check_opened(listed, status, opened ? &opened->source : NULL, error);
     if (status < 0)
-        tcb_close(opened);
-    else
-        *table = opened;
+        tcb_error_prefix(error, "%s", file_of_entry(entry) ? file_of_entry(entry) : entry->name);
     return status;
 }
 
-static tcb_status blame_entry(const tcb_catalog *catalog, size_t index, tcb_status status,
-                              tcb_error *error)
+static tcb_status open_entry_bytes(const tcb_catalog_entry *entry, const tcb_options *options,
+                                   tcb_table **table, tcb_error *error)
 {
-    if (status < 0) {
-        const char *file = tcb_catalog_file(catalog, index);
-        tcb_error_prefix(error, "%s", file ? file : catalog->entries[index].name);
+    if (entry->home->pack.container)
+        return tcb_pack_open_member(&entry->home->pack, entry->index, options, table, error);
+    /* The file of a loaded table may be gone by now, but its bytes are still here. */
+    const tcb_table *loaded = entry->table;
+    if (loaded) {
+        const tcb_location within = {.kind = TCB_AT_MEMORY,
+                                     .bytes = loaded->source.data,
+                                     .size = loaded->source.size,
+                                     .parent = loaded};
+        return tcb_open_at(&within, options, 0, table, error);
     }
+    const tcb_listed *listed = &entry->home->folder.tables[entry->index];
+    TCB_TRY(tcb_listed_check_name(listed, error));
+    tcb_status status = tcb_open(listed->path, options, table, error);
+    return tcb_listed_check_opened(listed, status, *table ? &(*table)->source : NULL, error);
+}
+
+static tcb_status apply_entry_schema(const tcb_catalog_entry *entry, tcb_table *table,
+                                     tcb_error *error)
+{
+    const tcb_schema *schema;
+    tcb_schema *parsed;
+    TCB_TRY(tcb_entry_schema(entry, !table->extended, &schema, &parsed, error));
+    tcb_status status = schema ? tcb_load_schema(table, schema, error) : TCB_OK;
+    tcb_schema_free(parsed);
     return status;
 }
 
-/* Puts a new table into `*table`, which is NULL to begin with. */
-static tcb_status open_entry(const tcb_catalog *catalog, size_t index, const tcb_schema *schema,
+/* Opens a new table, with `schema` unless that is NULL. On failure `*table` is NULL. */
+static tcb_status open_entry(const tcb_catalog_entry *entry, const tcb_schema *schema,
                              tcb_table **table, tcb_error *error)
 {
-    tcb_options options = catalog->kept.options;
-    options.schema = schema ? schema : options.schema;
-    if (catalog->pack.container)
-        return tcb_pack_open_member(&catalog->pack, index, &options, table, error);
-    const tcb_table *loaded = catalog->entries[index].table;
-    if (!loaded)
-        return open_listed(&catalog->folder.tables[index], &options, table, error);
-    /* The file may be gone by now, but its bytes are still here. */
-    const tcb_location within = {.kind = TCB_AT_MEMORY,
-                                 .bytes = loaded->source.data,
-                                 .size = loaded->source.size,
-                                 .parent = loaded};
-    return tcb_open_at(&within, &options, 0, table, error);
+    entry = tcb_home_entry(entry);
+    tcb_options options = entry->home->kept.options;
+    options.schema = schema;
+    *table = NULL;
+    tcb_status status = open_entry_bytes(entry, &options, table, error);
+    if (status == TCB_OK && !schema)
+        status = apply_entry_schema(entry, *table, error);
+    if (status < 0) {
+        tcb_close(*table);
+        *table = NULL;
+    }
+    return tcb_entry_blame(entry, status, error);
 }
 
-static TCB_NOINLINE tcb_status load_entry(const tcb_catalog *catalog, size_t index,
-                                          const tcb_table **table, tcb_error *error)
+static TCB_NOINLINE tcb_status load_entry(tcb_catalog_entry *entry, const tcb_table **table,
+                                          tcb_error *error)
 {
-    catalog_entry *entry = &catalog->entries[index];
-    tcb_lock_acquire(&entry->opening);
-    tcb_table *loaded = entry->table;
-    tcb_status status = loaded ? TCB_OK : open_entry(catalog, index, NULL, &loaded, error);
+    tcb_catalog_entry *home = tcb_home_entry(entry);
+    tcb_lock_acquire(&home->opening);
+    tcb_table *loaded = home->table;
+    tcb_status status = loaded ? TCB_OK : open_entry(home, NULL, &loaded, error);
+    atomic_store_explicit(&home->table, loaded, memory_order_release);
     atomic_store_explicit(&entry->table, loaded, memory_order_release);
-    tcb_lock_release(&entry->opening);
+    tcb_lock_release(&home->opening);
     *table = loaded;
-    return blame_entry(catalog, index, status, error);
+    return status;
+}
+
+static tcb_status table_of_entry(tcb_catalog_entry *entry, const tcb_table **table,
+                                 tcb_error *error)
+{
+    *table = atomic_load_explicit(&entry->table, memory_order_acquire);
+    return TCB_LIKELY(*table) ? TCB_OK : load_entry(entry, table, error);
 }
 
 tcb_status tcb_catalog_table_at(const tcb_catalog *catalog, size_t index, const tcb_table **table,
@@ -163,51 +110,86 @@ tcb_status tcb_catalog_table_at(const tcb_catalog *catalog, size_t index, const 
     if (index >= catalog->count)
         return TCB_FAIL(error, TCB_ERR_RANGE, "table %zu is past the catalog's %zu tables", index,
                         catalog->count);
-    *table = atomic_load_explicit(&catalog->entries[index].table, memory_order_acquire);
-    return TCB_LIKELY(*table) ? TCB_OK : load_entry(catalog, index, table, error);
+    return table_of_entry(&catalog->entries[index], table, error);
 }
 
 static int compare_name_to_entry(const void *name, const void *entry)
 {
-    return strcmp(name, ((const catalog_entry *)entry)->name);
+    return strcmp(name, ((const tcb_catalog_entry *)entry)->name);
 }
 
-static tcb_status find_entry(const tcb_catalog *catalog, const char *name, size_t *index,
-                             tcb_error *error)
+tcb_catalog_entry *tcb_catalog_find(const tcb_catalog *catalog, const char *name)
 {
-    const catalog_entry *entry =
-        bsearch(name, catalog->entries, catalog->count, sizeof *entry, compare_name_to_entry);
-    if (!entry)
-        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "there is no table named \"%s\"%s", name,
-                        strchr(name, '.') ? "; a table's name has no extension" : "");
-    *index = (size_t)(entry - catalog->entries);
-    return TCB_OK;
+    return bsearch(name, catalog->entries, catalog->count, sizeof *catalog->entries,
+                   compare_name_to_entry);
+}
+
+static tcb_status fail_no_table(const char *name, tcb_error *error)
+{
+    return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "there is no table named \"%s\"%s", name,
+                    strchr(name, '.') ? "; a table's name has no extension" : "");
 }
 
 tcb_status tcb_catalog_table(const tcb_catalog *catalog, const char *name, const tcb_table **table,
                              tcb_error *error)
 {
     *table = NULL;
-    size_t index = 0;
-    TCB_TRY(find_entry(catalog, name, &index, error));
-    return tcb_catalog_table_at(catalog, index, table, error);
+    tcb_catalog_entry *entry = tcb_catalog_find(catalog, name);
+    return entry ? table_of_entry(entry, table, error) : fail_no_table(name, error);
 }
 
 tcb_status tcb_catalog_open_table(const tcb_catalog *catalog, const char *name,
                                   const tcb_schema *schema, tcb_table **table, tcb_error *error)
 {
     *table = NULL;
-    size_t index = 0;
-    TCB_TRY(find_entry(catalog, name, &index, error));
-    return blame_entry(catalog, index, open_entry(catalog, index, schema, table, error), error);
+    const tcb_catalog_entry *entry = tcb_catalog_find(catalog, name);
+    return entry ? open_entry(entry, schema, table, error) : fail_no_table(name, error);
+}
+
+tcb_status tcb_catalog_set_schema(tcb_catalog *catalog, const char *name, const tcb_schema *schema,
+                                  tcb_error *error)
+{
+    tcb_catalog_entry *entry = tcb_catalog_find(catalog, name);
+    if (!entry)
+        return fail_no_table(name, error);
+    entry = tcb_home_entry(entry);
+    if (entry->table)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the table \"%s\" is in use already", name);
+    tcb_schema *copy;
+    TCB_TRY(tcb_schema_copy(schema, &entry->home->heap.allocator, &copy, error));
+    tcb_schema_free(entry->schema);
+    entry->schema = copy;
+    return TCB_OK;
 }
 
 tcb_status tcb_catalog_load(const tcb_catalog *catalog, tcb_error *error)
 {
     const tcb_table *table;
     for (size_t i = 0; i < catalog->count; i++)
-        TCB_TRY(tcb_catalog_table_at(catalog, i, &table, error));
+        TCB_TRY(table_of_entry(&catalog->entries[i], &table, error));
     return TCB_OK;
+}
+
+/* Opening all first keeps the time short in which a file can be replaced unopened. */
+static tcb_status load_and_visit(const tcb_catalog *catalog,
+                                 tcb_status (*visit)(const tcb_table *, tcb_error *),
+                                 tcb_error *error)
+{
+    TCB_TRY(tcb_catalog_load(catalog, error));
+    for (const tcb_catalog_entry *at = catalog->entries; at < catalog->entries + catalog->count;
+         at++)
+        TCB_TRY(tcb_entry_blame(at, visit(at->table, error), error));
+    return TCB_OK;
+}
+
+tcb_status tcb_catalog_warm(const tcb_catalog *catalog, tcb_error *error)
+{
+    return load_and_visit(catalog, tcb_table_warm, error);
+}
+
+tcb_status tcb_catalog_verify_known(const tcb_catalog *catalog, tcb_error *error)
+{
+    return load_and_visit(catalog, tcb_verify_known, error);
 }
 
 bool tcb_catalog_is_stale(const tcb_catalog *catalog)
@@ -220,25 +202,20 @@ bool tcb_catalog_is_stale(const tcb_catalog *catalog)
     return false;
 }
 
-tcb_status tcb_catalog_verify_known(const tcb_catalog *catalog, tcb_error *error)
-{
-    /* Opening all first keeps the time short in which a file can go stale. */
-    TCB_TRY(tcb_catalog_load(catalog, error));
-    for (size_t i = 0; i < catalog->count; i++)
-        TCB_TRY(blame_entry(catalog, i, tcb_verify_known(catalog->entries[i].table, error), error));
-    return TCB_OK;
-}
-
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the program has stacked overlays */
 tcb_status tcb_catalog_verify(const tcb_catalog *catalog, tcb_error *error)
 {
+    if (catalog->layers[0]) {
+        TCB_TRY(tcb_catalog_verify(catalog->layers[0], error));
+        return tcb_catalog_verify(catalog->layers[1], error);
+    }
     /* One table at a time, so that the memory needed is that of the largest. */
     for (size_t i = 0; i < catalog->count; i++) {
-        tcb_table *table = NULL;
-        tcb_status status = open_entry(catalog, i, NULL, &table, error);
-        if (status == TCB_OK)
-            status = tcb_verify(table, error);
+        tcb_table *table;
+        TCB_TRY(open_entry(&catalog->entries[i], NULL, &table, error));
+        tcb_status status = tcb_verify(table, error);
         tcb_close(table);
-        TCB_TRY(blame_entry(catalog, i, status, error));
+        TCB_TRY(tcb_entry_blame(&catalog->entries[i], status, error));
     }
     /* This comes last because it cannot say which table is damaged. */
     return catalog->pack.container ? tcb_verify(catalog->pack.container, error) : TCB_OK;

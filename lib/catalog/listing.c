@@ -50,14 +50,18 @@ typedef struct folder_walk {
     const char *prefix; /* the folder's absolute path and a slash; not terminated */
     size_t prefix_size;
     size_t candidates;
+    bool has_schemas;
 } folder_walk;
 
 static tcb_status note_candidate(void *context, const char *file, tcb_error *error)
 {
     folder_walk *walk = context;
     size_t length = table_name_length(file);
-    if (!length)
+    if (!length) {
+        static const char *const schema_endings[] = {TCB_SCHEMA_ENDING, NULL};
+        walk->has_schemas |= ending_length(file, schema_endings) != 0;
         return TCB_OK;
+    }
     walk->candidates++;
     TCB_TRY(tcb_buffer_append(walk->text, file, length, error));
     TCB_TRY(tcb_buffer_append(walk->text, "", 1, error));
@@ -147,8 +151,9 @@ static tcb_status list_under(tcb_listing *listing, const char *folder, tcb_buffe
 {
     TCB_TRY(tcb_os_absolute_path(folder, prefix, error));
     prefix->data[prefix->size - 1] = '/';
-    folder_walk walk = {&listing->text, (const char *)prefix->data, prefix->size, 0};
+    folder_walk walk = {&listing->text, (const char *)prefix->data, prefix->size, 0, false};
     TCB_TRY(tcb_os_list_folder(folder, note_candidate, &walk, error));
+    listing->has_schemas = walk.has_schemas;
     TCB_TRY(reserve_listing(listing, walk.candidates, error));
 
     const char *name = (const char *)listing->text.data;

@@ -4,6 +4,8 @@
 
 #include "os/path.h"
 
+#define TCB_SCHEMA_ENDING ".schema"
+
 typedef struct tcb_listed {
     const char *name;
     const char *path;
@@ -22,7 +24,8 @@ typedef struct tcb_listing {
     tcb_listed *tables; /* in strcmp order of their names, which are distinct */
     size_t count;
     size_t capacity;
-    tcb_buffer text; /* each candidate's name and path, terminated */
+    bool has_schemas; /* some file has a schema's ending */
+    tcb_buffer text;  /* each candidate's name and path, terminated */
 } tcb_listing;
 
 /* By the rules in <tcbmap/catalog.h>. */

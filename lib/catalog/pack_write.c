@@ -1,6 +1,10 @@
-/* Writing a folder's tables as one pack. */
-#include "catalog/listing.h"
-#include "tcbmap/catalog.h"
+/* Writing packs. */
+#include <stdlib.h>
+
+#include "catalog/catalog.h"
+#include "schema/sections.h"
+#include "tcbmap/pack.h"
+#include "tcbmap/schema.h"
 #include "writer/assemble.h"
 
 /* Each member may be preceded by padding, without which its aligned columns would not be. */
@@ -9,124 +13,248 @@ _Static_assert(TCB_MAX_PACKED_TABLES <= TCB_TAG_LAST_PADDING - TCB_TAG_FIRST_PAD
                "every member needs its tags");
 
 typedef struct packer {
+    tcb_writer_options options;
     tcb_heap heap;
     tcb_arena arena;
-    tcb_listing folder;
-    tcb_file_identity output; /* of the file that the pack will replace */
     tcb_buffer directory;
-    tcb_source *members;
+    tcb_buffer schemas;
+    tcb_bytes *members;
     size_t count;
+    tcb_source *files; /* one for each table of a catalog, all zero if unused */
+    size_t file_count;
 } packer;
 
-/* TCB_OK for a table that belongs in a pack, and TCB_ABSENT for a pack. */
-static tcb_status judge_member(const tcb_source *source, tcb_error *error)
+static void start_packer(packer *pack, const tcb_writer_options *options)
 {
-    tcb_input in = {.data = source->data, .size = source->size};
+    *pack = (packer){
+        .arena.heap = &pack->heap, .directory.heap = &pack->heap, .schemas.heap = &pack->heap};
+    if (options)
+        pack->options = *options;
+    /* These are for tables. A pack is always version 106, with checksums. */
+    pack->options.version = 0;
+    pack->options.bare = pack->options.append = false;
+    tcb_heap_init(&pack->heap, pack->options.allocator, TCB_NO_LIMIT);
+}
+
+static tcb_status end_packer(packer *pack, tcb_status status)
+{
+    for (size_t i = 0; i < pack->file_count; i++)
+        tcb_source_close(&pack->files[i], &pack->heap);
+    tcb_buffer_release(&pack->directory);
+    tcb_buffer_release(&pack->schemas);
+    tcb_arena_release(&pack->arena);
+    return status;
+}
+
+typedef struct member_facts {
+    bool has_mac;
+    bool extended; /* these two are false if it is encrypted */
+    bool is_pack;
+} member_facts;
+
+static tcb_status study_member(tcb_bytes bytes, member_facts *facts, tcb_error *error)
+{
+    tcb_input in = {.data = bytes.data, .size = bytes.size};
     tcb_header header;
     TCB_TRY(tcb_header_read_clear(&in, true, &header, error));
+    *facts = (member_facts){.has_mac = header.has_mac};
     if (!header.encrypted)
         TCB_TRY(tcb_header_read_rest(&in, &header, error));
     for (uint32_t i = 0; i < header.descriptors; i++) {
         tcb_descriptor descriptor;
         TCB_TRY(tcb_descriptor_read(&in, header.version, &descriptor, error));
-        if (descriptor.tag == TCB_TAG_PACK_DIRECTORY && tcb_is_extension(&descriptor))
-            return TCB_ABSENT;
+        int32_t tag = tcb_is_extension(&descriptor) ? descriptor.tag : 0;
+        if (tag == TCB_TAG_PARTS)
+            return TCB_FAIL(error, TCB_ERR_TYPE, "a table in parts cannot be packed");
+        facts->extended |= tag == TCB_TAG_ROOT;
+        facts->is_pack |= tag == TCB_TAG_PACK_DIRECTORY;
     }
-    if (source->size > TCB_MAX_ROWS)
+    if (bytes.size > TCB_MAX_ROWS && !facts->is_pack)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "a packed table has a limit of %d bytes",
                         TCB_MAX_ROWS);
     return TCB_OK;
 }
 
-static tcb_status admit_member(packer *pack, const tcb_listed *table, const tcb_source *source,
-                               tcb_error *error)
+/* Members come in order of name. `guard` is that of their bytes. */
+static tcb_status add_member(packer *pack, const tcb_pack_member *member, bool has_mac,
+                             const tcb_guard *guard, tcb_error *error)
 {
-    TCB_TRY(tcb_listed_check_opened(table, TCB_OK, source, error));
-    tcb_status status = judge_member(source, error);
-    if (status != TCB_OK)
-        return status;
-    if (source->identity.device == pack->output.device &&
-        source->identity.inode == pack->output.inode)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
-                        "the pack would replace this table; give it another name");
     if (pack->count == TCB_MAX_PACKED_TABLES)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "a pack has a limit of %d tables",
                         TCB_MAX_PACKED_TABLES);
-    return tcb_buffer_append(&pack->directory, table->name, strlen(table->name) + 1, error);
-}
-
-static tcb_status add_member(packer *pack, const tcb_listed *table, tcb_error *error)
-{
-    TCB_TRY(tcb_listed_check_name(table, error));
-    tcb_source *source = &pack->members[pack->count];
-    tcb_status status =
-        tcb_source_open(source, table->path, TCB_MODE_AUTO, NULL, &pack->heap, error);
-    if (status < 0)
-        return tcb_listed_check_opened(table, status, NULL, error);
-    status = admit_member(pack, table, source, error);
-    if (status == TCB_OK)
-        pack->count++;
-    else
-        tcb_source_close(source, &pack->heap);
-    return status;
-}
-
-static tcb_status gather_members(packer *pack, const char *folder, tcb_error *error)
-{
-    TCB_TRY(tcb_list_folder(&pack->folder, folder, error));
-    TCB_TRY(tcb_arena_allocate(&pack->arena, tcb_size_mul(pack->folder.count, sizeof(tcb_source)),
-                               &pack->members, error));
-    for (size_t i = 0; i < pack->folder.count; i++) {
-        tcb_status status = add_member(pack, &pack->folder.tables[i], error);
-        if (status < 0) {
-            tcb_error_prefix(error, "%s", pack->folder.tables[i].file);
-            return status;
-        }
+    tcb_bytes *bytes = &pack->members[pack->count++];
+    *bytes = (tcb_bytes){member->bytes, member->size};
+    /* A table that kept its own MAC could be lifted out of a signed pack into a forged one. */
+    bool loses_mac = has_mac && pack->options.mac_key;
+    if (loses_mac || !tcb_guard_will_last(guard)) {
+        uint8_t *copy;
+        TCB_TRY(tcb_arena_allocate(&pack->arena, bytes->size, &copy, error));
+        bytes->data = memcpy(copy, bytes->data, bytes->size);
+        if (loses_mac)
+            memset(copy + TCB_MAC_AT, 0, TCB_MAC_SIZE);
+        TCB_TRY(tcb_guard_check(guard, TCB_OK, error));
     }
-    return pack->count ? TCB_OK : TCB_FAIL(error, TCB_ERR_NOT_FOUND, "the folder has no tables");
+    if (member->schema)
+        TCB_TRY(tcb_schema_section_write(&pack->schemas, member->name, member->schema, error));
+    return tcb_buffer_append(&pack->directory, member->name, strlen(member->name) + 1, error);
 }
 
 static tcb_status write_pack(packer *pack, const char *path, tcb_error *error)
 {
-    tcb_output_block *parts;
-    TCB_TRY(tcb_arena_allocate(&pack->arena, (1 + pack->count) * sizeof *parts, &parts, error));
-    parts[0] =
+    if (pack->directory.size > TCB_MAX_ROWS || pack->schemas.size > TCB_MAX_ROWS)
+        return TCB_FAIL(error, TCB_ERR_LIMIT, "the names or the schemas are over 2 GiB");
+    tcb_output_block *blocks;
+    size_t count = 0;
+    TCB_TRY(tcb_arena_allocate(&pack->arena, (2 + pack->count) * sizeof *blocks, &blocks, error));
+    blocks[count++] =
         tcb_extension_block(TCB_TAG_PACK_DIRECTORY, pack->directory.data, pack->directory.size, 0);
+    if (pack->schemas.size)
+        blocks[count++] =
+            tcb_extension_block(TCB_TAG_PACK_SCHEMAS, pack->schemas.data, pack->schemas.size, 0);
     for (size_t i = 0; i < pack->count; i++)
-        parts[1 + i] =
+        blocks[count++] =
             tcb_extension_block(TCB_TAG_FIRST_PACK_MEMBER + (int32_t)i, pack->members[i].data,
                                 pack->members[i].size, TCB_MAX_ALIGNMENT);
-    tcb_assembly assembly = {&(tcb_writer_options){0}, 0, parts, 1 + pack->count};
+    tcb_assembly assembly = {&pack->options, 0, blocks, count};
     return tcb_assemble_file(&assembly, path, &pack->heap, error);
 }
 
-/* Two paths are in play, so a message says which one it is about. */
-static tcb_status blame_path(const char *path, tcb_status status, tcb_error *error)
+static tcb_status blame_name(const char *name, tcb_status status, tcb_error *error)
 {
-    if (status < 0)
-        tcb_error_prefix(error, "%s", path);
+    if (status < 0 && name)
+        tcb_error_prefix(error, "%s", name);
     return status;
 }
 
-static tcb_status run_packer(packer *pack, const char *folder, const char *path, tcb_error *error)
+static int compare_members(const void *left, const void *right)
+{
+    return strcmp(((const tcb_pack_member *)left)->name, ((const tcb_pack_member *)right)->name);
+}
+
+static tcb_status add_given_member(packer *pack, const tcb_pack_member *member, tcb_error *error)
+{
+    member_facts facts;
+    if (pack->count && !compare_members(member - 1, member))
+        return TCB_FAIL(error, TCB_ERR_DUPLICATE, "two tables have this name");
+    TCB_TRY(study_member((tcb_bytes){member->bytes, member->size}, &facts, error));
+    if (facts.is_pack)
+        return TCB_FAIL(error, TCB_ERR_TYPE, "a pack cannot hold a pack");
+    return add_member(pack, member, facts.has_mac, &tcb_no_guard, error);
+}
+
+static tcb_status pack_members(packer *pack, const tcb_pack_member *members, size_t count,
+                               const char *path, tcb_error *error)
+{
+    if (!count)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a pack needs at least one table");
+    for (size_t i = 0; i < count; i++)
+        if (!members[i].name || !*members[i].name)
+            return TCB_FAIL(error, TCB_ERR_ARGUMENT, "table %zu has no name", i);
+    tcb_pack_member *sorted;
+    TCB_TRY(tcb_arena_allocate(&pack->arena, tcb_size_mul(count, sizeof *sorted), &sorted, error));
+    TCB_TRY(tcb_arena_allocate(&pack->arena, count * sizeof *pack->members, &pack->members, error));
+    qsort(memcpy(sorted, members, count * sizeof *sorted), count, sizeof *sorted, compare_members);
+    for (size_t i = 0; i < count; i++)
+        TCB_TRY(blame_name(sorted[i].name, add_given_member(pack, &sorted[i], error), error));
+    return write_pack(pack, path, error);
+}
+
+tcb_status tcb_pack_write(const tcb_pack_member *members, size_t count, const char *path,
+                          const tcb_writer_options *options, tcb_error *error)
+{
+    packer pack;
+    start_packer(&pack, options);
+    return end_packer(&pack, pack_members(&pack, members, count, path, error));
+}
+
+/* The bytes of a table as they are stored, so that a sealed one needs no key. */
+static tcb_status get_entry_bytes(packer *pack, const tcb_catalog_entry *entry, tcb_source *file,
+                                  tcb_bytes *bytes, const tcb_guard **guard, tcb_error *error)
+{
+    const tcb_catalog *home = entry->home;
+    if (home->pack.container) {
+        tcb_block *block;
+        TCB_TRY(tcb_pack_member_block(&home->pack, entry->index, &block, error));
+        *bytes = (tcb_bytes){block->data, block->size};
+        *guard = home->pack.container->guard;
+        return tcb_block_check(block, 0, block->size, error);
+    }
+    const tcb_listed *listed = &home->folder.tables[entry->index];
+    TCB_TRY(tcb_listed_check_name(listed, error));
+    tcb_status status =
+        tcb_source_open(file, listed->path, TCB_MODE_AUTO, NULL, &pack->heap, error);
+    *bytes = (tcb_bytes){file->data, file->size};
+    *guard = &file->guard;
+    return tcb_listed_check_opened(listed, status, file, error);
+}
+
+static tcb_status add_entry(packer *pack, const tcb_catalog_entry *entry, tcb_source *file,
+                            const tcb_file_identity *output, tcb_error *error)
+{
+    tcb_bytes bytes;
+    const tcb_guard *guard;
+    member_facts facts;
+    TCB_TRY(get_entry_bytes(pack, entry, file, &bytes, &guard, error));
+    TCB_TRY(study_member(bytes, &facts, error));
+    bool is_output = file->data && file->identity.device == output->device &&
+                     file->identity.inode == output->inode;
+    if (facts.is_pack)
+        return TCB_OK;
+    if (is_output)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
+                        "the pack would replace this table; give it another name");
+    tcb_pack_member member = {entry->name, bytes.data, bytes.size, NULL};
+    tcb_schema *parsed;
+    TCB_TRY(tcb_entry_schema(entry, !facts.extended, &member.schema, &parsed, error));
+    tcb_status status = add_member(pack, &member, facts.has_mac, guard, error);
+    tcb_schema_free(parsed);
+    return status;
+}
+
+static tcb_status add_entries(packer *pack, const tcb_catalog *catalog,
+                              const tcb_file_identity *output, tcb_error *error)
+{
+    size_t count = catalog->count;
+    TCB_TRY(tcb_arena_allocate(&pack->arena, count * sizeof *pack->members, &pack->members, error));
+    TCB_TRY(tcb_arena_allocate_zeroed(&pack->arena, tcb_size_mul(count, sizeof *pack->files),
+                                      &pack->files, error));
+    pack->file_count = count;
+    for (size_t i = 0; i < count; i++) {
+        const tcb_catalog_entry *entry = tcb_home_entry(&catalog->entries[i]);
+        TCB_TRY(
+            tcb_entry_blame(entry, add_entry(pack, entry, &pack->files[i], output, error), error));
+    }
+    return pack->count ? TCB_OK : TCB_FAIL(error, TCB_ERR_NOT_FOUND, "the folder has no tables");
+}
+
+/* Two paths may be in play, so a message says which one it is about. `folder` may be NULL. */
+static tcb_status pack_entries(packer *pack, const tcb_catalog *catalog, const char *folder,
+                               const char *path, tcb_error *error)
 {
     tcb_path_kind kind;
-    TCB_TRY(blame_path(path, tcb_os_identify(path, &kind, &pack->output, error), error));
-    TCB_TRY(blame_path(folder, gather_members(pack, folder, error), error));
-    return blame_path(path, write_pack(pack, path, error), error);
+    tcb_file_identity output;
+    TCB_TRY(blame_name(path, tcb_os_identify(path, &kind, &output, error), error));
+    TCB_TRY(blame_name(folder, add_entries(pack, catalog, &output, error), error));
+    return blame_name(path, write_pack(pack, path, error), error);
+}
+
+tcb_status tcb_pack_catalog(const tcb_catalog *catalog, const char *path,
+                            const tcb_writer_options *options, tcb_error *error)
+{
+    packer pack;
+    start_packer(&pack, options);
+    return end_packer(&pack, pack_entries(&pack, catalog, NULL, path, error));
 }
 
 tcb_status tcb_pack_folder(const char *folder, const char *path, const tcb_allocator *allocator,
                            tcb_error *error)
 {
-    packer pack = {
-        .arena.heap = &pack.heap, .folder.text.heap = &pack.heap, .directory.heap = &pack.heap};
-    tcb_heap_init(&pack.heap, allocator, TCB_NO_LIMIT);
-    tcb_status status = run_packer(&pack, folder, path, error);
-    for (size_t i = 0; i < pack.count; i++)
-        tcb_source_close(&pack.members[i], &pack.heap);
-    tcb_buffer_release(&pack.directory);
-    tcb_listing_release(&pack.folder);
-    tcb_arena_release(&pack.arena);
+    tcb_catalog *catalog;
+    const tcb_options options = {.allocator = allocator};
+    TCB_TRY(blame_name(folder, tcb_catalog_open(folder, &options, &catalog, error), error));
+    packer pack;
+    start_packer(&pack, &(tcb_writer_options){.allocator = allocator});
+    tcb_status status = end_packer(&pack, pack_entries(&pack, catalog, folder, path, error));
+    tcb_catalog_close(catalog);
     return status;
 }

@@ -8,11 +8,16 @@
 #include "table/options.h"
 #include "table/table.h"
 
+/* Fills the candidate's table, dataset or catalog. */
+typedef tcb_status generation_loader(tcb_reloader *reloader, tcb_generation *candidate,
+                                     tcb_error *error);
+static generation_loader load_watched_catalog;
+
 struct tcb_reloader {
     tcb_publisher publisher;
     tcb_heap heap;
     tcb_buffer path;
-    bool of_catalog;
+    generation_loader *load;
     tcb_options_copy kept;
     tcb_reload_options options; /* `open` points into `kept` */
 
@@ -20,10 +25,10 @@ struct tcb_reloader {
      * since the program's callbacks run under it; the child of a fork takes it over instead. */
     _Atomic uint32_t reloading;
     uint64_t generations;
-    tcb_listing seen;     /* the files as the last attempt found them */
-    bool conclusive;      /* while they stay so, another attempt would end the same way */
-    bool awaits_manifest; /* which is not among the files that are watched */
-    tcb_error verdict;    /* of that attempt, with TCB_OK if they now serve */
+    tcb_listing seen;      /* the files as the last attempt found them */
+    bool conclusive;       /* while they stay so, another attempt would end the same way */
+    bool awaits_companion; /* a manifest, a schema or a part, whose files are not watched */
+    tcb_error verdict;     /* of that attempt, with TCB_OK if they now serve */
 };
 
 static const char *reloader_path(const tcb_reloader *reloader)
@@ -36,42 +41,58 @@ static tcb_status list_watched(const tcb_reloader *reloader, tcb_listing *listin
     const char *path = reloader_path(reloader);
     tcb_path_kind kind = TCB_PATH_FILE;
     tcb_file_identity identity;
-    if (reloader->of_catalog)
+    if (reloader->load == load_watched_catalog)
         TCB_TRY(tcb_os_identify(path, &kind, &identity, error));
     return kind == TCB_PATH_FOLDER ? tcb_list_folder(listing, path, error)
                                    : tcb_list_file(listing, path, error);
 }
 
-static tcb_status load_watched_table(const tcb_reloader *reloader, tcb_table **table,
+static tcb_status load_watched_table(tcb_reloader *reloader, tcb_generation *candidate,
                                      tcb_error *error)
 {
+    tcb_table **table = &candidate->table;
     TCB_TRY(tcb_open(reloader_path(reloader), &reloader->options.open, table, error));
     if (tcb_is_pack(*table))
         return TCB_FAIL(error, TCB_ERR_TYPE, "this is a pack, not a single table");
     return reloader->options.lazy ? TCB_OK : tcb_verify_known(*table, error);
 }
 
-static tcb_status load_watched_catalog(tcb_reloader *reloader, tcb_catalog **catalog,
+static tcb_status load_watched_dataset(tcb_reloader *reloader, tcb_generation *candidate,
                                        tcb_error *error)
 {
+    TCB_TRY(tcb_dataset_open(reloader_path(reloader), &reloader->options.open, &candidate->dataset,
+                             error));
+    tcb_status status = TCB_OK;
+    for (size_t i = 0; !reloader->options.lazy && status == TCB_OK &&
+                       i < tcb_dataset_part_count(candidate->dataset);
+         i++)
+        status = tcb_verify_known(tcb_dataset_part(candidate->dataset, i), error);
+    return status;
+}
+
+static tcb_status load_watched_catalog(tcb_reloader *reloader, tcb_generation *candidate,
+                                       tcb_error *error)
+{
+    tcb_catalog **catalog = &candidate->catalog;
     TCB_TRY(tcb_catalog_open(reloader_path(reloader), &reloader->options.open, catalog, error));
     if (!tcb_catalog_count(*catalog))
         return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "the folder has no tables");
     const tcb_generation *serving = reloader->publisher.newest;
-    if (serving && !reloader->options.may_drop_tables) {
-        tcb_status status = tcb_check_succession(serving->catalog, *catalog,
-                                                 reloader_path(reloader), &reloader->heap, error);
-        reloader->awaits_manifest = status < 0;
-        TCB_TRY(status);
-    }
+    if (serving && !reloader->options.may_drop_tables)
+        TCB_TRY(tcb_check_succession(serving->catalog, *catalog, reloader_path(reloader),
+                                     &reloader->heap, error));
     return reloader->options.lazy ? TCB_OK : tcb_catalog_verify_known(*catalog, error);
 }
 
 static tcb_status load_candidate(tcb_reloader *reloader, tcb_generation *candidate,
                                  tcb_error *error)
 {
-    TCB_TRY(reloader->of_catalog ? load_watched_catalog(reloader, &candidate->catalog, error)
-                                 : load_watched_table(reloader, &candidate->table, error));
+    tcb_status status = reloader->load(reloader, candidate, error);
+    /* A part of a dataset may be still on its way, as when its folder is being copied. */
+    bool part_failed = status < 0 && reloader->load == load_watched_dataset;
+    reloader->awaits_companion =
+        part_failed || status == TCB_ERR_NOT_FOUND || status == TCB_ERR_SCHEMA;
+    TCB_TRY(status);
     const tcb_reload_options *options = &reloader->options;
     if (!options->prepare)
         return TCB_OK;
@@ -109,7 +130,7 @@ static bool stayed_as_seen(tcb_reloader *reloader)
 static bool is_conclusive(tcb_reloader *reloader, tcb_status status)
 {
     if (status == TCB_ERR_IO || status == TCB_ERR_MEMORY || status == TCB_ERR_STALE ||
-        reloader->awaits_manifest)
+        reloader->awaits_companion)
         return false;
     return (status == TCB_OK || tcb_listing_is_reliable(&reloader->seen)) &&
            stayed_as_seen(reloader);
@@ -118,8 +139,11 @@ static bool is_conclusive(tcb_reloader *reloader, tcb_status status)
 static bool serves_stale_tables(const tcb_reloader *reloader)
 {
     const tcb_generation *serving = reloader->publisher.newest;
-    return serving->catalog ? tcb_catalog_is_stale(serving->catalog)
-                            : tcb_check_current(serving->table, NULL) < 0;
+    for (size_t i = 0; serving->dataset && i < tcb_dataset_part_count(serving->dataset); i++)
+        if (tcb_check_current(tcb_dataset_part(serving->dataset, i), NULL) < 0)
+            return true;
+    return (serving->catalog && tcb_catalog_is_stale(serving->catalog)) ||
+           (serving->table && tcb_check_current(serving->table, NULL) < 0);
 }
 
 static tcb_status reload_if_changed(tcb_reloader *reloader, tcb_listing *now, tcb_error *error)
@@ -173,7 +197,7 @@ static tcb_status start_reloader(tcb_reloader *reloader, const char *path, tcb_e
     return tcb_reload(reloader, NULL, error);
 }
 
-static tcb_status open_reloader(const char *path, bool of_catalog,
+static tcb_status open_reloader(const char *path, generation_loader *load,
                                 const tcb_reload_options *options, tcb_reloader **reloader,
                                 tcb_error *error)
 {
@@ -185,7 +209,7 @@ static tcb_status open_reloader(const char *path, bool of_catalog,
     TCB_TRY(tcb_allocate(&heap, sizeof *made, &made, error));
     *made = (tcb_reloader){.heap = heap,
                            .path.heap = &made->heap,
-                           .of_catalog = of_catalog,
+                           .load = load,
                            .options = chosen,
                            .seen.text.heap = &made->heap};
     tcb_status status = start_reloader(made, path, error);
@@ -199,13 +223,19 @@ static tcb_status open_reloader(const char *path, bool of_catalog,
 tcb_status tcb_reloader_open_table(const char *path, const tcb_reload_options *options,
                                    tcb_reloader **reloader, tcb_error *error)
 {
-    return open_reloader(path, false, options, reloader, error);
+    return open_reloader(path, load_watched_table, options, reloader, error);
+}
+
+tcb_status tcb_reloader_open_dataset(const char *path, const tcb_reload_options *options,
+                                     tcb_reloader **reloader, tcb_error *error)
+{
+    return open_reloader(path, load_watched_dataset, options, reloader, error);
 }
 
 tcb_status tcb_reloader_open_catalog(const char *path, const tcb_reload_options *options,
                                      tcb_reloader **reloader, tcb_error *error)
 {
-    return open_reloader(path, true, options, reloader, error);
+    return open_reloader(path, load_watched_catalog, options, reloader, error);
 }
 
 void tcb_reloader_close(tcb_reloader *reloader)

@@ -26,6 +26,7 @@ static void free_generation(tcb_generation *generation)
     if (generation->data && generation->dispose)
         generation->dispose(generation->context, generation->data);
     tcb_close(generation->table);
+    tcb_dataset_close(generation->dataset);
     tcb_catalog_close(generation->catalog);
     tcb_release(&generation->heap, generation, sizeof *generation);
 }
@@ -95,6 +96,11 @@ void tcb_publish(tcb_publisher *publisher, tcb_generation *next)
 const tcb_table *tcb_snapshot_table(const tcb_snapshot *snapshot)
 {
     return snapshot->generation->table;
+}
+
+const tcb_dataset *tcb_snapshot_dataset(const tcb_snapshot *snapshot)
+{
+    return snapshot->generation->dataset;
 }
 
 const tcb_catalog *tcb_snapshot_catalog(const tcb_snapshot *snapshot)

@@ -21,6 +21,7 @@ struct tcb_snapshot {
 struct tcb_generation {
     tcb_heap heap;
     tcb_table *table;
+    tcb_dataset *dataset;
     tcb_catalog *catalog;
     uint64_t number;
     void *data;

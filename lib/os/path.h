@@ -26,4 +26,13 @@ TCB_MUST_CHECK tcb_status tcb_os_list_folder(const char *path, tcb_folder_visito
 TCB_MUST_CHECK tcb_status tcb_os_absolute_path(const char *path, tcb_buffer *absolute,
                                                tcb_error *error);
 
+/* Appends the terminated path of the file `name` in the folder that holds `path`, or that holds its
+ * target if `path` is a symbolic link. `path` need not exist. A NULL `name` gives the target
+ * itself. */
+TCB_MUST_CHECK tcb_status tcb_os_path_beside(const char *path, const char *name, tcb_buffer *beside,
+                                             tcb_error *error);
+
+/* Whether `name` stays within any folder that it is joined to. */
+bool tcb_os_is_file_name(const char *name);
+
 #endif

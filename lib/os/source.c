@@ -68,7 +68,7 @@ static tcb_status read_within_limits(tcb_buffer *copy, tcb_file file, uint64_t l
                                      const tcb_stream_limits *limits, bool *ended, tcb_error *error)
 {
     TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, limits->start_size), ended, error));
-    if (copy->size == limits->start_size)
+    if (limits->check_start && copy->size == limits->start_size)
         TCB_TRY(limits->check_start(copy->data, copy->size, error));
     TCB_TRY(fill_from_stream(copy, file, TCB_MIN(length, limits->limit), ended, error));
     if (*ended || copy->size == length)

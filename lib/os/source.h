@@ -34,7 +34,7 @@ static inline const uint8_t *tcb_source_start(const tcb_source *source, size_t s
 /* A pipe or a device may never end. This refuses it by its first bytes, or by its length. */
 typedef struct tcb_stream_limits {
     size_t start_size;
-    tcb_status (*check_start)(const uint8_t *bytes, size_t size, tcb_error *error);
+    tcb_status (*check_start)(const uint8_t *bytes, size_t size, tcb_error *error); /* or NULL */
     uint64_t limit;
 } tcb_stream_limits;
 

@@ -211,24 +211,12 @@ static tcb_status parse_column_line(schema_parser *parser, tcb_string line, tcb_
     return tcb_schema_add(parser->schema, name, tag, type, error);
 }
 
-/* Lines end in LF, CR LF or CR. */
-static tcb_string take_schema_line(tcb_string *text)
-{
-    tcb_string line = {text->data, 0};
-    while (line.size < text->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
-        line.size++;
-    *text = (tcb_string){text->data + line.size, text->size - line.size};
-    (void)tcb_scan_literal(text, "\r");
-    (void)tcb_scan_literal(text, "\n");
-    return line;
-}
-
 static tcb_status parse_each_line(schema_parser *parser, tcb_string text,
                                   tcb_status (*parse)(schema_parser *, tcb_string, tcb_error *),
                                   tcb_error *error)
 {
     for (size_t number = 1; text.size; number++) {
-        tcb_status status = parse(parser, take_schema_line(&text), error);
+        tcb_status status = parse(parser, tcb_scan_line(&text), error);
         if (status < 0) {
             tcb_error_prefix(error, "line %zu", number);
             return status;
@@ -258,7 +246,7 @@ tcb_status tcb_schema_parse(const char *text, size_t size, const tcb_allocator *
     *schema = NULL;
     size_t lines = 0;
     for (tcb_string rest = {text, size}; rest.size; lines++)
-        (void)take_schema_line(&rest);
+        (void)tcb_scan_line(&rest);
     /* No name is longer than its spelling. */
     TCB_TRY(tcb_schema_start(lines, size, allocator, schema, error));
     tcb_status status = parse_schema_lines((tcb_string){text, size}, allocator, *schema, error);

@@ -20,6 +20,17 @@ bool tcb_scan_literal(tcb_string *line, const char *literal)
     return true;
 }
 
+tcb_string tcb_scan_line(tcb_string *text)
+{
+    tcb_string line = {text->data, 0};
+    while (line.size < text->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
+        line.size++;
+    scan_past(text, line.size);
+    (void)tcb_scan_literal(text, "\r");
+    (void)tcb_scan_literal(text, "\n");
+    return line;
+}
+
 /* Web pages and input methods supply the last two spaces, and joined files a byte order mark. */
 static bool scan_blank(tcb_string *line)
 {

@@ -4,6 +4,9 @@
 
 #include "base/buffer.h"
 
+/* Takes a line off a whole text. Lines end in LF, CR LF or CR. */
+tcb_string tcb_scan_line(tcb_string *text);
+
 /* Takes `literal` if the line starts with it. */
 bool tcb_scan_literal(tcb_string *line, const char *literal);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "os/path.h"
 #include "tcbmap/constraints.h"
 #include "tcbmap/schema.h"
 
@@ -51,6 +52,12 @@ tcb_status tcb_options_keep(tcb_options_copy *copy, const tcb_options *options, 
         kept->encryption_key = memcpy(copy->encryption_key, options->encryption_key, TCB_KEY_SIZE);
     if (options->mac_key)
         kept->mac_key = memcpy(copy->mac_key, options->mac_key, TCB_KEY_SIZE);
+    if (options->schema_file) {
+        tcb_heap_init(&copy->heap, options->allocator, TCB_NO_LIMIT);
+        copy->schema_file.heap = &copy->heap;
+        TCB_TRY(tcb_os_absolute_path(options->schema_file, &copy->schema_file, error));
+        kept->schema_file = (const char *)copy->schema_file.data;
+    }
     if (options->schema)
         TCB_TRY(tcb_schema_copy(options->schema, options->allocator, &copy->schema, error));
     kept->schema = copy->schema;
@@ -60,5 +67,6 @@ tcb_status tcb_options_keep(tcb_options_copy *copy, const tcb_options *options, 
 void tcb_options_release(tcb_options_copy *copy)
 {
     tcb_schema_free(copy->schema);
+    tcb_buffer_release(&copy->schema_file);
     tcb_wipe(copy, sizeof *copy);
 }

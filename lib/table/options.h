@@ -2,7 +2,7 @@
 #ifndef TCB_TABLE_OPTIONS_H
 #define TCB_TABLE_OPTIONS_H
 
-#include "base/heap.h"
+#include "base/buffer.h"
 #include "tcbmap/table.h"
 
 /* Refuses what a later release might give a meaning. NULL is replaced by the defaults. */
@@ -15,6 +15,8 @@ typedef struct tcb_options_copy {
     tcb_options options;
     tcb_allocator allocator;
     tcb_schema *schema;
+    tcb_heap heap;
+    tcb_buffer schema_file; /* an absolute path */
     uint8_t encryption_key[TCB_KEY_SIZE];
     uint8_t mac_key[TCB_KEY_SIZE];
 } tcb_options_copy;

@@ -36,6 +36,7 @@ TCase *folders_case(void);
 TCase *packs_case(void);
 TCase *primitives_case(void);
 TCase *reloads_case(void);
+TCase *shipping_case(void);
 TCase *threads_case(void);
 
 #endif

@@ -82,7 +82,7 @@ START_TEST(a_refusal_to_pack_loses_nothing)
     put_pack(1, FEW_ROWS);
     make_folder("empty");
     assert_fails(try_packing("empty", "pack"), TCB_ERR_NOT_FOUND, "empty: the folder has no");
-    assert_fails(try_packing("missing", "pack"), TCB_ERR_IO, "missing: cannot list");
+    assert_fails(try_packing("missing", "pack"), TCB_ERR_IO, "missing: cannot open");
     assert_fails(try_packing("data", "missing/pack"), TCB_ERR_IO, "missing/pack: ");
     assert_fails(try_packing("data", "data/short.tcb"), TCB_ERR_ARGUMENT, "would replace");
     put_table("data/short.dat", 9);

@@ -1,6 +1,7 @@
 /* Sealed files from the writer to the reader, through libtcbmap-crypto. */
 #include "catalog/fixture.h"
 #include "format/format.h"
+#include "tcbmap/pack.h"
 
 static const uint8_t secret_key[TCB_KEY_SIZE] = "a key of thirty-two bytes, no 0.";
 static const uint8_t signing_key[TCB_KEY_SIZE] = "and another that signs the files";
@@ -163,6 +164,60 @@ START_TEST(a_catalog_copies_its_keys_and_wipes_them)
 }
 END_TEST
 
+static void seal_pack(const uint8_t *key, const uint8_t *mac_key)
+{
+    tcb_catalog *folder = open_catalog("data", NULL);
+    const tcb_writer_options options = {
+        .crypto = tcb_crypto_openssl(), .encryption_key = key, .mac_key = mac_key};
+    assert_ok(tcb_pack_catalog(folder, "pack", &options, &test_error));
+    tcb_catalog_close(folder);
+}
+
+static tcb_status try_pack(const char *path, tcb_options options)
+{
+    tcb_catalog *catalog;
+    tcb_status status = tcb_catalog_open(path, &options, &catalog, &test_error);
+    if (status == TCB_OK)
+        status = tcb_catalog_verify(catalog, &test_error);
+    if (status == TCB_OK)
+        require(mark_in(catalog, "secret") == 123456);
+    tcb_catalog_close(catalog);
+    return status;
+}
+
+START_TEST(a_pack_is_sealed_as_a_whole)
+{
+    make_folder("data");
+    put_table("data/secret.tcb", 123456);
+    seal_pack(secret_key, signing_key);
+    assert_ok(try_pack("pack", with_keys(secret_key, signing_key)));
+    assert_fails(try_pack("pack", with_keys(NULL, signing_key)), TCB_ERR_KEY, "missing key");
+    assert_fails(try_pack("pack", with_keys(secret_key, secret_key)), TCB_ERR_KEY, "wrong MAC");
+    tcb_bytes file = test_file_bytes("pack");
+    for (size_t at = 0; at + 6 <= file.size; at++)
+        require(memcmp(file.data + at, "secret", 6) && memcmp(file.data + at, "number", 6));
+    for (size_t at = 0; at < file.size; at += 7) {
+        test_copy_file("pack", "damaged");
+        test_damage_file("damaged", at);
+        require(try_pack("damaged", with_keys(secret_key, signing_key)) < 0);
+    }
+}
+END_TEST
+
+START_TEST(the_tables_of_a_signed_pack_cannot_make_another)
+{
+    make_folder("data");
+    put_sealed("data/secret.tcb", FEW_ROWS, _i ? secret_key : NULL, signing_key);
+    seal_pack(NULL, signing_key);
+    assert_ok(try_pack("pack", with_keys(secret_key, signing_key)));
+    tcb_catalog *shipped = open_catalog("pack", NULL);
+    assert_ok(tcb_pack_catalog(shipped, "forged", NULL, &test_error));
+    tcb_catalog_close(shipped);
+    assert_fails(try_pack("forged", with_keys(secret_key, signing_key)), TCB_ERR_KEY,
+                 "missing MAC");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = test_case_with_scratch("sealed");
@@ -172,6 +227,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_mac_covers_every_byte_and_comes_before_decrypting);
     tcase_add_test(tests, only_blocks_that_are_used_are_decrypted);
     tcase_add_loop_test(tests, a_catalog_copies_its_keys_and_wipes_them, 0, 4);
+    tcase_add_test(tests, a_pack_is_sealed_as_a_whole);
+    tcase_add_loop_test(tests, the_tables_of_a_signed_pack_cannot_make_another, 0, 2);
     Suite *suite = suite_create("sealed");
     suite_add_tcase(suite, tests);
     suite_add_tcase(suite, primitives_case());

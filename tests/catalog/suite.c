@@ -6,6 +6,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, folders_case());
     suite_add_tcase(suite, packs_case());
     suite_add_tcase(suite, reloads_case());
+    suite_add_tcase(suite, shipping_case());
     suite_add_tcase(suite, threads_case());
     return suite;
 }

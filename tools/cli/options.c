@@ -54,8 +54,10 @@ const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_SPLIT_ROWS] = {"split-rows", "N", GROUP_IMPORT, false,
                            "write numbered parts of at most N rows"},
 
-    [OPTION_NO_ENCRYPT] = {"no-encrypt", NULL, GROUP_CONVERT, false, "drop the input's encryption"},
-    [OPTION_NO_SIGN] = {"no-sign", NULL, GROUP_CONVERT, false, "drop the input's MAC"},
+    [OPTION_NO_ENCRYPT] = {"no-encrypt", NULL, GROUP_CONVERT | GROUP_SEALING, false,
+                           "drop the input's encryption"},
+    [OPTION_NO_SIGN] = {"no-sign", NULL, GROUP_CONVERT | GROUP_SEALING, false,
+                        "drop the input's MAC"},
     [OPTION_NO_INDEX] = {"no-index", NULL, GROUP_CONVERT, false, "drop the input's key indexes"},
 
     [OPTION_BY] = {"by", "COL,...", GROUP_DIFF, false, "match rows by these columns"},
@@ -84,9 +86,9 @@ const option_spec option_specs[OPTION_COUNT] = {
                      "write no names, checksums, seek points or indexes"},
     [OPTION_INDEX] = {"index", "COL,...", GROUP_WRITING, true,
                       "store a key index over these columns"},
-    [OPTION_ENCRYPT_WITH] = {"encrypt-with", "KEYFILE", GROUP_WRITING, false,
+    [OPTION_ENCRYPT_WITH] = {"encrypt-with", "KEYFILE", GROUP_WRITING | GROUP_SEALING, false,
                              "encrypt the output with this key"},
-    [OPTION_SIGN_WITH] = {"sign-with", "KEYFILE", GROUP_WRITING, false,
+    [OPTION_SIGN_WITH] = {"sign-with", "KEYFILE", GROUP_WRITING | GROUP_SEALING, false,
                           "give the output a MAC with this key"},
 
     [OPTION_HELP] = {"help", NULL, GROUP_HELP, false, "print this help"},

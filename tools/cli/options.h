@@ -71,6 +71,7 @@ typedef enum option_group {
     GROUP_READING = 1 << 7,
     GROUP_WRITING = 1 << 8,
     GROUP_HELP = 1 << 9,
+    GROUP_SEALING = 1 << 13, /* what a pack takes of GROUP_WRITING */
     GROUP_DIFF = 1 << 14
 } option_group;
 

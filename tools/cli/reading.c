@@ -26,6 +26,7 @@ bool reading_start(reading *settings, const arguments *args)
     tcb_options *options = &settings->options;
     options->accept_102 = option_given(args, OPTION_ACCEPT_102);
     options->memory_limit = option_number(args, OPTION_MEMORY_LIMIT, INT64_MAX);
+    options->threads = TCB_ALL_CORES;
     options->crypto = crypto_functions();
     /* An empty TCB_MAC_KEY is refused, or a slip in a script would switch the check off. */
     const char *key_text = getenv("TCB_KEY");
@@ -41,21 +42,27 @@ void reading_end(reading *settings)
     explicit_bzero(settings, sizeof *settings);
 }
 
-/* Without the keys, which are for a pack's tables and not for the pack. */
-bool is_pack_file(const char *path)
+/* Checking a MAC reads the whole file, which is left to the real opening. */
+static bool opens_as_pack(const char *path, tcb_options options)
 {
+    options.mac_key = NULL;
     tcb_table *table = NULL;
-    bool is_pack =
-        is_regular_file(path) && tcb_open(path, NULL, &table, NULL) == TCB_OK && tcb_is_pack(table);
+    bool is_pack = is_regular_file(path) && tcb_open(path, &options, &table, NULL) == TCB_OK &&
+                   tcb_is_pack(table);
     tcb_close(table);
     return is_pack;
+}
+
+bool is_pack_file(const char *path)
+{
+    return opens_as_pack(path, (tcb_options){0});
 }
 
 bool open_if_catalog(const reading *settings, const char *path, tcb_catalog **catalog)
 {
     *catalog = NULL;
     tcb_error error;
-    return (!is_folder(path) && !is_pack_file(path)) ||
+    return (!is_folder(path) && !opens_as_pack(path, settings->options)) ||
            succeeded(tcb_catalog_open(path, &settings->options, catalog, &error), path, &error);
 }
 
@@ -65,27 +72,41 @@ typedef struct location {
     const char *name;           /* in the catalog and in a baseline */
 } location;
 
+/* A table that cannot be in parts, since it has no folder for them to be in. */
+static tcb_status open_single(const table_source *source, location where,
+                              const tcb_options *options, tcb_table **table, tcb_error *error)
+{
+    if (where.catalog)
+        return tcb_catalog_open_table(where.catalog, where.name, options->schema, table, error);
+    if (source->copy.data)
+        return tcb_open_memory(source->copy.data, source->copy.size, options, table, error);
+    if (!is_standard_stream(where.path))
+        return tcb_open(where.path, options, table, error);
+    off_t position = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    return tcb_open_fd(STDIN_FILENO, position > 0 ? (uint64_t)position : 0, TCB_TO_END, options,
+                       table, error);
+}
+
 static bool open_with_schema(table_source *source, location where, const tcb_schema *schema)
 {
     tcb_options options = source->settings->options;
     options.schema = schema;
-    tcb_table **table = &source->table;
-    tcb_close(*table);
+    tcb_dataset_close(source->dataset);
+    source->dataset = NULL;
+    tcb_table *single = NULL;
     tcb_error error;
-    tcb_status status;
-    if (where.catalog) {
-        status = tcb_catalog_open_table(where.catalog, where.name, schema, table, &error);
-    } else if (source->copy.data) {
-        status = tcb_open_memory(source->copy.data, source->copy.size, &options, table, &error);
-    } else if (is_standard_stream(where.path)) {
-        off_t position = lseek(STDIN_FILENO, 0, SEEK_CUR);
-        status = tcb_open_fd(STDIN_FILENO, position > 0 ? (uint64_t)position : 0, TCB_TO_END,
-                             &options, table, &error);
-    } else {
-        status = tcb_open(where.path, &options, table, &error);
-    }
+    bool is_file = !where.catalog && is_regular_file(where.path);
+    tcb_status status = is_file ? TCB_OK : open_single(source, where, &options, &single, &error);
+    /* A catalog refuses a folder's list of parts. */
+    if (is_file || (status == TCB_ERR_TYPE && where.catalog && is_regular_file(source->label)))
+        status = tcb_dataset_open(source->label, &options, &source->dataset, &error);
+    bool is_pack = single && tcb_is_pack(single);
+    if (single && !is_pack)
+        status = tcb_dataset_of_table(single, &source->dataset, &error);
+    tcb_close(single);
+    source->table = source->dataset ? tcb_dataset_part(source->dataset, 0) : NULL;
     return succeeded(status, where.path, &error) &&
-           (!tcb_is_pack(*table) || FAIL(where.path, "a pack must be given by its file's name"));
+           (!is_pack || FAIL(where.path, "a pack must be given by its file's name"));
 }
 
 /* A baseline lacks parts of each type, so they are taken from a first look at the file. */
@@ -104,12 +125,14 @@ static bool open_location(table_source *source, location where)
     const arguments *args = source->settings->args;
     schema_file file;
     bool ok = load_named_schema(args, where.name, &file) &&
+              (where.catalog || has_asked_schema(args, where.name, &file)) &&
               (!file.is_baseline || complete_baseline(source, where, &file)) &&
               open_with_schema(source, where, file.schema);
     if (ok && file.schema && !tcb_schema_count(file.schema) && tcb_column_count(source->table))
         ok = FAIL(option_text(args, OPTION_SCHEMA), "the schema has no columns");
-    tcb_schema_free(file.schema);
-    if (!ok || where.catalog || file.is_baseline || !option_given(args, OPTION_TABLE))
+    source->schema = file.schema;
+    source->format_version = file.format_version;
+    if (!ok || where.catalog || file.schema || !option_given(args, OPTION_TABLE))
         return ok;
     char *stem = path_stem(where.path);
     ok = strcmp(stem, where.name) == 0 ||
@@ -170,7 +193,8 @@ bool source_open(table_source *source, const reading *settings, const char *path
 
 void source_close(table_source *source)
 {
-    tcb_close(source->table);
+    tcb_dataset_close(source->dataset);
+    tcb_schema_free(source->schema);
     free(source->copy.data);
     free(source->label);
 }

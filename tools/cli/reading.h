@@ -30,8 +30,11 @@ char *member_label(const char *path, const tcb_catalog *catalog, size_t index);
 typedef struct table_source {
     const reading *settings;
     char *label; /* for messages */
-    tcb_table *table;
-    output copy; /* of a pipe that had to be opened twice */
+    tcb_dataset *dataset;
+    const tcb_table *table;  /* its first part */
+    tcb_schema *schema;      /* what --schema has for it, or NULL */
+    uint32_t format_version; /* the only one that a baseline's readers accept, or 0 */
+    output copy;             /* of a pipe that had to be opened twice */
 } table_source;
 
 /* Each applies --schema, and the source must be closed even if it fails. The first opens a file,

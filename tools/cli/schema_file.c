@@ -21,10 +21,18 @@ bool load_named_schema(const arguments *args, const char *table_name, schema_fil
     if (ok && file->is_baseline)
         ok = read_baseline(path, text, table_name, &file->schema, &file->format_version);
     else if (ok)
-        ok = succeeded(tcb_schema_parse(text.data, text.size, NULL, &file->schema, &error), path,
-                       &error);
+        ok = tcb_schema_parse_for(table_name, text.data, text.size, NULL, &file->schema, &error) >=
+                 0 ||
+             succeeded(error.status, path, &error);
     free(bytes.data);
     return ok;
+}
+
+bool has_asked_schema(const arguments *args, const char *table_name, const schema_file *file)
+{
+    return file->schema || !option_given(args, OPTION_SCHEMA) ||
+           FAIL(option_text(args, OPTION_SCHEMA),
+                "there is no schema below [%s]; name a table with --table", table_name);
 }
 
 char *chosen_table_name(const arguments *args, const char *table_path)
@@ -36,7 +44,7 @@ char *chosen_table_name(const arguments *args, const char *table_path)
 bool load_schema_file(const arguments *args, const char *table_path, schema_file *file)
 {
     char *name = chosen_table_name(args, table_path);
-    bool ok = load_named_schema(args, name, file);
+    bool ok = load_named_schema(args, name, file) && has_asked_schema(args, name, file);
     free(name);
     return ok;
 }

@@ -17,6 +17,10 @@ typedef struct schema_file {
 /* A baseline's table is the one that --table names, or else the stem of `table_path`. */
 bool load_schema_file(const arguments *args, const char *table_path, schema_file *file);
 bool load_named_schema(const arguments *args, const char *table_name, schema_file *file);
+
+/* A file of many schemas may leave out some tables of a folder, but not the only one in play. */
+bool has_asked_schema(const arguments *args, const char *table_name, const schema_file *file);
+
 char *chosen_table_name(const arguments *args, const char *table_path);
 
 /* Checks a baseline against a table, and takes what its types lack from there. */

@@ -47,7 +47,7 @@ static void refuse_contradictions(const arguments *args, const tcb_writer_option
     refuse_mistaken_output(args, path);
 }
 
-bool writing_start(writing *settings, const arguments *args)
+bool writing_start_pack(writing *settings, const arguments *args)
 {
     *settings = (writing){.args = args};
     tcb_writer_options *options = &settings->options;
@@ -55,11 +55,11 @@ bool writing_start(writing *settings, const arguments *args)
     options->version = version ? (uint32_t)strtoul(version, NULL, 10) : 0;
     options->layout = (tcb_layout)option_choice(args, OPTION_LAYOUT, TCB_LAYOUT_FAST);
     options->bare = option_given(args, OPTION_BARE);
+    options->may_drop_encryption = option_given(args, OPTION_NO_ENCRYPT);
+    options->may_drop_mac = option_given(args, OPTION_NO_SIGN);
     options->crypto = crypto_functions();
     const char *path = args->operands.words[1];
     refuse_contradictions(args, options, path);
-    if (is_pack_file(path))
-        return FAIL(path, "this is a pack, and one table would replace them all");
 
     const char *key_path = option_text(args, OPTION_ENCRYPT_WITH);
     const char *mac_key_path = option_text(args, OPTION_SIGN_WITH);
@@ -67,6 +67,14 @@ bool writing_start(writing *settings, const arguments *args)
     options->mac_key = mac_key_path ? settings->mac_key : NULL;
     return (!key_path || read_key_file(key_path, settings->encryption_key)) &&
            (!mac_key_path || read_key_file(mac_key_path, settings->mac_key));
+}
+
+bool writing_start(writing *settings, const arguments *args)
+{
+    const char *path = args->operands.words[1];
+    return writing_start_pack(settings, args) &&
+           (!is_pack_file(path) ||
+            FAIL(path, "this is a pack, and one table would replace them all"));
 }
 
 void writing_end(writing *settings)

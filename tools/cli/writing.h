@@ -18,6 +18,7 @@ void refuse_mistaken_output(const arguments *args, const char *path);
 
 /* Checks the options and loads the keys. End it even if this fails, to wipe them. */
 bool writing_start(writing *settings, const arguments *args);
+bool writing_start_pack(writing *settings, const arguments *args); /* which may replace one */
 void writing_end(writing *settings);
 
 /* Adds each --index to a writer whose columns are `fields`. Messages name `path`. */

@@ -33,8 +33,10 @@ const command commands[] = {
      run_convert, "change a table's version, layout, names, indexes or sealing",
      "The version, names, types, indexes, encryption and MAC are kept unless an option says "
      "otherwise; version 102 becomes 106. OUT is replaced whole or not at all, and may be IN."},
-    {"pack", "DIR OUT", 2, 2, GROUP_READING, run_pack, "put a folder's tables into one file",
-     "Checks the tables and any manifest, then writes them byte for byte as one pack. Other "
+    {"pack", "DIR OUT", 2, 2, GROUPS_OF_INPUT | GROUP_SEALING, run_pack,
+     "put a folder's tables into one file",
+     "Checks the tables and any manifest, then writes them byte for byte as one pack, with the "
+     "names that --schema or each NAME.schema gives. The keys seal the pack as a whole. Other "
      "commands read a table of it with --table."},
     {"diff", "A B", 0, SIZE_MAX, GROUP_DIFF | GROUPS_OF_INPUT, run_diff,
      "show how two tables, folders or packs differ",

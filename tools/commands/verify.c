@@ -21,28 +21,39 @@ static bool add_result(listing *rows, const char *label, bool ok, const char *ch
 }
 
 /* tcb_verify() stops at the first fault, so the other columns are then asked one by one. */
-static bool check_table(const table_source *source)
+static bool check_table(const tcb_table *table, const char *label)
 {
     tcb_error first;
-    if (succeeded(tcb_verify(source->table, &first), source->label, &first))
+    if (succeeded(tcb_verify(table, &first), label, &first))
         return true;
     bool goes_on = first.status != TCB_ERR_LIMIT && first.tag != 0;
-    for (size_t i = 0; i < tcb_column_count(source->table) && goes_on; i++) {
-        const tcb_column *column = tcb_column_at(source->table, i);
+    for (size_t i = 0; i < tcb_column_count(table) && goes_on; i++) {
+        const tcb_column *column = tcb_column_at(table, i);
         tcb_error error;
         tcb_status status =
             tcb_column_tag(column) == first.tag ? TCB_OK : tcb_column_verify(column, &error);
-        goes_on = succeeded(status, source->label, &error) || status != TCB_ERR_LIMIT;
+        goes_on = succeeded(status, label, &error) || status != TCB_ERR_LIMIT;
     }
     return false;
+}
+
+static bool check_parts(const table_source *source, const tcb_catalog *catalog)
+{
+    bool ok = true;
+    for (size_t i = 0; i < tcb_dataset_part_count(source->dataset); i++) {
+        const tcb_table *part = tcb_dataset_part(source->dataset, i);
+        const char *path = tcb_dataset_part_path(source->dataset, i);
+        const char *label = path ? path : source->label;
+        ok &= check_table(part, label) && check_constraints(catalog, part, label);
+    }
+    return ok;
 }
 
 /* Takes a source as opening left it, and closes it. */
 static bool verify_source(listing *rows, table_source *source, bool opened, const char *path,
                           const tcb_catalog *catalog)
 {
-    bool ok =
-        opened && check_table(source) && check_constraints(catalog, source->table, source->label);
+    bool ok = opened && check_parts(source, catalog);
     tcb_table_info info = opened ? tcb_table_describe(source->table) : (tcb_table_info){0};
     const char *mac = source->settings->options.mac_key ? ", MAC" : "; not the MAC (no key)";
     char *checked = allocate_text("structure%s%s", info.checksummed ? ", checksums" : "",

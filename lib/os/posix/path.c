@@ -6,6 +6,7 @@
 #ifdef TCB_POSIX
 
 #include <dirent.h>
+#include <stdio.h>
 
 tcb_status tcb_os_identify(const char *path, tcb_path_kind *kind, tcb_file_identity *identity,
                            tcb_error *error)
@@ -67,6 +68,47 @@ tcb_status tcb_os_absolute_path(const char *path, tcb_buffer *absolute, tcb_erro
         TCB_TRY(tcb_buffer_append(absolute, "/", 1, error));
     }
     return tcb_buffer_append(absolute, path, strlen(path) + 1, error);
+}
+
+bool tcb_resolve_beside(const char *path, const char *name, char *result)
+{
+    const char *slash = name[0] == '/' ? NULL : strrchr(path, '/');
+    int folder_size = slash ? (int)(slash - path) + 1 : 0;
+    errno = ENAMETOOLONG;
+    return snprintf(result, PATH_MAX, "%.*s%s", folder_size, path, name) < PATH_MAX;
+}
+
+bool tcb_follow_links(const char *path, char *result)
+{
+    enum { MOST_LINKS = 40 };
+    char link[PATH_MAX], next[PATH_MAX];
+    *result = '\0';
+    for (int i = 0; i <= MOST_LINKS; i++) {
+        if (!tcb_resolve_beside(result, i ? link : path, next))
+            return false;
+        memcpy(result, next, strlen(next) + 1);
+        ssize_t size = readlink(result, link, sizeof link - 1);
+        if (size < 0)
+            return true;
+        link[size] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
+tcb_status tcb_os_path_beside(const char *path, const char *name, tcb_buffer *beside,
+                              tcb_error *error)
+{
+    char target[PATH_MAX], result[PATH_MAX];
+    if (!tcb_follow_links(path, target) ||
+        !tcb_resolve_beside(name ? target : "", name ? name : target, result))
+        return TCB_FAIL_ERRNO(error, "cannot open");
+    return tcb_buffer_append(beside, result, strlen(result) + 1, error);
+}
+
+bool tcb_os_is_file_name(const char *name)
+{
+    return !strchr(name, '/');
 }
 
 #endif

@@ -30,6 +30,12 @@ int tcb_open_path(const char *path, int flags, mode_t mode);
 /* A new file in `folder` that has no name, or -1 where the system or the file system has none. */
 int tcb_open_unnamed(const char *folder, mode_t mode);
 
+/* These two write to `result`, which has PATH_MAX bytes, and set errno if they fail. The first
+ * resolves `name` against the folder of `path`. The second, unlike realpath(), also follows a link
+ * to a file that does not exist yet. */
+bool tcb_resolve_beside(const char *path, const char *name, char *result);
+bool tcb_follow_links(const char *path, char *result);
+
 /* The path under /proc that leads to an open file. Safe in the child of a fork. */
 typedef struct tcb_descriptor_path {
     char text[sizeof "/proc/self/fd/2147483647"];

@@ -14,7 +14,7 @@
 #include <sys/acl.h>
 #endif
 
-enum { MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 1000 };
+enum { MOST_TEMPORARY_NAMES = 1000 };
 
 typedef struct replacement {
     tcb_file_filler *fill;
@@ -42,32 +42,11 @@ static tcb_status write_in_place(const replacement *job, const char *path, tcb_e
     return close_written(fd, job->fill(job->context, fd, error), error);
 }
 
-/* Resolves `name` against the folder of the target, into `beside`. */
 static tcb_status locate_beside(replacement *job, const char *name, tcb_error *error)
 {
-    const char *slash = name[0] == '/' ? NULL : strrchr(job->target, '/');
-    int folder_size = slash ? (int)(slash - job->target) + 1 : 0;
-    if (snprintf(job->beside, PATH_MAX, "%.*s%s", folder_size, job->target, name) < PATH_MAX)
-        return TCB_OK;
-    errno = ENAMETOOLONG;
-    return TCB_FAIL_ERRNO(error, "cannot write");
-}
-
-/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
-static tcb_status follow_links(replacement *job, const char *path, tcb_error *error)
-{
-    char link[PATH_MAX];
-    job->target[0] = '\0';
-    for (int i = 0; i <= MOST_LINKS; i++) {
-        TCB_TRY(locate_beside(job, i ? link : path, error));
-        memcpy(job->target, job->beside, strlen(job->beside) + 1);
-        ssize_t size = readlink(job->target, link, sizeof link - 1);
-        if (size < 0)
-            return TCB_OK;
-        link[size] = '\0';
-    }
-    errno = ELOOP;
-    return TCB_FAIL_ERRNO(error, "cannot write");
+    return tcb_resolve_beside(job->target, name, job->beside)
+               ? TCB_OK
+               : TCB_FAIL_ERRNO(error, "cannot write");
 }
 
 /* A replacement stays private until it has the old file's permissions. */
@@ -208,7 +187,8 @@ static void sync_folder(replacement *job)
 static tcb_status write_and_rename(replacement *job, const char *path, tcb_error *error)
 {
     int fd;
-    TCB_TRY(follow_links(job, path, error));
+    if (!tcb_follow_links(path, job->target))
+        return TCB_FAIL_ERRNO(error, "cannot write");
     TCB_TRY(create_temporary(job, &fd, error));
     tcb_status status = close_written(fd, fill_temporary(job, fd, error), error);
     if (status == TCB_OK && rename(job->beside, job->target) != 0)

@@ -106,4 +106,43 @@ tcb_status tcb_os_absolute_path(const char *path, tcb_buffer *absolute, tcb_erro
     return status;
 }
 
+/* NULL if the file does not exist, or its driver cannot name it. */
+static wchar_t *final_path_of(const wchar_t *path)
+{
+    HANDLE file = tcb_open_shared(path, FILE_READ_ATTRIBUTES, 0);
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+    DWORD room = GetFinalPathNameByHandleW(file, NULL, 0, 0) + 1;
+    wchar_t *target = tcb_windows_allocate(room * sizeof *target);
+    DWORD length = target ? GetFinalPathNameByHandleW(file, target, room, 0) : 0;
+    CloseHandle(file);
+    if (length && length < room)
+        return target;
+    tcb_windows_free(target);
+    return NULL;
+}
+
+tcb_status tcb_os_path_beside(const char *path, const char *name, tcb_buffer *beside,
+                              tcb_error *error)
+{
+    wchar_t *wide = tcb_widen_path(path, 0);
+    if (!wide)
+        return TCB_FAIL_WINDOWS(error, "cannot open");
+    wchar_t *target = final_path_of(wide), *chosen = target ? target : wide;
+    if (name)
+        wcsrchr(chosen, L'\\')[1] = L'\0';
+    tcb_status status = append_narrowed(beside, chosen, error);
+    tcb_windows_free(target);
+    tcb_windows_free(wide);
+    if (status < 0 || !name)
+        return status;
+    beside->size--;
+    return tcb_buffer_append(beside, name, strlen(name) + 1, error);
+}
+
+bool tcb_os_is_file_name(const char *name)
+{
+    return !strpbrk(name, "/\\:");
+}
+
 #endif

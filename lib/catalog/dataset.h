@@ -1,0 +1,24 @@
+/* A dataset, as its two files share it. */
+#ifndef TCB_CATALOG_DATASET_H
+#define TCB_CATALOG_DATASET_H
+
+#include "format/parts.h"
+#include "tcbmap/dataset.h"
+
+typedef struct tcb_part {
+    tcb_table *table;
+    uint64_t first_row;
+    const char *path;         /* these two are NULL without a list */
+    const tcb_bounds *bounds; /* for each column */
+} tcb_part;
+
+struct tcb_dataset {
+    tcb_heap heap;
+    tcb_arena arena;
+    tcb_part *parts;
+    size_t count;
+    uint64_t rows;
+    uint64_t content_id;
+};
+
+#endif
