@@ -10,9 +10,9 @@
 
 enum {
     BATCH_CELLS = 8192,
-    LEAST_BATCH_ROWS = 16,
+    LEAST_BATCH_ROWS = 32,
     QUOTE_SEARCH = 1 << 15, /* how far back from a cut a quote is looked for */
-    WINDOW_PER_COLUMN = 128 /* enough rows in a chunk to pay for each column's bookkeeping */
+    WINDOW_PER_COLUMN = 512 /* enough rows in a chunk to pay for each column's bookkeeping */
 };
 
 typedef struct row_reader {

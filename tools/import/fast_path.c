@@ -4,30 +4,31 @@
 #include "import/records.h"
 
 enum {
-    MOST_PLAIN_DIGITS = 18,
+    LONGEST_PLAIN_NUMBER = 24,
     SHORTEST_REPEAT = 12, /* shorter text is copied sooner than compared */
     LONGEST_GAP = 24      /* of absent rows in a vector; an item holds a longer one in less */
 };
 
-static const uint64_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-
-/* Appends up to eight characters to `*number`, and returns bits if any was no digit. */
+/* Appends 1 to 8 characters to `*number`, and returns bits if any was no digit. */
 TCB_INLINE uint64_t append_word(const char *at, size_t count, uint64_t *number)
 {
-    uint64_t word = load_digits(at) << (32 - 4 * count) << (32 - 4 * count);
+    static const uint64_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    uint64_t word = load_digits(at) << (64 - 8 * count);
     *number = *number * tens[count] + value_of_digits(word);
     return non_digits(word);
 }
 
-/* The same for up to 24. Lengths vary at random within a column, so few branches are on them. */
-TCB_INLINE uint64_t append_digits(const char *at, size_t count, uint64_t *number)
+/* Appends 1 to 16 to a number below 10^8. False if any is no digit, or there would be over 19. */
+TCB_INLINE bool append_digits(const char *at, size_t count, uint64_t *number)
 {
+    static const uint64_t limits[] = {UINT64_MAX,        1000000000000000000, 100000000000000000,
+                                      10000000000000000, 1000000000000000,    100000000000000,
+                                      10000000000000,    1000000000000,       100000000000};
     if (count <= 8)
-        return append_word(at, count, number);
-    size_t second = smaller(count - 8, 8);
+        return !append_word(at, count, number);
     uint64_t faults = append_word(at, 8, number);
-    faults |= append_word(at + 8, second, number);
-    return count <= 12 ? faults : faults | append_word(at + 16, count - 8 - second, number);
+    faults |= *number >= limits[count - 8];
+    return !(faults | append_word(at + 8, count - 8, number));
 }
 
 TCB_INLINE int64_t with_sign(uint64_t magnitude, bool negative)
@@ -42,7 +43,6 @@ TCB_INLINE bool read_integer(tcb_string text, unsigned known, item *value)
     bool negative = text.data[0] == '-';
     const char *digits = text.data + negative;
     size_t count = text.size - negative;
-    uint64_t magnitude = 0;
     if ((digits[0] == '0') & (text.size > 1))
         return false;
     if (TCB_LIKELY(count - 1 < 8)) {
@@ -50,8 +50,9 @@ TCB_INLINE bool read_integer(tcb_string text, unsigned known, item *value)
         *value = (item){ITEM_NUMBER, 0, with_sign(value_of_digits(word), negative)};
         return are_digits(word) && known & SEEN_INT;
     }
-    if (count - 1 > MOST_PLAIN_DIGITS || append_digits(digits, count, &magnitude) ||
-        magnitude > INT64_MAX)
+    uint64_t word = load_digits(digits), magnitude = value_of_digits(word);
+    if (count - 1 >= LONGEST_PLAIN_NUMBER || !are_digits(word) ||
+        !append_digits(digits + 8, count - 8, &magnitude) || magnitude > INT64_MAX)
         return false;
     *value = (item){ITEM_NUMBER, 0, with_sign(magnitude, negative)};
     return known & class_of_integer(value->number);
@@ -60,42 +61,42 @@ TCB_INLINE bool read_integer(tcb_string text, unsigned known, item *value)
 /* The same, or with a mark after up to seven digits. */
 TCB_INLINE bool read_decimal(tcb_string text, unsigned known, item *value, uint64_t *spellings)
 {
-    bool negative = text.data[0] == '-';
-    const char *start = text.data + negative;
+    const bool negative = text.data[0] == '-', has_commas = known & SEEN_ANY_COMMA;
+    const char *start = text.data + negative, mark = has_commas ? ',' : '.';
     uint64_t word = load_digits(start);
-    size_t whole = tcb_lowest_bit(non_digits(word) | UINT64_C(1) << 63) / 8;
-    size_t places = text.size - negative - whole - 1;
-    char mark = start[whole];
-    if ((mark != '.' && mark != ',') || places - 1 > MOST_PLAIN_DIGITS)
+    size_t size = text.size - negative;
+    size_t whole = tcb_lowest_bit(non_digits(word) | UINT64_C(1) << 63) / 8,
+           places = size - whole - 1;
+    if (start[whole] != mark || places - 1 >= LONGEST_PLAIN_NUMBER - 1 - whole)
         return read_integer(text, known, value);
     if ((whole == 0) | (((word & 0xFF) == 0) & (whole > 1)))
         return false;
-    uint64_t units = value_of_digits(word << (64 - 8 * whole)), digits = units;
-    bool may_overflow = (units != 0) & (whole + places > MOST_PLAIN_DIGITS);
-    if (append_digits(start + whole + 1, places, &digits) | may_overflow |
-        (digits >= DIGITS_LIMIT) | (negative & !digits))
+    /* The whole digits move up over the mark, and leave a zero in front. */
+    uint64_t fraction_mask = ~UINT64_C(0xFF) << 8 * whole;
+    word = (word & fraction_mask) | (word << 8 & ~fraction_mask);
+    word <<= size < 8 ? 64 - 8 * size : 0;
+    uint64_t digits = value_of_digits(word);
+    if (!are_digits(word) || (size > 8 && !append_digits(start + 8, size - 8, &digits)))
         return false;
-    unsigned seen = class_of_decimal(mark, may_be_grouped((tcb_string){start, whole}, places));
-    if (!(known & seen) || !double_holds_scaled(digits, -(int)places))
+    unsigned either = has_commas ? SEEN_ANY_COMMA : SEEN_ANY_POINT;
+    if ((known & either) != either &&
+        !(known & class_of_decimal(mark, may_be_grouped((tcb_string){start, whole}, places))))
         return false;
-    bool is_whole = (places <= 8) & (digits == units * tens[smaller(places, 8)]);
-    *spellings |= spelling_bits(places, (text.data[text.size - 1] == '0') & !is_whole);
-    *value = (item){ITEM_NUMBER, (uint32_t)places | (mark == ',' ? NUMBER_COMMA : 0),
+    if (digits - negative >= FIFTEEN_DIGITS &&
+        (digits - 1 >= DIGITS_LIMIT - 1 || !double_holds_many_digits(digits, -(int)places)))
+        return false;
+    *spellings |= spelling_bits(places, (start[size - 1] == '0') & (places > 1));
+    *value = (item){ITEM_NUMBER, (uint32_t)places | (has_commas ? NUMBER_COMMA : 0),
                     with_sign(digits, negative)};
     return true;
 }
 
-/* Any value whose item is of that kind. */
-static bool read_classified(const cell *field, decimal_marks marks, unsigned known, item_kind kind,
-                            item *value, uint64_t *spellings)
+TCB_INLINE bool read_bool(tcb_string text, item *value)
 {
-    classified result;
-    classify(field, marks, &result);
-    if (!(known & result.seen) || result.head.kind != kind)
-        return false;
-    *value = result.head;
-    *spellings |= result.spellings;
-    return true;
+    uint64_t word = tcb_load_u64(text.data) & tcb_low_bits(8 * (unsigned)smaller(text.size, 8));
+    bool is_true = (text.size == 4) & (word == tcb_load_u64("true\0\0\0"));
+    *value = (item){ITEM_BOOL, 0, is_true};
+    return is_true | ((text.size == 5) & (word == tcb_load_u64("false\0\0")));
 }
 
 /* A quick test that is true of most strings, and of no other value. The only others that start
@@ -180,8 +181,47 @@ typedef enum value_family { INTEGERS, DECIMALS, TEXTS, DATETIMES, BOOLS } value_
 
 enum { POOL_NUMBER_SIZE = 5 };
 
-/* Adds one vector, whose first field is not empty. It is inlined for each family, with the column's
- * state in locals, which no store of bytes can alias. */
+/* What reading a vector's fields keeps. As a local it stays in registers, which no store of bytes
+ * can alias. */
+typedef struct field_reader {
+    bool is_text;
+    item_buffer pool;
+    uint64_t spellings;
+    tcb_string last; /* the last text that was not a repeat */
+    item last_value;
+} field_reader;
+
+TCB_INLINE bool read_field(const staged_table *table, const cell *field, unsigned known,
+                           value_family family, item_kind kind, field_reader *state, item *value)
+{
+    tcb_string text = field->text;
+    if (family == TEXTS)
+        return read_text(table, state->is_text, field, &state->pool, &state->last, value);
+    if ((family == INTEGERS && read_integer(text, known, value)) ||
+        (family == DECIMALS && read_decimal(text, known, value, &state->spellings)) ||
+        (family == BOOLS && read_bool(text, value)))
+        return true;
+    if (family != DATETIMES || !texts_equal(text, state->last)) {
+        classified result;
+        classify(field, table->marks, &result);
+        if (!(known & result.seen) || result.head.kind != kind)
+            return false;
+        state->spellings |= result.spellings;
+        state->last = text;
+        state->last_value = result.head;
+    }
+    *value = state->last_value;
+    return true;
+}
+
+static inline bool is_known_absent(const staged_table *table, const staged_column *column,
+                                   const cell *field)
+{
+    return field->kind == CELL_BARE && !column->is_required &&
+           (!field->text.size || table_is_null_word(table, field->text));
+}
+
+/* Adds one vector, which starts with a value. It is inlined for each family. */
 TCB_INLINE size_t add_vector(const staged_table *table, staged_column *column, unsigned known,
                              const field_range *fields, value_family family)
 {
@@ -191,43 +231,26 @@ TCB_INLINE size_t add_vector(const staged_table *table, staged_column *column, u
                                                  : ITEM_NUMBER;
     const size_t most = fields->count, stride = fields->stride,
                  pool_head = items_size(&column->items);
-    const bool is_text = column->is_text;
-    item_buffer pool = column->items;
+    field_reader state = {.is_text = column->is_text, .pool = column->items, .last = {"", 0}};
     if (family == TEXTS) {
-        items_reserve(&pool, 0);
-        pool.at += 1 + POOL_NUMBER_SIZE;
+        items_reserve(&state.pool, 0);
+        state.pool.at += 1 + POOL_NUMBER_SIZE;
     }
     vector_values values;
-    uint64_t magnitudes = 0, spellings = 0;
+    uint64_t magnitudes = 0;
     uint32_t styles = 0;
     size_t count = 0, absent = 0, gap_end = 0;
-    tcb_string last = {"", 0};
-    item last_value = {0};
     for (const cell *field = fields->first; count < most; count++, field += stride) {
-        item value = {kind, STYLE_ABSENT, 0};
-        if (field->text.size == 0) {
-            if (field->kind != CELL_BARE || column->is_required)
+        item value;
+        if (!field->text.size || !read_field(table, field, known, family, kind, &state, &value)) {
+            if (!is_known_absent(table, column, field))
                 break;
-            if (values.styles[count - 1] != STYLE_ABSENT)
+            if (count && values.styles[count - 1] != STYLE_ABSENT)
                 gap_end = count + LONGEST_GAP;
             if (count == gap_end)
                 break;
+            value = (item){kind, STYLE_ABSENT, 0};
             absent++;
-        } else if (family == TEXTS) {
-            if (!read_text(table, is_text, field, &pool, &last, &value))
-                break;
-        } else if (family == DATETIMES && texts_equal(field->text, last)) {
-            value = last_value;
-        } else if (!(family == INTEGERS   ? read_integer(field->text, known, &value)
-                     : family == DECIMALS ? read_decimal(field->text, known, &value, &spellings)
-                                          : false)) {
-            item other;
-            uint64_t other_spellings = 0;
-            if (!read_classified(field, table->marks, known, kind, &other, &other_spellings))
-                break;
-            spellings |= other_spellings;
-            last = field->text;
-            last_value = value = other;
         }
         values.numbers[count] = value.number;
         values.styles[count] = value.style;
@@ -235,19 +258,20 @@ TCB_INLINE size_t add_vector(const staged_table *table, staged_column *column, u
         styles |= value.style;
     }
     if (family == TEXTS) {
+        item_buffer pool = state.pool;
         uint8_t head[16];
         size_t size = items_size(&pool) - pool_head - 1 - POOL_NUMBER_SIZE;
         put_item_head(head, (item){ITEM_TEXT_POOL, 0, (int64_t)size}, POOL_NUMBER_SIZE);
         memcpy(pool.start + pool_head, head, 1 + POOL_NUMBER_SIZE);
         pool.at = count ? pool.at : pool.start + pool_head;
         column->items = pool;
-        column->scalars.texts += is_text ? 0 : count - absent;
+        column->scalars.texts += state.is_text ? 0 : count - absent;
     }
     if (count)
         put_vector(&column->items, kind, &values, count, magnitudes, styles);
     column->rows += count;
     column->absent_rows += absent;
-    column->spellings |= spellings;
+    column->spellings |= state.spellings;
     return count;
 }
 
@@ -276,8 +300,8 @@ size_t add_known_fields(const staged_table *table, staged_column *column, field_
     const unsigned known = known_classes(table, column, &column->scalars);
     const size_t first_row = fields.row;
     for (size_t added = 1; fields.count && added; fields.count -= added, fields.row += added) {
-        if (fields.first->text.size == 0) {
-            added = fields.first->kind == CELL_BARE && !column->is_required;
+        if (is_known_absent(table, column, fields.first)) {
+            added = 1;
         } else {
             column_reach_row(column, fields.row);
             added = add_next_vector(table, column, known, &fields);

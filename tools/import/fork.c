@@ -49,10 +49,13 @@ staged_table *fork_table(const staged_table *table, staged_table *fork)
     return fork;
 }
 
-/* Once there is text, no other class changes the type. */
+/* Whether what was found adds nothing, or at least no odd value whose line would be needed. Once
+ * there is text, no other class changes the type. */
 static bool covers(const profile *known, const profile *found)
 {
-    return known->seen & SEEN_TEXT || !(found->seen & ~known->seen);
+    return known->seen & SEEN_TEXT || !(found->seen & ~known->seen) ||
+           (known->seen && !known->odd_line &&
+            type_for(known->seen | found->seen).element != TCB_STRING);
 }
 
 static bool knows_all_of(const staged_column *column, const staged_column *copy)

@@ -1,8 +1,8 @@
 /* A fork is a thread's copy of the table, into which it parses one chunk ahead of its turn.
  *
- * Most chunks add rows and teach nothing: no new column, no new class of value, no fault. The fork
- * of such a chunk is joined to the table. Any other chunk is parsed again in its turn, by the table
- * itself, so the result and every message are those of one thread reading in order. */
+ * Most chunks add rows and teach nothing: no new column, no value that forces a string, no fault.
+ * The fork of such a chunk is joined to the table. Any other chunk is parsed again in its turn, by
+ * the table itself, so the result and every message are those of one thread reading in order. */
 #ifndef TOOLS_IMPORT_FORK_H
 #define TOOLS_IMPORT_FORK_H
 

@@ -95,21 +95,37 @@ static const char *parse_number(tcb_string text, tcb_type type, tcb_value *value
     return NULL;
 }
 
+/* The top bit of each ASCII byte that lies from `least` to `most`. */
+static inline uint64_t bytes_within(uint64_t word, char least, char most)
+{
+    return (word + EACH_BYTE(0x80 - least)) & ~(word + EACH_BYTE(0x7F - most)) & EACH_BYTE(0x80);
+}
+
+/* Eight hexadecimal digits as four bytes. */
+static inline bool decode_hex_word(uint64_t word, uint8_t *out)
+{
+    uint64_t letters = bytes_within(word | EACH_BYTE(0x20), 'a', 'f');
+    uint64_t digits = (word & EACH_BYTE(15)) + 9 * (letters >> 7);
+    uint64_t pairs = (digits << 4 | digits >> 8) & UINT64_C(0x00FF00FF00FF00FF);
+    pairs = (pairs | pairs >> 8) & UINT64_C(0x0000FFFF0000FFFF);
+    tcb_store_u32(out, (uint32_t)(pairs | pairs >> 16));
+    return ((letters | bytes_within(word, '0', '9')) & ~word) == EACH_BYTE(0x80);
+}
+
 bool scan_uuid(tcb_string text, tcb_uuid *uuid)
 {
-    static const uint8_t places[] = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
     const char *c = text.data;
     if (text.size != 36 || c[8] != '-' || c[13] != '-' || c[18] != '-' || c[23] != '-')
         return false;
+    const uint64_t groups[] = {
+        tcb_load_u64(c), tcb_load_u32(c + 9) | (uint64_t)tcb_load_u32(c + 14) << 32,
+        tcb_load_u32(c + 19) | (uint64_t)tcb_load_u32(c + 24) << 32, tcb_load_u64(c + 28)};
     tcb_uuid written;
-    unsigned all_digits = 0;
-    for (size_t i = 0; i < sizeof written.bytes; i++) {
-        unsigned high = tcb_hex_digit(c[places[i]]), low = tcb_hex_digit(c[places[i] + 1]);
-        all_digits |= high | low;
-        written.bytes[i] = (uint8_t)(high << 4 | low);
-    }
+    bool is_hex = true;
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        is_hex &= decode_hex_word(groups[i], written.bytes + 4 * i);
     *uuid = tcb_uuid_swap(written);
-    return all_digits < 16;
+    return is_hex;
 }
 
 static const char *parse_uuid(tcb_string text, tcb_uuid *uuid)
