@@ -53,5 +53,11 @@ compile_library() {
 }
 
 best_x86_kernels() {
-    if grep -qw avx2 /proc/cpuinfo; then echo avx2; else echo portable; fi
+    if grep -qw avx512_vbmi2 /proc/cpuinfo; then
+        echo avx512
+    elif grep -qw avx2 /proc/cpuinfo; then
+        echo avx2
+    else
+        echo portable
+    fi
 }

@@ -25,10 +25,12 @@ tidy() {
 
 # Lines of arguments for tidy.
 jobs_to_do() {
-    project_files '*.c' | sed '/^python/s/$/ -Wno-pedantic/'
+    project_files '*.c' ':!tools/windows' ':!tests/gen' | sed '/^python/s/$/ -Wno-pedantic/'
     project_files 'lib/kernels/simd/*.c' 'lib/kernels/arm/*.c' lib/kernels/choose.c |
         sed 's/$/ --target=aarch64-linux-gnu/'
     project_files 'lib/os/windows/*.c' 'tests/*windows.c' | sed 's/$/ --target=x86_64-w64-mingw32/'
+    project_files 'tools/windows/*.c' |
+        sed 's|$| --target=x86_64-w64-mingw32 -include tools/windows/posix.h|'
     echo lib/os/unmapped.c -DTCB_NO_MMAP
 }
 

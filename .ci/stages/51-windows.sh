@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# MinGW's DLL, kernels and amalgamation, under Wine.
+# MinGW's DLL, kernels, amalgamation and tool, under Wine.
 # shellcheck source=.ci/ports.sh
 . .ci/ports.sh
 need_packages gcc-mingw-w64-x86-64-win32 wine wine64

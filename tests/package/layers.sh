@@ -60,7 +60,7 @@ product=(lib "${users[@]}")
 shared='(base/(arith|compiler|counter|escape|hash|utf8)|kernels/kernels|os/write)\.h'
 forbid "Outside lib/, only the public headers may be used, and in the tool $shared" \
     "$(sources_with "${include}[\"<](\.\.|lib|$(any_of "${folders[@]}"))/" "${users[@]}")" \
-    "^tools/.*\"$shared\""
+    "^tools/(windows/|.*\"$shared\")"
 
 # The public headers have to mark what is exported and what must be checked.
 extensions='__(builtin_|attribute|declspec|asm|int128|typeof|extension)|_Pragma|^\s*#\s*pragma'

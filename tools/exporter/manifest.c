@@ -57,7 +57,8 @@ static bool check_file(const char *path, int64_t size, const char *hash)
 
 static bool leaves_folder(const char *name)
 {
-    return *name == '/' || strncmp(name, "../", 3) == 0 || strstr(name, "/../");
+    return *name == '/' || strncmp(name, "../", 3) == 0 || strstr(name, "/../") ||
+           strstr(name, "..\\");
 }
 
 static bool check_listed_file(const manifest *list, size_t number, const char *name, int64_t size,
