@@ -8,7 +8,8 @@ exe=$(realpath "$1")
 same() {
     local status=0 windows_status=0
     (cd native && tcb "$@" <../input >../expected 2>/dev/null) || status=$?
-    (cd windows && wine "$exe" "$@" <../input >../actual 2>../messages) || windows_status=$?
+    # Through a pipe, since Wine cannot describe a file that it did not open itself.
+    (cd windows && wine "$exe" "$@" < <(cat ../input) >../actual 2>../messages) || windows_status=$?
     [[ $status == "${expect:-0}" ]] || fail "the native tool's status is $status: $*"
     [[ $status == "$windows_status" ]] || fail "status $windows_status: $*: $(<messages)"
     cmp expected actual || fail "another output: $*"

@@ -32,6 +32,11 @@ differs '- column name: string
 + column weight: int
 ~ id=3: price=5 -> 5.5' a.tcb wider.tcb
 
+# A declared key comes before an index that happens to be unique.
+printf '%s\n' 'name string' 'id int' 'price int?' '@index name' '@unique id' >keyed.schema
+table keyed.tcb 'id,name,price 1,Blade,120 2,Bow, 3,Key,5' --schema keyed.schema
+differs '~ id=1: name="Blade" -> "Sword"' keyed.tcb a.tcb
+
 # Without a key: the leading columns that are unique, or else whole rows.
 table c.tcb 'a,b,v 1,1,x 1,2,y 2,1,z'
 table d.tcb 'a,b,v 1,2,w 1,1,x 2,1,z'

@@ -6,11 +6,33 @@
 
 static bool present_or_exit(tcb_status status, const table_source *source, const tcb_error *error)
 {
-    if (!succeeded(status, source->label, error)) {
+    if (succeeded(status, source->label, error))
+        return status == TCB_OK;
+    if (status != TCB_ERR_STALE)
         flush_output();
-        exit(EXIT_TROUBLE);
-    }
-    return status == TCB_OK;
+    exit(EXIT_TROUBLE);
+}
+
+void require_current(const table_source *source)
+{
+    tcb_error error;
+    for (size_t i = 0; i < tcb_dataset_part_count(source->dataset); i++)
+        (void)present_or_exit(tcb_check_current(tcb_dataset_part(source->dataset, i), &error),
+                              source, &error);
+}
+
+/* The column in the part that holds `row`, and the rows of that part. */
+static const tcb_column *locate(const table_source *source, const tcb_column *column, size_t row,
+                                tcb_range *part_rows)
+{
+    size_t part;
+    size_t within;
+    tcb_error error;
+    (void)present_or_exit(tcb_dataset_locate(source->dataset, row, &part, &within, &error), source,
+                          &error);
+    const tcb_table *table = tcb_dataset_part(source->dataset, part);
+    *part_rows = (tcb_range){row - within, tcb_row_count(table)};
+    return part ? tcb_column_by_tag(table, tcb_column_tag(column)) : column;
 }
 
 static bool put_scalar(output *out, const table_source *source, const tcb_column *column,
@@ -27,6 +49,9 @@ static bool put_scalar(output *out, const table_source *source, const tcb_column
 
 bool put_cell(output *out, const table_source *source, const tcb_column *column, size_t row)
 {
+    tcb_range part_rows;
+    column = locate(source, column, row, &part_rows);
+    row -= part_rows.first;
     const tcb_column *elements = tcb_column_elements(column);
     if (!elements)
         return put_scalar(out, source, column, row);
@@ -95,11 +120,23 @@ void batch_close(cell_batch *batch)
 void batch_load(cell_batch *batch, const uint32_t *rows, size_t count)
 {
     batch->rows = rows;
-    tcb_error error;
-    if (!batch->as_text)
-        (void)present_or_exit(tcb_gather(batch->column, batch->as, rows, count, batch->values,
-                                         batch->presence, &error),
+    /* Each turn gathers the neighbours in the list that lie in one part. */
+    for (size_t done = 0, taken; done < count && !batch->as_text; done += taken) {
+        tcb_range part;
+        const tcb_column *column = locate(batch->source, batch->column, rows[done], &part);
+        uint32_t within[CELL_BATCH_ROWS];
+        for (taken = 0; done + taken < count && rows[done + taken] - part.first < part.count;
+             taken++)
+            within[taken] = (uint32_t)(rows[done + taken] - part.first);
+        uint8_t presence[CELL_BATCH_ROWS / 8];
+        tcb_error error;
+        (void)present_or_exit(tcb_gather(column, batch->as, within, taken,
+                                         (char *)batch->values + done * batch->width, presence,
+                                         &error),
                               batch->source, &error);
+        for (size_t i = 0; i < taken; i++)
+            batch->present[done + i] = tcb_bit(presence, i);
+    }
 }
 
 tcb_string batch_cell(cell_batch *batch, size_t index)
@@ -110,7 +147,7 @@ tcb_string batch_cell(cell_batch *batch, size_t index)
         bool present = put_cell(&batch->text, batch->source, batch->column, batch->rows[index]);
         return present ? output_text(&batch->text) : absent;
     }
-    if (!tcb_bit(batch->presence, index))
+    if (!batch->present[index])
         return absent;
     tcb_string cell = {(const char *)batch->values + index * batch->width, batch->width};
     if (batch->as == TCB_AS_STRING)

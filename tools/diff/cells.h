@@ -10,6 +10,7 @@ enum { EXIT_TROUBLE = 2 };
 /* The two sides of a comparison, as indexes. */
 enum { OLD, NEW, SIDES };
 
+/* Of a table in parts, the first part's. Rows are numbered through all the parts. */
 typedef struct column_pair {
     const tcb_column *columns[SIDES];
 } column_pair;
@@ -24,12 +25,15 @@ typedef struct cell_batch {
     size_t width;
     const uint32_t *rows;
     tcb_value values[CELL_BATCH_ROWS];
-    uint8_t presence[CELL_BATCH_ROWS / 8];
+    bool present[CELL_BATCH_ROWS];
     output text;
 } cell_batch;
 
 cell_batch *batch_open(const table_source *source, column_pair pair, int side);
 void batch_close(cell_batch *batch);
+
+/* Call it when done with the cells, since a file may be overwritten after its strings are read. */
+void require_current(const table_source *source);
 
 /* At most CELL_BATCH_ROWS rows, which must stay as they are while their cells are in use. */
 void batch_load(cell_batch *batch, const uint32_t *rows, size_t count);

@@ -7,7 +7,7 @@ row_hashes hashes_start(const table_source *const sources[SIDES])
     row_hashes key;
     for (int side = OLD; side < SIDES; side++) {
         key.sources[side] = sources[side];
-        key.rows[side] = sources[side] ? tcb_row_count(sources[side]->table) : 0;
+        key.rows[side] = sources[side] ? (size_t)tcb_dataset_row_count(sources[side]->dataset) : 0;
         key.hashes[side] = allocate(key.rows[side], sizeof(uint64_t));
     }
     return key;

@@ -1,5 +1,6 @@
 #include "diff/tables.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "cli/columns.h"
@@ -116,23 +117,50 @@ static void use_named_key(comparison *tables, const char *list)
     }
 }
 
-/* The first stored index of one side that tells apart the rows of both. */
+/* Takes columns of one side as the key if the other side has them too. */
+static bool try_key(comparison *tables, int side, const tcb_column *const *columns, size_t count,
+                    bool must_be_unique)
+{
+    for (size_t i = 0; i < count; i++) {
+        column_pair pair;
+        pair.columns[side] = columns[i];
+        pair.columns[!side] = counterpart(columns[i], tables->sources[!side]);
+        if (pair.columns[!side])
+            add_to_key(tables, pair);
+    }
+    if (tables->key_count == count && (!must_be_unique || hashes_are_unique(&tables->hashes)))
+        return true;
+    clear_key(tables);
+    return false;
+}
+
+static bool use_unique_key(comparison *tables, int side)
+{
+    const tcb_table *table = tables->sources[side]->table;
+    const tcb_constraint *declared;
+    size_t count;
+    if (tcb_table_constraints(table, &declared, &count, NULL) < 0)
+        return false;
+    for (size_t n = 0; n < count; n++) {
+        const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
+        for (size_t i = 0; i < declared[n].count; i++)
+            columns[i] = tcb_column_by_tag(table, declared[n].tags[i]);
+        if (declared[n].kind == TCB_CONSTRAINT_UNIQUE &&
+            try_key(tables, side, columns, declared[n].count, false))
+            return true;
+    }
+    return false;
+}
+
 static bool use_stored_key(comparison *tables, int side)
 {
+    const tcb_table *table = tables->sources[side]->table;
     const tcb_index *index;
-    for (size_t n = 0; tcb_stored_index(tables->sources[side]->table, n, &index, NULL) == TCB_OK;
-         n++) {
+    for (size_t n = 0; tcb_stored_index(table, n, &index, NULL) == TCB_OK; n++) {
         tcb_index_info info = tcb_index_describe(index);
-        for (size_t i = 0; i < info.column_count && info.distinct == info.rows; i++) {
-            column_pair pair;
-            pair.columns[side] = info.columns[i];
-            pair.columns[!side] = counterpart(info.columns[i], tables->sources[!side]);
-            if (pair.columns[!side])
-                add_to_key(tables, pair);
-        }
-        if (tables->key_count == info.column_count && hashes_are_unique(&tables->hashes))
+        if (info.distinct == info.rows &&
+            try_key(tables, side, info.columns, info.column_count, true))
             return true;
-        clear_key(tables);
     }
     return false;
 }
@@ -152,7 +180,8 @@ static void choose_key(comparison *tables, const char *named)
 {
     if (named)
         use_named_key(tables, named);
-    tables->key_is_declared = named || use_stored_key(tables, NEW) || use_stored_key(tables, OLD);
+    tables->key_is_declared = named || use_unique_key(tables, NEW) || use_unique_key(tables, OLD) ||
+                              use_stored_key(tables, NEW) || use_stored_key(tables, OLD);
     if (tables->key_is_declared || guess_key(tables))
         return;
     for (size_t i = tables->key_count; i < tables->shared_count; i++)
@@ -293,11 +322,19 @@ static void compare_rows(comparison *tables)
 /* A few bytes of runs can stand for billions of rows. */
 static void refuse_too_many_rows(const table_source *source)
 {
-    size_t rows = tcb_row_count(source->table);
-    if (rows <= tcb_table_describe(source->table).memory_limit / MATCH_BYTES_PER_ROW)
+    uint64_t rows = tcb_dataset_row_count(source->dataset);
+    uint64_t limit = source->settings->options.memory_limit;
+    bool is_default = !limit;
+    for (size_t i = 0; is_default && i < tcb_dataset_part_count(source->dataset); i++)
+        limit += tcb_table_describe(tcb_dataset_part(source->dataset, i)).memory_limit;
+    if (rows > TCB_MAX_ROWS)
+        report(source->label, "diff compares at most %d rows", TCB_MAX_ROWS);
+    else if (rows > limit / MATCH_BYTES_PER_ROW)
+        report(source->label,
+               "matching %" PRIu64 " rows would pass the memory limit; --memory-limit sets it",
+               rows);
+    else
         return;
-    report(source->label, "matching %zu rows would pass the memory limit; --memory-limit sets it",
-           rows);
     flush_output();
     exit(EXIT_TROUBLE);
 }
@@ -320,6 +357,9 @@ bool diff_tables(const table_source *const sources[SIDES], const char *name, con
     if (sources[OLD] && sources[NEW])
         choose_key(&tables, option_text(args, OPTION_BY));
     compare_rows(&tables);
+    for (int side = OLD; side < SIDES; side++)
+        if (sources[side])
+            require_current(sources[side]);
     hashes_free(&tables.hashes);
     free(tables.shared);
     return tables.differs;
