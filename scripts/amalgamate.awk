@@ -16,9 +16,10 @@ function locate(name, includer) {
     return (includer ~ /^include\// ? "include/tcbmap/" : "lib/") name
 }
 
-# A header that was joined under some #if is still needed wherever that does not hold.
+# A header that was joined under some #if is still needed wherever that does not hold. A template
+# is needed each time.
 function include(file, conditions) {
-    if (!((file, "") in joined || (file, conditions) in joined || header && file ~ /^include\//))
+    if (file ~ /_template\.h$/ || !((file, "") in joined || (file, conditions) in joined || header && file ~ /^include\//))
         join(file, conditions)
 }
 

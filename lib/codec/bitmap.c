@@ -1,5 +1,7 @@
 #include "codec/bitmap.h"
 
+#include "codec/allowance.h"
+#include "codec/cluster.h"
 #include "kernels/kernels.h"
 
 enum {
@@ -60,6 +62,68 @@ tcb_status tcb_bitmap_read(tcb_bitmap *bitmap, size_t first, size_t count, uint8
     return TCB_OK;
 }
 
+static tcb_status gather_encoded_bits(tcb_bitmap *bitmap, const uint32_t *rows, size_t count,
+                                      uint8_t *out, tcb_error *error)
+{
+    uint8_t range[TCB_CLUSTER_SPAN / 8];
+    memset(out, 0, tcb_bitmap_size(count));
+    for (size_t done = 0, span; done < count;) {
+        size_t end = done + tcb_measure_cluster(rows + done, count - done, &span);
+        uint32_t first = rows[done];
+        TCB_TRY(copy_bits(bitmap, first, span, range, error));
+        for (; done < end; done++)
+            out[done / 8] |= (uint8_t)(tcb_bit(range, rows[done] - first) << done % 8);
+    }
+    return TCB_OK;
+}
+
+tcb_status tcb_bitmap_gather(tcb_bitmap *bitmap, const uint32_t *rows, size_t count, uint8_t *out,
+                             tcb_error *error)
+{
+    if (!bitmap->stored || !count) {
+        tcb_fill_present(out, count);
+        return TCB_OK;
+    }
+    const uint8_t *bits = tcb_bytes_plain(&bitmap->bytes);
+    if (!bits)
+        return gather_encoded_bits(bitmap, rows, count, out, error);
+    if (!atomic_load_explicit(&bitmap->checked, memory_order_acquire))
+        for (size_t i = 0; i < count; i++)
+            TCB_TRY(tcb_bitmap_test(bitmap, rows[i], error));
+    tcb_kernels()->gather_bits(bits, rows, out, count);
+    return TCB_OK;
+}
+
+tcb_status tcb_bitmap_lend(tcb_bitmap *bitmap, size_t first, size_t count, const uint8_t **bits,
+                           tcb_error *error)
+{
+    if (!bitmap->stored || bitmap->bytes.encoding != TCB_RAW || first % 8)
+        return TCB_ABSENT;
+    return tcb_bytes_get(&bitmap->bytes, first / 8, tcb_bitmap_size(count), NULL, bits, error);
+}
+
+tcb_status tcb_bitmap_plain(tcb_bitmap *bitmap, const uint8_t **bits, tcb_error *error)
+{
+    *bits = NULL;
+    if (!bitmap->stored)
+        return TCB_OK;
+    if (!tcb_bytes_plain(&bitmap->bytes))
+        return TCB_ABSENT;
+    TCB_TRY(tcb_bytes_get(&bitmap->bytes, 0, tcb_bitmap_size(bitmap->count), NULL, bits, error));
+    atomic_store_explicit(&bitmap->checked, true, memory_order_release);
+    return TCB_OK;
+}
+
+tcb_status tcb_bitmap_warm(tcb_bitmap *bitmap, tcb_arena *arena, tcb_error *error)
+{
+    if (!bitmap->stored)
+        return TCB_OK;
+    tcb_error failure;
+    tcb_arena before = *arena;
+    tcb_status status = tcb_bytes_warm(&bitmap->bytes, arena, &failure);
+    return tcb_allowance_end(status, &failure, arena, before, error);
+}
+
 tcb_status tcb_bitmap_span(tcb_bitmap *bitmap, size_t first, size_t end, size_t window,
                            tcb_span *span, tcb_error *error)
 {
@@ -69,7 +133,9 @@ tcb_status tcb_bitmap_span(tcb_bitmap *bitmap, size_t first, size_t end, size_t 
     if (!bitmap->stored)
         return TCB_OK;
 
-    TCB_TRY(tcb_bytes_run(&bitmap->bytes, first / 8, &span->run, error));
+    span->run = (tcb_byte_run){0};
+    if (!tcb_bytes_plain(&bitmap->bytes))
+        TCB_TRY(tcb_bytes_run(&bitmap->bytes, first / 8, &span->run, error));
     if (tcb_uniform_bits(span->run) >= window) {
         span->count = (size_t)TCB_MIN(span->count, tcb_uniform_bits(span->run) - first % 8);
         span->present = span->run.byte;
@@ -102,7 +168,7 @@ tcb_status tcb_bitmap_count_ones(tcb_bitmap *bitmap, size_t first, size_t end, s
 {
     tcb_span span;
     for (*ones = 0; first < end; first += span.count) {
-        bool in_place = bitmap->bytes.encoding == TCB_RAW && first % 8 == 0;
+        bool in_place = bitmap->stored && tcb_bytes_plain(&bitmap->bytes) && first % 8 == 0;
         size_t window = in_place ? COUNTING_WINDOW : TCB_SPAN_BITS;
         TCB_TRY(tcb_bitmap_span(bitmap, first, end, window, &span, error));
         *ones += count_span(&span, first, end);

@@ -5,7 +5,8 @@
 #include "codec/bytes/decode.h"
 
 typedef struct tcb_bitmap {
-    bool stored; /* if not, every bit is 1 */
+    bool stored;         /* if not, every bit is 1 */
+    atomic_bool checked; /* it is plain, and all of it has matched its checksums */
     uint32_t count;
     tcb_byte_stream bytes;
 } tcb_bitmap;
@@ -42,6 +43,20 @@ static inline void tcb_fill_present(uint8_t *bits, size_t count)
 TCB_MUST_CHECK tcb_status tcb_bitmap_read(tcb_bitmap *bitmap, size_t first, size_t count,
                                           uint8_t *out, tcb_error *error);
 
+TCB_MUST_CHECK tcb_status tcb_bitmap_gather(tcb_bitmap *bitmap, const uint32_t *rows, size_t count,
+                                            uint8_t *out, tcb_error *error);
+
+/* The block's own bytes, or TCB_ABSENT. */
+TCB_MUST_CHECK tcb_status tcb_bitmap_lend(tcb_bitmap *bitmap, size_t first, size_t count,
+                                          const uint8_t **bits, tcb_error *error);
+
+/* All the bits, checked: NULL if all are 1, and TCB_ABSENT if they would have to be decoded. */
+TCB_MUST_CHECK tcb_status tcb_bitmap_plain(tcb_bitmap *bitmap, const uint8_t **bits,
+                                           tcb_error *error);
+
+/* Decodes an encoded bitmap, unless that would take too much memory. One thread at a time. */
+TCB_MUST_CHECK tcb_status tcb_bitmap_warm(tcb_bitmap *bitmap, tcb_arena *arena, tcb_error *error);
+
 enum { TCB_SPAN_BITS = 8 * TCB_TILE };
 
 /* A stretch of a bitmap, in whichever form is cheapest. */
@@ -55,7 +70,7 @@ typedef struct tcb_span {
 
 /* The first stretch of [first, end), which is not empty. At most `window` bits, a multiple of 8,
  * are spelled out; a stretch of equal bits may be of any length. The window may pass TCB_SPAN_BITS
- * only from a byte boundary of a RAW bitmap, which needs no scratch. */
+ * only from a byte boundary of a plain bitmap, which needs no scratch. */
 TCB_MUST_CHECK tcb_status tcb_bitmap_span(tcb_bitmap *bitmap, size_t first, size_t end,
                                           size_t window, tcb_span *span, tcb_error *error);
 

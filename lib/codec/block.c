@@ -3,18 +3,13 @@
 #include "format/extension.h"
 #include "kernels/kernels.h"
 
-tcb_status tcb_block_guard(tcb_block *block, const uint8_t *sums, unsigned chunk_shift,
-                           tcb_arena *arena, tcb_error *error)
+tcb_status tcb_block_use_sums(tcb_block *block, const uint8_t *sums, unsigned chunk_shift,
+                              tcb_arena *arena, tcb_error *error)
 {
-    uint32_t chunks = tcb_chunk_count(block->size, chunk_shift);
-    block->checked = &block->few_checked;
-    if (chunks > 32)
-        TCB_TRY(tcb_arena_allocate_zeroed(arena, tcb_divide_up(chunks, 32) * sizeof *block->checked,
-                                          &block->checked, error));
     block->sums = sums;
     block->chunk_shift = chunk_shift;
-    atomic_init(&block->unchecked, chunks);
-    return TCB_OK;
+    return tcb_checklist_open(&block->chunks, tcb_chunk_count(block->size, chunk_shift), arena,
+                              error);
 }
 
 static bool chunk_matches(const tcb_block *block, size_t chunk)
@@ -34,9 +29,7 @@ tcb_status tcb_block_check_chunks(tcb_block *block, size_t from, size_t to, tcb_
             return TCB_FAIL_AT(error, TCB_ERR_CORRUPT,
                                block->origin + (chunk << block->chunk_shift),
                                "checksum mismatch in the chunk");
-        uint32_t bit = UINT32_C(1) << chunk % 32;
-        if (!(atomic_fetch_or(&block->checked[chunk / 32], bit) & bit))
-            atomic_fetch_sub(&block->unchecked, 1);
+        tcb_checklist_mark(&block->chunks, chunk);
     }
     return TCB_OK;
 }

@@ -26,7 +26,10 @@ void tcb_convert_i32(const int32_t *in, size_t count, tcb_ctype to, void *out)
     case TCB_AS_BOOL: i32_to_bool(in, count, out); break;
     case TCB_AS_I64: i32_to_i64(in, count, out); break;
     case TCB_AS_F32: i32_to_f32(in, count, out); break;
-    default: i32_to_f64(in, count, out); break;
+    case TCB_AS_F64: i32_to_f64(in, count, out); break;
+    case TCB_AS_I32: memcpy(out, in, count * sizeof *in); break;
+    case TCB_AS_STRING:
+    case TCB_AS_UUID: break;
     }
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "base/input.h"
+#include "kernels/direct.h"
 
 /* A dictionary of strings with no more entries than this has no offsets. */
 enum { TCB_FEW_ENTRIES = 32 };
@@ -82,10 +83,9 @@ static inline uint64_t tcb_offsets_size(tcb_offsets_head head, uint32_t count)
                : 0;
 }
 
-/* A rank is a u32 with a bit for each of 32 items that starts a run, and a u32 of the runs before.
- * Where runs are long, only ranks with a start are kept, and an upper level of ranks finds them. */
-enum { TCB_RANK_SIZE = 8, TCB_RANK_ITEMS = 32, TCB_UPPER_RANK_ITEMS = 32 * 32 };
+enum { TCB_UPPER_RANK_ITEMS = TCB_RANK_ITEMS * TCB_RANK_ITEMS };
 
+/* Whether a run directory has two levels. */
 static inline bool tcb_runs_are_long(uint32_t items, uint32_t runs)
 {
     return items / TCB_UPPER_RANK_ITEMS >= runs;

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "codec/block.h"
+#include "codec/directory.h"
 #include "format/format.h"
 
 /* Values are decoded this many at a time, so that every pass over them stays in the L1 cache. */
@@ -25,9 +26,15 @@ typedef enum tcb_part {
 
 /* What the extensions hold to spare a reader walks and page faults in one block. */
 typedef struct tcb_shortcuts {
-    tcb_input outline;     /* its copy in ROOT, if any */
-    tcb_block *home;       /* the SEEK extension, or NULL if the column has no part of it */
-    uint32_t stride;       /* the length that all varints of the values share, or 0 */
+    tcb_input outline; /* the copy in ROOT of the block's fields, if any */
+
+    tcb_directory_head head;
+    tcb_block *directory; /* the DIRECTORY extension, or NULL if the column has no slice of it */
+    tcb_input lists;      /* what is left of that slice */
+
+    /* Extension version 1 has seek points instead. */
+    tcb_block *home;       /* the SEEK extension, or NULL if the column has no slice of it */
+    tcb_input points;      /* that slice */
     uint64_t segment_text; /* what the segments, and the entries, take when spelled out */
     uint64_t entry_text;
     uint32_t bounds[TCB_PART_COUNT + 1];
@@ -37,6 +44,7 @@ typedef struct tcb_parser {
     tcb_block *block;
     tcb_input in;
     uint32_t version;
+    uint32_t rows;
     tcb_shortcuts stored;
     tcb_arena *arena;
     tcb_buffer *outline; /* if not NULL, the fields are added to it */

@@ -71,7 +71,7 @@ static bool falls_short(const tcb_seek *seek, const tcb_position *last, uint64_t
     return last->item + seek->interval <= item;
 }
 
-static tcb_status add_points_up_to(tcb_seek *seek, uint64_t item, tcb_hop *hop, const void *stream,
+static tcb_status add_points_up_to(tcb_seek *seek, uint64_t item, tcb_hop *hop, void *stream,
                                    tcb_error *error)
 {
     tcb_position last;
@@ -89,7 +89,7 @@ static tcb_status add_points_up_to(tcb_seek *seek, uint64_t item, tcb_hop *hop, 
     return TCB_OK;
 }
 
-tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop, const void *stream,
+tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop, void *stream,
                          tcb_position *position, tcb_error *error)
 {
     if (!item)

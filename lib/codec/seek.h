@@ -1,8 +1,8 @@
 /* Seek points: saved positions from which a sequential stream can be decoded.
  *
- * Point 0 is the stream's start. The others are read from the SEEK extension or added as reads
- * reach them, in the same form. Stored ones are untrusted, so a decoder must be safe from any
- * position.
+ * Point 0 is the stream's start. The others are added as reads reach them or, in a file of
+ * extension version 1, read from SEEK, in the same form. Stored ones are untrusted, so a decoder
+ * must be safe from any position.
  */
 #ifndef TCB_CODEC_SEEK_H
 #define TCB_CODEC_SEEK_H
@@ -85,12 +85,11 @@ TCB_MUST_CHECK tcb_status tcb_seek_search(const tcb_seek *seek, tcb_seek_key key
                                           tcb_position *position, tcb_error *error);
 
 /* Moves from one point to the next, or gives TCB_END if the stream ends first. */
-typedef tcb_status tcb_hop(const void *stream, tcb_position *position, tcb_error *error);
+typedef tcb_status tcb_hop(void *stream, tcb_position *position, tcb_error *error);
 
 /* The last point at or before `item`, after adding those that are missing up to there. */
-TCB_MUST_CHECK tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop,
-                                        const void *stream, tcb_position *position,
-                                        tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop, void *stream,
+                                        tcb_position *position, tcb_error *error);
 
 /* Before and after a read of `count` items. Neither waits: a thread that finds the bookmark busy or
  * elsewhere uses the points. */

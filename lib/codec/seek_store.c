@@ -3,15 +3,15 @@
 /* The length that all the varints of the values share, or 0. */
 static size_t common_stride(const tcb_values *values)
 {
-    if (values->form != TCB_FORM_INTEGERS || values->integers.runs || values->integers.sums ||
-        !tcb_seek_known(&values->integers.seek))
+    if (!values->has_counters || values->integers.runs || values->integers.sums ||
+        !tcb_seek_known(values->points))
         return 0;
-    size_t size = values->block->size - values->start;
+    size_t start = values->points->start.offset, size = values->block->size - start;
     size_t stride = size / values->count;
     if (size % values->count || stride > TCB_COUNTER32_MAX_SIZE)
         return 0;
     /* The stream holds exactly `count` last bytes, so it is enough to find them in place. */
-    const uint8_t *bytes = values->block->data + values->start;
+    const uint8_t *bytes = values->block->data + start;
     unsigned seen = 0;
     for (size_t at = stride - 1; stride > 1 && at < size; at += stride)
         seen |= bytes[at];
@@ -28,20 +28,20 @@ static int64_t text_size(const tcb_dictionary *list)
     return list ? (int64_t)list->text_size : 0;
 }
 
-tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error)
+tcb_status tcb_seek_store(tcb_decoder *decoder, tcb_buffer *out, tcb_error *error)
 {
-    TCB_TRY(tcb_plan_reach_end(plan, error));
-    size_t stride = common_stride(&plan->values);
-    const tcb_dictionary *entries = plan->values.dictionary;
+    size_t stride = common_stride(&decoder->values);
+    const tcb_dictionary *entries = decoder->values.dictionary;
     const tcb_dictionary *segments = entries ? entries->segments : NULL;
-    tcb_array_plan *array = plan->array;
+    tcb_array_decoder *array = decoder->array;
     const tcb_seek *parts[TCB_PART_COUNT] = {
-        [TCB_PART_ROW_BITMAP] = tcb_bytes_points(&plan->row_bitmap.bytes),
+        [TCB_PART_ROW_BITMAP] = tcb_bytes_points(&decoder->row_bitmap.bytes),
         [TCB_PART_ELEMENT_BITMAP] = array ? tcb_bytes_points(&array->element_bitmap.bytes) : NULL,
-        [TCB_PART_LENGTHS] = array && array->rows.has_lengths ? &array->rows.offsets.seek : NULL,
+        [TCB_PART_LENGTHS] =
+            array && array->rows.length_encoding ? &array->rows.lengths.seek : NULL,
         [TCB_PART_SEGMENTS] = segments ? &segments->seek : NULL,
         [TCB_PART_ENTRIES] = entries ? &entries->seek : NULL,
-        [TCB_PART_VALUES] = stride ? NULL : tcb_values_points(&plan->values)};
+        [TCB_PART_VALUES] = stride ? NULL : decoder->values.points};
 
     bool needed = stride;
     for (size_t part = 0; part < TCB_PART_COUNT; part++)
@@ -59,35 +59,21 @@ tcb_status tcb_seek_store_plan(tcb_plan *plan, tcb_buffer *out, tcb_error *error
     return TCB_OK;
 }
 
-tcb_status tcb_seek_store(const tcb_header *header, const tcb_descriptor *descriptor,
-                          const uint8_t *bytes, tcb_buffer *points, tcb_buffer *outline,
-                          tcb_error *error)
+tcb_status tcb_seek_load(tcb_shortcuts *stored, tcb_error *error)
 {
-    tcb_arena arena = {.heap = points->heap};
-    tcb_plan plan = {.block = {.data = bytes, .size = descriptor->size}};
-    tcb_status status = tcb_plan_afresh(&plan, header, descriptor, &arena, outline, error);
-    if (status == TCB_OK)
-        status = tcb_seek_store_plan(&plan, points, error);
-    tcb_arena_release(&arena);
-    return status;
-}
-
-tcb_status tcb_seek_load(tcb_block *home, tcb_range part, tcb_shortcuts *stored, tcb_error *error)
-{
-    tcb_input in = {home->data, part.first + part.count, part.first, home->origin};
+    tcb_input in = stored->points;
     int64_t segment_text;
     int64_t entry_text;
     uint32_t sizes[TCB_PART_COUNT];
-    TCB_TRY(tcb_input_count(&in, &stored->stride, error));
+    TCB_TRY(tcb_input_count(&in, &stored->head.counter_width, error));
     TCB_TRY(tcb_input_counter64(&in, &segment_text, error));
     TCB_TRY(tcb_input_counter64(&in, &entry_text, error));
     for (size_t i = 0; i < TCB_PART_COUNT; i++)
         TCB_TRY(tcb_input_count(&in, &sizes[i], error));
-    TCB_TRY(tcb_block_check(home, part.first, in.at, error));
-    if (stored->stride > TCB_COUNTER32_MAX_SIZE)
+    TCB_TRY(tcb_block_check(stored->home, stored->points.at, in.at, error));
+    if (stored->head.counter_width > TCB_COUNTER32_MAX_SIZE)
         return TCB_MALFORMED(&in, error, "the seek points give an impossible varint length");
 
-    stored->home = home;
     stored->segment_text = (uint64_t)segment_text;
     stored->entry_text = (uint64_t)entry_text;
     stored->bounds[0] = (uint32_t)in.at;

@@ -1,32 +1,47 @@
-/* A stream of values in any encoding, decoded to the element's own C type. Cells, ranges, gathers,
- * views, cursors and statistics all come through here. */
+/* A stream of values in any encoding: all that the layers above know about encodings.
+ *
+ * A read takes one of two routes. The direct route (direct/) serves a stream whose every item can
+ * be addressed. The general route has the stream's codec (codec.h) walk from a seek point.
+ *
+ * The calls want items that exist, check the checksums of what they use, and know nothing of
+ * presence. Values come in the element's own C type. Any number of threads may call them.
+ */
 #ifndef TCB_CODEC_VALUES_H
 #define TCB_CODEC_VALUES_H
 
 #include "codec/dictionary/decode.h"
 #include "codec/packed/decode.h"
 #include "codec/raw/rows.h"
-
-/* What has to be walked, or addressed, to reach a value. */
-typedef enum tcb_form {
-    TCB_FORM_FIXED,    /* RAW at a fixed width */
-    TCB_FORM_PACKED,   /* BITPACK */
-    TCB_FORM_INTEGERS, /* the values, those of WHOLE, or a dictionary's codes */
-    TCB_FORM_STRINGS,  /* RAW strings */
-    TCB_FORM_ROWS      /* the elements of RAW variable arrays */
-} tcb_form;
+#include "kernels/direct.h"
 
 typedef struct tcb_values {
-    tcb_block *block;
     uint32_t count;
-    uint32_t start;
     uint32_t size; /* of the C type */
     tcb_ctype ctype;
-    tcb_form form;
+    tcb_block *block;
+
+    /* The rest belongs to lib/codec. */
+    const struct tcb_codec *codec;
     tcb_element element;
     tcb_encoding encoding;
-    tcb_encoding inner; /* of WHOLE */
-    tcb_dictionary *dictionary;
+    const char *inner_encoding; /* its name, inside WHOLE or BITPACK */
+    uint32_t start;
+    bool in_array;
+    bool in_memory; /* its strings had to be spelled out */
+    bool has_runs;
+    bool has_counters; /* `integers` is in use */
+    bool has_codes;
+
+    const tcb_direct *_Atomic direct; /* NULL, `described`, or what warming built */
+    tcb_direct described;             /* the value stage, and the others if opening found them */
+    tcb_block *lists;                 /* the extension that holds the directory */
+    tcb_checklist span_groups;        /* for a value stage with offsets */
+    unsigned span_shift;
+    atomic_bool checked; /* no read has a check left to make */
+    atomic_bool damaged; /* checking ahead of the reads failed, and is not tried again */
+
+    tcb_dictionary *dictionary; /* unless the entries have offsets */
+    tcb_seek *points;           /* NULL if the general route needs none */
     union {
         tcb_packed packed;
         tcb_integers integers;
@@ -34,50 +49,6 @@ typedef struct tcb_values {
         tcb_raw_rows rows;
     };
 } tcb_values;
-
-/* Both take the rest of the block. `encoding` is one that the element allows. */
-TCB_MUST_CHECK tcb_status tcb_values_open(tcb_values *values, tcb_parser *parser,
-                                          tcb_element element, tcb_encoding encoding,
-                                          uint32_t count, tcb_error *error);
-TCB_MUST_CHECK tcb_status tcb_values_open_rows(tcb_values *values, tcb_parser *parser,
-                                               tcb_element element, uint32_t rows,
-                                               tcb_error *error);
-
-/* NULL if the values need no seek points. */
-tcb_seek *tcb_values_points(tcb_values *values);
-
-/* A read of `count` values from `first` begins, takes its steps and ends. Ending after the last
- * value checks that the block ends there too. */
-TCB_MUST_CHECK tcb_status tcb_values_begin(tcb_values *values, size_t first, size_t count,
-                                           tcb_position *position, tcb_error *error);
-TCB_MUST_CHECK tcb_status tcb_values_end(tcb_values *values, size_t count,
-                                         const tcb_position *position, tcb_error *error);
-
-/* Steps of at most TCB_TILE values, or codes of a dictionary. */
-TCB_MUST_CHECK tcb_status tcb_values_next(tcb_values *values, tcb_position *position, size_t count,
-                                          void *out, tcb_error *error);
-TCB_MUST_CHECK tcb_status tcb_values_next_codes(tcb_values *values, tcb_position *position,
-                                                size_t count, int32_t *codes, tcb_error *error);
-
-static inline bool tcb_values_have_runs(const tcb_values *values)
-{
-    if (values->form == TCB_FORM_PACKED)
-        return values->packed.bytes.encoding != TCB_RAW && values->packed.bytes.integers.runs;
-    return values->form == TCB_FORM_INTEGERS && values->integers.runs;
-}
-
-typedef struct tcb_value_run {
-    size_t count;
-    tcb_value value;
-    int32_t step; /* 0 unless the element is an int */
-} tcb_value_run;
-
-/* A step over one stored run, of at most `most` values. TCB_ABSENT if none starts here. */
-TCB_MUST_CHECK tcb_status tcb_values_next_run(tcb_values *values, tcb_position *position,
-                                              size_t most, tcb_value_run *run, tcb_error *error);
-
-/* The calls below want items that exist, check the checksums of what they use, and know nothing of
- * presence. Values come in the element's own C type. */
 
 TCB_MUST_CHECK tcb_status tcb_values_read(tcb_values *values, size_t first, size_t count, void *out,
                                           tcb_error *error);
@@ -105,15 +76,38 @@ TCB_MUST_CHECK tcb_status tcb_values_fields(tcb_values *values, size_t first, si
 
 static inline bool tcb_values_have_dictionary(const tcb_values *values)
 {
-    return values->dictionary;
+    return values->has_codes;
 }
 
-/* These three need a dictionary. */
-size_t tcb_values_entry_count(const tcb_values *values);
+/* These four need a dictionary. */
+static inline size_t tcb_values_entry_count(const tcb_values *values)
+{
+    return values->described.entry_count;
+}
 TCB_MUST_CHECK tcb_status tcb_values_entries(tcb_values *values, size_t first, size_t count,
                                              void *out, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_values_codes(tcb_values *values, size_t first, size_t count,
                                            int32_t *codes, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_values_gather_codes(tcb_values *values, const uint32_t *rows,
+                                                  size_t count, int32_t *codes, tcb_error *error);
+
+/* All the entries as an array of their C type, or TCB_ABSENT if the codec holds no such array. */
+TCB_MUST_CHECK tcb_status tcb_values_lend_entries(tcb_values *values, const uint8_t **entries,
+                                                  tcb_error *error);
+
+/* Whether the strings, or a dictionary's numbers, lie in the block and not in decoded memory. */
+static inline bool tcb_values_lie_in_block(const tcb_values *values)
+{
+    return !values->in_memory;
+}
+
+/* The stretch of memory in which all non-empty strings lie. */
+TCB_MUST_CHECK tcb_status tcb_values_text(tcb_values *values, tcb_string *text, tcb_error *error);
+
+static inline bool tcb_values_have_runs(const tcb_values *values)
+{
+    return values->has_runs;
+}
 
 enum { TCB_RUN_BATCH = 256 };
 
@@ -129,7 +123,17 @@ typedef struct tcb_runs {
 TCB_MUST_CHECK tcb_status tcb_values_runs(tcb_values *values, size_t first, size_t end,
                                           bool as_codes, tcb_runs *runs, tcb_error *error);
 
-/* Decodes everything, without expanding runs. */
-TCB_MUST_CHECK tcb_status tcb_values_verify(tcb_values *values, tcb_error *error);
+/* Checks that the block ends with the last value, as a read of that value does. */
+TCB_MUST_CHECK tcb_status tcb_values_check_end(tcb_values *values, tcb_error *error);
+
+/* NULL for a stream on the general route. */
+TCB_INLINE const tcb_direct *tcb_values_direct(const tcb_values *values)
+{
+    return atomic_load_explicit(&values->direct, memory_order_acquire);
+}
+
+/* Whether the stream is direct and has no check left to make. If reads have made nearly all of the
+ * checks, this makes the rest. */
+bool tcb_values_finish_checks(tcb_values *values);
 
 #endif

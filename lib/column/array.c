@@ -4,55 +4,75 @@
 #include "column/column.h"
 #include "column/selection.h"
 
-static tcb_status plan_of_array(const tcb_column *column, tcb_plan **plan, tcb_error *error)
+static tcb_status open_arrays(const tcb_column *column, tcb_selection selection,
+                              tcb_arrays **arrays, uint8_t *presence, tcb_error *error)
 {
+    tcb_decoder *decoder;
+    TCB_TRY(tcb_column_require(column, error));
     if (!column->type.array && column->type.element != TCB_UNKNOWN)
         return TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be read as an array",
                         tcb_type_name(column->type).text);
-    return tcb_column_plan(column, plan, error);
-}
-
-static tcb_status read_offsets(const tcb_column *column, size_t first, size_t count,
-                               int32_t *offsets, uint8_t *presence, tcb_error *error)
-{
-    tcb_plan *plan;
-    TCB_TRY(plan_of_array(column, &plan, error));
-    TCB_TRY(tcb_check_range(column, first, count, plan->rows, error));
-    if (presence)
-        TCB_TRY(tcb_bitmap_read(&plan->row_bitmap, first, count, presence, error));
-    TCB_TRY(tcb_arrays_offsets(&plan->array->rows, first, count, offsets, error));
-    /* If the last rows have no elements, no read of elements would come to the block's end. */
-    return first + count == plan->rows ? tcb_plan_reach_end(plan, error) : TCB_OK;
+    TCB_TRY(tcb_column_decoder(column, &decoder, error));
+    *arrays = &decoder->array->rows;
+    TCB_TRY(tcb_check_selection(column, selection, (*arrays)->rows, error));
+    return presence ? tcb_select_bits(&decoder->row_bitmap, selection, presence, error) : TCB_OK;
 }
 
 tcb_status tcb_read_offsets(const tcb_column *column, size_t first, size_t count, int32_t *offsets,
                             uint8_t *presence, tcb_error *error)
 {
-    return tcb_blame(column, read_offsets(column, first, count, offsets, presence, error), error);
+    tcb_arrays *arrays;
+    tcb_status status =
+        open_arrays(column, (tcb_selection){NULL, first, count}, &arrays, presence, error);
+    if (status == TCB_OK)
+        status = tcb_arrays_offsets(arrays, first, count, offsets, error);
+    return tcb_column_finish(column, status, error);
+}
+
+static tcb_status get_array_row(const tcb_column *column, size_t row, tcb_range *elements,
+                                tcb_error *error)
+{
+    tcb_arrays *arrays;
+    TCB_TRY(open_arrays(column, (tcb_selection){NULL, row, 1}, &arrays, NULL, error));
+    TCB_TRY(tcb_arrays_row(arrays, row, elements, error));
+    tcb_status status = tcb_bitmap_test(tcb_column_presence(column), row, error);
+    elements->count = status == TCB_OK ? elements->count : 0;
+    return status;
 }
 
 tcb_status tcb_get_array(const tcb_column *column, size_t row, tcb_range *elements,
                          tcb_error *error)
 {
-    int32_t offsets[2];
-    uint8_t present;
-    TCB_TRY(tcb_read_offsets(column, row, 1, offsets, &present, error));
-    *elements = (tcb_range){(size_t)offsets[0], present ? (size_t)(offsets[1] - offsets[0]) : 0};
-    return present ? TCB_OK : TCB_ABSENT;
+    return tcb_column_finish(column, get_array_row(column, row, elements, error), error);
 }
 
-tcb_status tcb_gather_arrays(const tcb_column *column, const uint32_t *rows, size_t count,
-                             tcb_range *elements, uint8_t *presence, tcb_error *error)
+static tcb_status read_array_tile(tcb_arrays *arrays, tcb_selection tile, const uint8_t *bits,
+                                  tcb_range *elements, tcb_error *error)
 {
-    tcb_plan *plan;
-    TCB_TRY(tcb_blame(column, plan_of_array(column, &plan, error), error));
-    if (presence)
-        tcb_fill_present(presence, count);
-    for (size_t i = 0; i < count; i++) {
-        tcb_status status = tcb_get_array(column, rows[i], &elements[i], error);
-        TCB_TRY(status);
-        if (status == TCB_ABSENT && presence)
-            presence[i / 8] &= (uint8_t) ~(1U << i % 8);
+    int32_t offsets[TCB_TILE + 1];
+    if (!tile.rows)
+        TCB_TRY(tcb_arrays_offsets(arrays, tile.first, tile.count, offsets, error));
+    for (size_t i = 0; i < tile.count; i++) {
+        if (tile.rows)
+            TCB_TRY(tcb_arrays_row(arrays, tile.rows[i], &elements[i], error));
+        else
+            elements[i] = (tcb_range){(size_t)offsets[i], (size_t)(offsets[i + 1] - offsets[i])};
+        elements[i].count *= tcb_bit(bits, i);
+    }
+    return TCB_OK;
+}
+
+static tcb_status read_selected_arrays(const tcb_column *column, tcb_selection selection,
+                                       tcb_range *elements, uint8_t *presence, tcb_error *error)
+{
+    uint8_t own_bits[TCB_TILE / 8];
+    tcb_arrays *arrays;
+    TCB_TRY(open_arrays(column, selection, &arrays, NULL, error));
+    for (size_t done = 0; done < selection.count; done += TCB_TILE) {
+        tcb_selection tile = tcb_selection_part(selection, done, TCB_TILE);
+        uint8_t *bits = presence ? presence + done / 8 : own_bits;
+        TCB_TRY(tcb_select_bits(tcb_column_presence(column), tile, bits, error));
+        TCB_TRY(read_array_tile(arrays, tile, bits, elements + done, error));
     }
     return TCB_OK;
 }
@@ -60,12 +80,13 @@ tcb_status tcb_gather_arrays(const tcb_column *column, const uint32_t *rows, siz
 tcb_status tcb_read_selection_arrays(const tcb_column *column, tcb_selection selection,
                                      tcb_range *elements, uint8_t *presence, tcb_error *error)
 {
-    if (selection.rows)
-        return tcb_gather_arrays(column, selection.rows, selection.count, elements, presence,
-                                 error);
-    if (presence)
-        TCB_TRY(tcb_read_presence(column, selection.first, selection.count, presence, error));
-    for (size_t i = 0; i < selection.count; i++)
-        TCB_TRY(tcb_get_array(column, selection.first + i, &elements[i], error));
-    return TCB_OK;
+    return tcb_column_finish(
+        column, read_selected_arrays(column, selection, elements, presence, error), error);
+}
+
+tcb_status tcb_gather_arrays(const tcb_column *column, const uint32_t *rows, size_t count,
+                             tcb_range *elements, uint8_t *presence, tcb_error *error)
+{
+    return tcb_read_selection_arrays(column, (tcb_selection){rows, 0, count}, elements, presence,
+                                     error);
 }

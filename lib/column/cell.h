@@ -2,21 +2,36 @@
 #ifndef TCB_COLUMN_CELL_H
 #define TCB_COLUMN_CELL_H
 
-#include "column/settle.h"
+#include "column/column.h"
 #include "tcbmap/read.h"
 
-/* tcb_get() for a column that is not NULL and a valid C type. */
-TCB_INLINE tcb_status tcb_cell(const tcb_column *column, tcb_ctype as, size_t row, void *value,
-                               tcb_error *error)
+TCB_INLINE size_t tcb_direct_rows(const tcb_column *column, tcb_ctype as)
 {
-    return tcb_get(column, as, row, value, error);
+    return atomic_load_explicit(&column->direct_rows[as], memory_order_acquire);
 }
 
-/* Starts the first loads of a cell, if the column is on the direct route. */
+/* What direct cells do not serve: first uses, checks, walks, promotions and errors. */
+TCB_MUST_CHECK tcb_status tcb_get_general_cell(const tcb_column *column, size_t row, void *value,
+                                               tcb_error *error, tcb_ctype as);
+
+/* tcb_get() for a valid C type. */
+TCB_INLINE tcb_status tcb_get_cell(const tcb_column *column, tcb_ctype as, size_t row, void *value,
+                                   tcb_error *error)
+{
+    if (TCB_LIKELY(column && row < tcb_direct_rows(column, as)))
+        return column->cells->cell(column->cells, row, value, error);
+    return tcb_get_general_cell(column, row, value, error, as);
+}
+
+/* Starts the first loads of a cell, if the column has direct cells. */
 TCB_INLINE void tcb_cell_prefetch(const tcb_column *column, size_t row)
 {
-    if (row < tcb_settled_rows(column))
-        TCB_PREFETCH(tcb_address_byte(&column->address, row));
+    if (row >= tcb_direct_rows(column, column->ctype))
+        return;
+    const tcb_direct *cells = column->cells;
+    TCB_PREFETCH(cells->first_loads + (size_t)((uint64_t)row * cells->first_load_bits / 8));
+    if (cells->presence)
+        TCB_PREFETCH(cells->presence + row / 8);
 }
 
 #endif

@@ -1,64 +1,88 @@
+/* Opening a column's decoder, on its first use. */
 #include "column/column.h"
 
 #include "codec/seek_store.h"
-#include "tcbmap/array.h"
-#include "tcbmap/column.h"
 
-static tcb_status start_parser(tcb_column *column, tcb_parser *parser, tcb_error *error)
+/* Opening the table checked that the extension is there and holds the slice. */
+static tcb_status find_slice(const tcb_column *column, tcb_slice_kind kind, tcb_block **home,
+                             tcb_input *slice, tcb_error *error)
 {
-    parser->version = column->table->header.version;
-    parser->arena = &column->plan_arena;
-    parser->outline = NULL;
-    parser->stored = (tcb_shortcuts){.outline = tcb_column_outline(column)};
-    tcb_slice points = column->root.slices[TCB_SLICE_SEEK];
-    if (!points.size)
+    tcb_slice place = column->root.slices[kind];
+    *slice = (tcb_input){.data = (const uint8_t *)""};
+    if (!place.size)
         return TCB_OK;
-    /* Opening checked that the extension is there and holds this part. */
-    tcb_block *home;
-    TCB_TRY(tcb_table_extension(column->table, TCB_TAG_SEEK, &home, error));
-    return tcb_seek_load(home, (tcb_range){points.at, points.size}, &parser->stored, error);
+    TCB_TRY(tcb_table_extension(column->table, tcb_slice_tag(kind), home, error));
+    *slice = (tcb_input){(*home)->data, (size_t)place.at + place.size, place.at, (*home)->origin};
+    return TCB_OK;
 }
 
-static tcb_status locate_bitmaps(tcb_column *column, tcb_parser *parser, tcb_error *error)
+tcb_status tcb_column_parser(const tcb_column *column, tcb_arena *arena, tcb_parser *parser,
+                             tcb_error *error)
 {
     const tcb_table *table = column->table;
-    tcb_plan *plan;
-    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *plan, &plan, error));
-    TCB_TRY(tcb_table_block(table, column->slot, parser->arena, &plan->block, error));
-    TCB_TRY(tcb_plan_bitmaps(plan, &column->slot->descriptor, table->header.rows, parser, error));
-    column->plan = plan;
-    if (column->elements)
-        atomic_store_explicit(&column->elements->presence, &plan->array->element_bitmap,
-                              memory_order_release);
-    atomic_store_explicit(&column->presence, &plan->row_bitmap, memory_order_release);
-    return TCB_OK;
+    tcb_slice outline = column->root.outline;
+    *parser = (tcb_parser){
+        .version = table->header.version,
+        .rows = table->header.rows,
+        .arena = arena,
+        .stored.outline = {table->root.data, (size_t)outline.at + outline.size, outline.at, 0}};
+    tcb_shortcuts *stored = &parser->stored;
+    if (outline.size && table->extension_version > 1)
+        TCB_TRY(tcb_directory_read_head(&stored->outline, &stored->head, error));
+    TCB_TRY(find_slice(column, TCB_SLICE_DIRECTORY, &stored->directory, &stored->lists, error));
+    TCB_TRY(find_slice(column, TCB_SLICE_SEEK, &stored->home, &stored->points, error));
+    return stored->home ? tcb_seek_load(stored, error) : TCB_OK;
 }
 
-static tcb_status locate_values(tcb_column *column, tcb_parser *parser, tcb_error *error)
+tcb_status tcb_check_shortcuts(const tcb_shortcuts *stored, tcb_error *error)
 {
-    tcb_values *values = &column->plan->values;
-    TCB_TRY(tcb_plan_values(column->plan, parser, error));
-    if (values->dictionary)
-        atomic_fetch_add(&column->table->decoded_bytes,
-                         tcb_dictionary_decoded_size(values->dictionary));
-    tcb_column *holder = tcb_value_holder(column);
-    const tcb_bitmap *bitmap = tcb_column_presence(holder);
-    if (bitmap->stored && bitmap->bytes.encoding == TCB_RAW)
-        holder->raw_presence = values->block->data + bitmap->bytes.start;
-    holder->address = tcb_address_of(values);
-    atomic_store_explicit(&holder->values, values, memory_order_release);
+    if (stored->home)
+        TCB_TRY(tcb_block_check(stored->home, stored->points.at, stored->points.size, error));
+    if (stored->directory)
+        TCB_TRY(tcb_block_check(stored->directory, stored->lists.at, stored->lists.size, error));
     return TCB_OK;
 }
 
-typedef tcb_status plan_step(tcb_column *column, tcb_parser *parser, tcb_error *error);
+static tcb_status open_column_bitmaps(tcb_column *column, tcb_parser *parser, tcb_error *error)
+{
+    struct {
+        tcb_direct cells;
+        tcb_decoder decoder;
+    } * state;
+    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *state, &state, error));
+    tcb_decoder *decoder = &state->decoder;
+    TCB_TRY(tcb_table_block(column->table, column->slot, parser->arena, &decoder->block, error));
+    TCB_TRY(tcb_decoder_open_bitmaps(decoder, &column->slot->descriptor, parser, error));
+    column->decoder = decoder;
+    tcb_value_holder(column)->cells = &state->cells;
+    if (column->elements)
+        atomic_store_explicit(&column->elements->presence, &decoder->array->element_bitmap,
+                              memory_order_release);
+    atomic_store_explicit(&column->presence, &decoder->row_bitmap, memory_order_release);
+    return TCB_OK;
+}
 
-static tcb_status take_step(plan_step *step, tcb_column *column, tcb_parser *parser,
+static tcb_status open_column_values(tcb_column *column, tcb_parser *parser, tcb_error *error)
+{
+    tcb_decoder *decoder = column->decoder;
+    TCB_TRY(tcb_decoder_open_values(decoder, !column->elements && decoder->array, parser, error));
+    size_t decoded = tcb_decoder_decoded_size(decoder);
+    if (decoded)
+        atomic_fetch_add(&column->table->decoded_bytes, decoded);
+    atomic_store_explicit(&tcb_value_holder(column)->values, tcb_decoder_values(decoder),
+                          memory_order_release);
+    return TCB_OK;
+}
+
+typedef tcb_status opening_step(tcb_column *column, tcb_parser *parser, tcb_error *error);
+
+static tcb_status take_step(opening_step *step, tcb_column *column, tcb_parser *parser,
                             tcb_error *error)
 {
-    tcb_arena before = column->plan_arena;
+    tcb_arena before = column->arena;
     tcb_status status = step(column, parser, error);
     if (status < 0)
-        tcb_arena_rewind(&column->plan_arena, before);
+        tcb_arena_rewind(&column->arena, before);
     return status;
 }
 
@@ -67,63 +91,73 @@ static bool has_values(tcb_column *owner)
     return atomic_load_explicit(&tcb_value_holder(owner)->values, memory_order_acquire);
 }
 
-static tcb_status make_plan(tcb_column *owner, bool whole, tcb_error *error)
+static TCB_NOINLINE tcb_status open_decoder(tcb_column *owner, bool with_values, tcb_error *error)
 {
     tcb_parser parser;
-    TCB_TRY(start_parser(owner, &parser, error));
+    TCB_TRY(tcb_column_parser(owner, &owner->arena, &parser, error));
     tcb_status status = TCB_OK;
-    tcb_lock_acquire(&owner->plan_lock);
-    if (!owner->plan)
-        status = take_step(locate_bitmaps, owner, &parser, error);
-    if (status == TCB_OK && whole && !has_values(owner))
-        status = take_step(locate_values, owner, &parser, error);
-    tcb_lock_release(&owner->plan_lock);
+    tcb_lock_acquire(&owner->lock);
+    if (!owner->decoder)
+        status = take_step(open_column_bitmaps, owner, &parser, error);
+    if (status == TCB_OK && with_values && !has_values(owner))
+        status = take_step(open_column_values, owner, &parser, error);
+    tcb_lock_release(&owner->lock);
     return status;
 }
 
-tcb_status tcb_column_plan(const tcb_column *column, tcb_plan **plan, tcb_error *error)
+tcb_status tcb_column_decoder(const tcb_column *column, tcb_decoder **decoder, tcb_error *error)
 {
+    TCB_TRY(tcb_column_require(column, error));
     if (!has_values(column->owner))
-        TCB_TRY(make_plan(column->owner, true, error));
-    *plan = column->owner->plan;
+        TCB_TRY(open_decoder(column->owner, true, error));
+    *decoder = column->owner->decoder;
     return TCB_OK;
 }
 
 tcb_status tcb_column_bitmap(const tcb_column *column, tcb_bitmap **bitmap, size_t *length,
                              tcb_error *error)
 {
+    TCB_TRY(tcb_column_require(column, error));
     *length = column->table->header.rows;
     if (column->owner != column) {
-        tcb_plan *plan;
-        TCB_TRY(tcb_column_plan(column, &plan, error));
-        *length = plan->values.count;
+        tcb_decoder *decoder;
+        TCB_TRY(tcb_column_decoder(column, &decoder, error));
+        *length = decoder->values.count;
     } else if (!tcb_column_presence(column)) {
-        TCB_TRY(make_plan(column->owner, false, error));
+        TCB_TRY(open_decoder(column->owner, false, error));
     }
     *bitmap = tcb_column_presence(column);
     return TCB_OK;
 }
 
+static tcb_status check_read_type(const tcb_column *column, tcb_ctype as, tcb_error *error)
+{
+    /* For an unknown element, opening the decoder has the better message. */
+    const tcb_type *type = &column->type;
+    if (type->element == TCB_UNKNOWN ||
+        (!type->array && (as == column->ctype || tcb_reads_as(type->element, as))))
+        return TCB_OK;
+    return TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be read as %s%s", tcb_type_name(*type).text,
+                    tcb_ctype_name(as), type->array ? "; read its elements instead" : "");
+}
+
 tcb_status tcb_column_values(const tcb_column *column, tcb_ctype as, tcb_values **values,
                              tcb_error *error)
 {
-    /* For an unknown element, planning has the better message. */
-    tcb_type type = column->type;
-    if ((type.array || as != column->ctype) && type.element != TCB_UNKNOWN &&
-        (type.array || !tcb_reads_as(type.element, as)))
-        return TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be read as %s%s", tcb_type_name(type).text,
-                        tcb_ctype_name(as), type.array ? "; read its elements instead" : "");
-    tcb_plan *plan;
-    TCB_TRY(tcb_column_plan(column, &plan, error));
-    *values = &plan->values;
+    TCB_TRY(tcb_column_require(column, error));
+    *values = atomic_load_explicit(&column->values, memory_order_acquire);
+    if (TCB_LIKELY(*values && as == column->ctype))
+        return TCB_OK;
+    tcb_decoder *decoder;
+    TCB_TRY(check_read_type(column, as, error));
+    TCB_TRY(tcb_column_decoder(column, &decoder, error));
+    *values = tcb_decoder_values(decoder);
     return TCB_OK;
 }
 
-tcb_status tcb_check_range(const tcb_column *column, size_t first, size_t count, size_t length,
-                           tcb_error *error)
+tcb_status tcb_refuse_range(const tcb_column *column, size_t first, size_t count, size_t length,
+                            tcb_error *error)
 {
-    if (TCB_LIKELY(tcb_within(first, count, length)))
-        return TCB_OK;
     const char *item = column->owner == column ? "row" : "element";
     if (count == 1)
         return TCB_FAIL(error, TCB_ERR_RANGE, "%s %zu is out of range; there are %zu", item, first,
@@ -132,77 +166,26 @@ tcb_status tcb_check_range(const tcb_column *column, size_t first, size_t count,
                     item, first, length);
 }
 
-const tcb_table *tcb_column_table(const tcb_column *column)
-{
-    return column->table;
-}
-
-const tcb_column *tcb_column_elements(const tcb_column *column)
-{
-    return column->elements;
-}
-
-int32_t tcb_column_tag(const tcb_column *column)
-{
-    return column->slot->descriptor.tag;
-}
-
-tcb_type tcb_column_type(const tcb_column *column)
-{
-    tcb_type type = column->type;
-    type.logical = column->owner->type.logical;
-    return type;
-}
-
-const char *tcb_column_name(const tcb_column *column)
-{
-    return column->owner->name ? column->owner->name : column->owner->default_name;
-}
-
-bool tcb_column_has_name(const tcb_column *column)
-{
-    return column->owner->name;
-}
-
-tcb_range tcb_column_extent(const tcb_column *column)
-{
-    return (tcb_range){(size_t)column->slot->offset, column->slot->descriptor.size};
-}
-
 tcb_status tcb_column_length(const tcb_column *column, size_t *length, tcb_error *error)
 {
+    TCB_TRY(tcb_column_require(column, error));
     *length = column->table->header.rows;
     if (column->owner == column)
         return TCB_OK;
     tcb_bitmap *bitmap;
-    return tcb_blame(column, tcb_column_bitmap(column, &bitmap, length, error), error);
-}
-
-static const char *bitmap_encoding(const tcb_bitmap *bitmap)
-{
-    return bitmap->stored ? tcb_encoding_name(bitmap->bytes.encoding) : NULL;
+    return tcb_column_finish(column, tcb_column_bitmap(column, &bitmap, length, error), error);
 }
 
 tcb_status tcb_column_encodings(const tcb_column *column, tcb_encodings *encodings,
                                 tcb_error *error)
 {
+    TCB_TRY(tcb_column_require(column, error));
     unsigned declared = column->slot->descriptor.encoding;
     *encodings = (tcb_encodings){
         .block = declared < TCB_ENCODING_COUNT ? tcb_encoding_name(declared) : "unknown"};
-    tcb_plan *plan;
-    TCB_TRY(tcb_blame(column, tcb_column_plan(column, &plan, error), error));
-    const tcb_values *values = &plan->values;
-    if (plan->encoding == TCB_ARRAY)
-        encodings->elements = tcb_encoding_name(values->encoding);
-    if (values->encoding == TCB_WHOLE)
-        encodings->inner = tcb_encoding_name(values->inner);
-    if (values->encoding == TCB_BITPACK)
-        encodings->inner = tcb_encoding_name(values->packed.bytes.encoding);
-    encodings->row_bitmap = bitmap_encoding(&plan->row_bitmap);
-    const tcb_array_plan *array = plan->array;
-    if (array)
-        encodings->element_bitmap = bitmap_encoding(&array->element_bitmap);
-    if (array && array->rows.has_lengths)
-        encodings->lengths = tcb_encoding_name(array->rows.offsets.runs ? TCB_RLE : TCB_RAW);
-    return TCB_OK;
+    tcb_decoder *decoder;
+    tcb_status status = tcb_column_decoder(column, &decoder, error);
+    if (status == TCB_OK)
+        tcb_decoder_name_encodings(decoder, encodings);
+    return tcb_column_finish(column, status, error);
 }

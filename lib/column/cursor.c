@@ -1,4 +1,4 @@
-/* Cursors: a batch of decoded rows, and a position of their own among stored runs. */
+/* Cursors: a batch of decoded rows, and a batch of stored runs. */
 #include "tcbmap/cursor.h"
 
 #include "codec/convert.h"
@@ -17,7 +17,10 @@ struct tcb_cursor {
 
     tcb_range stretch; /* rows that are all present, or all absent */
     bool stretch_present;
-    tcb_position position;
+
+    size_t run; /* the index in `runs` of the one that starts at `run_first` */
+    size_t run_first;
+    tcb_runs runs;
 
     tcb_range batch;
     uint8_t batch_presence[LARGEST_BATCH / 8];
@@ -37,10 +40,15 @@ static tcb_status open_cursor(const tcb_column *column, tcb_ctype as, tcb_cursor
     TCB_TRY(tcb_column_values(column, as, &values, error));
     /* With no rows to read, nothing else would look at the block's end. */
     if (!values->count)
-        TCB_TRY(tcb_plan_reach_end(column->owner->plan, error));
+        TCB_TRY(tcb_values_check_end(values, error));
     TCB_TRY(tcb_allocate(&column->table->heap, cursor_size(size), cursor, error));
-    **cursor = (tcb_cursor){
-        .column = column, .values = values, .as = as, .size = size, .position.item = UINT64_MAX};
+    tcb_cursor *made = *cursor;
+    memset(made, 0, offsetof(tcb_cursor, runs.ends));
+    made->column = column;
+    made->values = values;
+    made->as = as;
+    made->size = size;
+    made->batch = (tcb_range){0};
     return TCB_OK;
 }
 
@@ -48,7 +56,12 @@ tcb_status tcb_cursor_open(const tcb_column *column, tcb_ctype as, tcb_cursor **
                            tcb_error *error)
 {
     *cursor = NULL;
-    return tcb_blame(column, open_cursor(column, as, cursor, error), error);
+    tcb_status status = tcb_column_finish(column, open_cursor(column, as, cursor, error), error);
+    if (status < 0) {
+        tcb_cursor_close(*cursor);
+        *cursor = NULL;
+    }
+    return status;
 }
 
 void tcb_cursor_close(tcb_cursor *cursor)
@@ -95,14 +108,7 @@ tcb_status tcb_cursor_next(tcb_cursor *cursor, void *value, tcb_error *error)
             return status;
     }
     size_t row = cursor->row++;
-    const void *decoded = batch_value(cursor, row);
-    /* Constant sizes make these moves instead of calls. */
-    switch (cursor->size) {
-    case 1: memcpy(value, decoded, 1); break;
-    case 4: memcpy(value, decoded, 4); break;
-    case 8: memcpy(value, decoded, 8); break;
-    default: memcpy(value, decoded, 16); break;
-    }
+    tcb_copy_value(value, batch_value(cursor, row), cursor->size);
     return tcb_bit(cursor->batch_presence, row - cursor->batch.first) ? TCB_OK : TCB_ABSENT;
 }
 
@@ -119,24 +125,45 @@ static tcb_status find_stretch(tcb_cursor *cursor, tcb_error *error)
     return TCB_OK;
 }
 
+/* Makes `cursor->run` the stored run that holds the cursor's row, or gives TCB_ABSENT. */
+static tcb_status find_stored_run(tcb_cursor *cursor, tcb_error *error)
+{
+    tcb_runs *runs = &cursor->runs;
+    while (cursor->run < runs->count && runs->ends[cursor->run] <= cursor->row)
+        cursor->run_first = runs->ends[cursor->run++];
+    if (cursor->run < runs->count && cursor->run_first <= cursor->row)
+        return TCB_OK;
+    /* A batch is decoded where no run starts, and asking again for each row would cost a seek. */
+    if (!runs->count && range_holds(cursor->batch, cursor->row) &&
+        cursor->row != cursor->batch.first)
+        return TCB_ABSENT;
+    cursor->run = 0;
+    cursor->run_first = cursor->row;
+    tcb_status status =
+        tcb_values_runs(cursor->values, cursor->row, cursor->values->count, false, runs, error);
+    if (status != TCB_OK)
+        runs->count = 0;
+    return status;
+}
+
 static tcb_status take_stored_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
 {
-    if (!tcb_values_have_runs(cursor->values))
-        return TCB_ABSENT;
-    tcb_position position = cursor->position;
-    if (position.item != cursor->row)
-        TCB_TRY(tcb_values_begin(cursor->values, cursor->row, 0, &position, error));
-    tcb_value_run stored;
-    tcb_status status =
-        tcb_values_next_run(cursor->values, &position, run->rows.count, &stored, error);
+    const tcb_values *values = cursor->values;
+    tcb_status status = tcb_values_have_runs(values) ? find_stored_run(cursor, error) : TCB_ABSENT;
     if (status != TCB_OK)
         return status;
-    cursor->position = position;
-    run->rows.count = stored.count;
-    run->step = stored.step;
-    run->value = stored.value;
-    if (cursor->as != cursor->column->ctype)
-        tcb_promote(&stored.value, cursor->column->ctype, 1, cursor->as, &run->value);
+    const tcb_runs *runs = &cursor->runs;
+    tcb_value own = {0};
+    int32_t step = runs->steps[cursor->run];
+    memcpy(&own, (const uint8_t *)runs->values + cursor->run * values->size, values->size);
+    if (step)
+        own.i32 = tcb_wrap_steps(own.i32, step, cursor->row - cursor->run_first);
+    run->rows.count = TCB_MIN(run->rows.count, runs->ends[cursor->run] - cursor->row);
+    run->step = run->rows.count > 1 ? step : 0;
+    if (cursor->as == values->ctype)
+        memcpy(&run->value, &own, values->size);
+    else
+        tcb_promote(&own, values->ctype, 1, cursor->as, &run->value);
     return TCB_OK;
 }
 
@@ -165,19 +192,16 @@ static tcb_status next_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
         .present = cursor->stretch_present,
         .value = *tcb_empty_value(cursor->as)};
     if (run->present) {
-        tcb_status status =
-            range_holds(cursor->batch, cursor->row) && cursor->values->form == TCB_FORM_PACKED
-                ? TCB_ABSENT
-                : take_stored_run(cursor, run, error);
+        tcb_status status = take_stored_run(cursor, run, error);
         TCB_TRY(status == TCB_ABSENT ? take_equal_values(cursor, run, error) : status);
     }
     if (cursor->row + run->rows.count == cursor->values->count)
-        TCB_TRY(tcb_plan_reach_end(cursor->column->owner->plan, error));
+        TCB_TRY(tcb_values_check_end(cursor->values, error));
     cursor->row += run->rows.count;
     return TCB_OK;
 }
 
 tcb_status tcb_cursor_next_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
 {
-    return tcb_blame(cursor->column, next_run(cursor, run, error), error);
+    return tcb_column_finish(cursor->column, next_run(cursor, run, error), error);
 }

@@ -2,6 +2,7 @@
 #include "tcbmap/presence.h"
 
 #include "column/column.h"
+#include "column/selection.h"
 
 static tcb_status bitmap_for(const tcb_column *column, size_t first, size_t count,
                              tcb_bitmap **bitmap, tcb_error *error)
@@ -10,14 +11,14 @@ static tcb_status bitmap_for(const tcb_column *column, size_t first, size_t coun
     tcb_status status = tcb_column_bitmap(column, bitmap, &length, error);
     if (status == TCB_OK)
         status = tcb_check_range(column, first, count, length, error);
-    return tcb_blame(column, status, error);
+    return status < 0 ? tcb_column_finish(column, status, error) : TCB_OK;
 }
 
 tcb_status tcb_is_present(const tcb_column *column, size_t row, tcb_error *error)
 {
     tcb_bitmap *bitmap;
     TCB_TRY(bitmap_for(column, row, 1, &bitmap, error));
-    return tcb_blame(column, tcb_bitmap_test(bitmap, row, error), error);
+    return tcb_column_finish(column, tcb_bitmap_test(bitmap, row, error), error);
 }
 
 tcb_status tcb_count_present(const tcb_column *column, size_t first, size_t count, size_t *present,
@@ -25,16 +26,27 @@ tcb_status tcb_count_present(const tcb_column *column, size_t first, size_t coun
 {
     tcb_bitmap *bitmap;
     TCB_TRY(bitmap_for(column, first, count, &bitmap, error));
-    return tcb_blame(column, tcb_bitmap_count_ones(bitmap, first, first + count, present, error),
-                     error);
+    return tcb_column_finish(
+        column, tcb_bitmap_count_ones(bitmap, first, first + count, present, error), error);
+}
+
+tcb_status tcb_read_selection_presence(const tcb_column *column, tcb_selection selection,
+                                       uint8_t *presence, tcb_error *error)
+{
+    tcb_bitmap *bitmap;
+    size_t length;
+    tcb_status status = tcb_column_bitmap(column, &bitmap, &length, error);
+    if (status == TCB_OK)
+        status = tcb_check_selection(column, selection, length, error);
+    if (status == TCB_OK)
+        status = tcb_select_bits(bitmap, selection, presence, error);
+    return tcb_column_finish(column, status, error);
 }
 
 tcb_status tcb_read_presence(const tcb_column *column, size_t first, size_t count, uint8_t *bitmap,
                              tcb_error *error)
 {
-    tcb_bitmap *stored;
-    TCB_TRY(bitmap_for(column, first, count, &stored, error));
-    return tcb_blame(column, tcb_bitmap_read(stored, first, count, bitmap, error), error);
+    return tcb_read_selection_presence(column, (tcb_selection){NULL, first, count}, bitmap, error);
 }
 
 static tcb_status find_row(const tcb_column *column, size_t from, bool present, size_t *row,
@@ -49,12 +61,12 @@ static tcb_status find_row(const tcb_column *column, size_t from, bool present, 
 
 tcb_status tcb_next_present(const tcb_column *column, size_t from, size_t *row, tcb_error *error)
 {
-    return tcb_blame(column, find_row(column, from, true, row, error), error);
+    return tcb_column_finish(column, find_row(column, from, true, row, error), error);
 }
 
 tcb_status tcb_next_absent(const tcb_column *column, size_t from, size_t *row, tcb_error *error)
 {
-    return tcb_blame(column, find_row(column, from, false, row, error), error);
+    return tcb_column_finish(column, find_row(column, from, false, row, error), error);
 }
 
 tcb_status tcb_next_present_run(const tcb_column *column, size_t from, tcb_range *run,
@@ -95,13 +107,15 @@ static tcb_status list_rows(const tcb_column *column, size_t first, size_t count
 tcb_status tcb_list_present(const tcb_column *column, size_t first, size_t count, uint32_t *rows,
                             size_t *found, tcb_error *error)
 {
-    return tcb_blame(column, list_rows(column, first, count, true, rows, found, error), error);
+    return tcb_column_finish(column, list_rows(column, first, count, true, rows, found, error),
+                             error);
 }
 
 tcb_status tcb_list_absent(const tcb_column *column, size_t first, size_t count, uint32_t *rows,
                            size_t *found, tcb_error *error)
 {
-    return tcb_blame(column, list_rows(column, first, count, false, rows, found, error), error);
+    return tcb_column_finish(column, list_rows(column, first, count, false, rows, found, error),
+                             error);
 }
 
 tcb_status tcb_combine_presence(const tcb_column *column, tcb_bit_op op, size_t first, size_t count,
@@ -114,7 +128,8 @@ tcb_status tcb_combine_presence(const tcb_column *column, tcb_bit_op op, size_t 
     uint8_t bits[TCB_SPAN_BITS / 8];
     for (size_t done = 0, step; done < count; done += step) {
         step = TCB_MIN(count - done, TCB_SPAN_BITS);
-        TCB_TRY(tcb_blame(column, tcb_bitmap_read(stored, first + done, step, bits, error), error));
+        TCB_TRY(tcb_column_finish(column, tcb_bitmap_read(stored, first + done, step, bits, error),
+                                  error));
         tcb_kernels()->combine_bits(bitmap + done / 8, bits, tcb_bitmap_size(step), op);
     }
     tcb_clear_padding(bitmap, count);

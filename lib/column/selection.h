@@ -2,7 +2,7 @@
 #ifndef TCB_COLUMN_SELECTION_H
 #define TCB_COLUMN_SELECTION_H
 
-#include "base/arith.h"
+#include "codec/bitmap.h"
 #include "tcbmap/types.h"
 
 typedef struct tcb_selection {
@@ -32,5 +32,21 @@ TCB_MUST_CHECK tcb_status tcb_read_selection(const tcb_column *column, tcb_ctype
 TCB_MUST_CHECK tcb_status tcb_read_selection_arrays(const tcb_column *column,
                                                     tcb_selection selection, tcb_range *elements,
                                                     uint8_t *presence, tcb_error *error);
+
+/* tcb_read_codes() and tcb_read_presence() for a list too. */
+TCB_MUST_CHECK tcb_status tcb_read_selection_codes(const tcb_column *column,
+                                                   tcb_selection selection, int32_t *codes,
+                                                   uint8_t *presence, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_read_selection_presence(const tcb_column *column,
+                                                      tcb_selection selection, uint8_t *presence,
+                                                      tcb_error *error);
+
+/* TCB_ERR_RANGE unless every row is below `length`. */
+TCB_MUST_CHECK tcb_status tcb_check_selection(const tcb_column *column, tcb_selection selection,
+                                              size_t length, tcb_error *error);
+
+/* The bits of rows that exist. */
+TCB_MUST_CHECK tcb_status tcb_select_bits(tcb_bitmap *bitmap, tcb_selection selection, uint8_t *out,
+                                          tcb_error *error);
 
 #endif

@@ -9,23 +9,17 @@ static tcb_status borrow_values(const tcb_column *column, size_t first, size_t c
                                 const uint8_t **bytes, tcb_error *error)
 {
     tcb_values *values;
-    tcb_position end;
     *bytes = NULL;
+    TCB_TRY(tcb_column_require(column, error));
     TCB_TRY(tcb_column_values(column, column->ctype, &values, error));
     TCB_TRY(tcb_check_range(column, first, count, values->count, error));
-    if (values->form != TCB_FORM_FIXED)
-        return TCB_ABSENT;
-    size_t start = values->start + first * values->size;
-    TCB_TRY(tcb_values_begin(values, first + count, 0, &end, error));
-    TCB_TRY(tcb_values_end(values, 0, &end, error));
-    *bytes = values->block->data + start;
-    return tcb_block_check(values->block, start, end.offset, error);
+    return tcb_values_lend(values, first, count, bytes, error);
 }
 
 tcb_status tcb_borrow_values(const tcb_column *column, size_t first, size_t count,
                              const uint8_t **bytes, tcb_error *error)
 {
-    return tcb_blame(column, borrow_values(column, first, count, bytes, error), error);
+    return tcb_column_finish(column, borrow_values(column, first, count, bytes, error), error);
 }
 
 static tcb_status borrow_presence(const tcb_column *column, size_t first, size_t count,
@@ -36,15 +30,19 @@ static tcb_status borrow_presence(const tcb_column *column, size_t first, size_t
     *bits = NULL;
     TCB_TRY(tcb_column_bitmap(column, &bitmap, &length, error));
     TCB_TRY(tcb_check_range(column, first, count, length, error));
-    if (!bitmap->stored || bitmap->bytes.encoding != TCB_RAW || first % 8)
-        return TCB_ABSENT;
-    return tcb_bytes_get(&bitmap->bytes, first / 8, tcb_bitmap_size(count), NULL, bits, error);
+    return tcb_bitmap_lend(bitmap, first, count, bits, error);
 }
 
 tcb_status tcb_borrow_presence(const tcb_column *column, size_t first, size_t count,
                                const uint8_t **bitmap, tcb_error *error)
 {
-    return tcb_blame(column, borrow_presence(column, first, count, bitmap, error), error);
+    return tcb_column_finish(column, borrow_presence(column, first, count, bitmap, error), error);
+}
+
+/* NULL until a view has decoded it. */
+static const uint8_t *kept_bytes(const tcb_column *column, tcb_kept which)
+{
+    return atomic_load_explicit(&column->kept[which], memory_order_acquire);
 }
 
 /* The caller holds the lock. */
@@ -59,6 +57,8 @@ static tcb_status decode_kept(tcb_column *column, tcb_kept which, const tcb_view
     TCB_TRY(tcb_arena_allocate(&column->kept_arena, size, &memory, error));
     if (which == TCB_KEPT_BITMAP)
         TCB_TRY(tcb_bitmap_read(tcb_column_presence(column), 0, count, memory, error));
+    else if (which == TCB_KEPT_ENTRIES)
+        TCB_TRY(tcb_values_entries(atomic_load(&column->values), 0, count, memory, error));
     else if (column->type.array)
         TCB_TRY(tcb_read_offsets(column, 0, count, memory, NULL, error));
     else
@@ -72,7 +72,7 @@ static tcb_status keep_decoded(tcb_column *column, tcb_kept which, const tcb_vie
                                const uint8_t **bytes, tcb_error *error)
 {
     tcb_status status = TCB_OK;
-    if (!tcb_column_kept(column, which)) {
+    if (!kept_bytes(column, which)) {
         tcb_lock_acquire(&column->kept_lock);
         tcb_arena before = column->kept_arena;
         if (!atomic_load(&column->kept[which]))
@@ -81,7 +81,7 @@ static tcb_status keep_decoded(tcb_column *column, tcb_kept which, const tcb_vie
             tcb_arena_rewind(&column->kept_arena, before);
         tcb_lock_release(&column->kept_lock);
     }
-    *bytes = tcb_column_kept(column, which);
+    *bytes = kept_bytes(column, which);
     return status;
 }
 
@@ -94,20 +94,15 @@ static void point_at_values(tcb_view *view, const uint8_t *bytes)
     view->values = (uintptr_t)bytes % alignment ? NULL : bytes;
 }
 
-static bool text_is_borrowed(const tcb_values *values)
-{
-    return values->element == TCB_STRING && !(values->dictionary && values->dictionary->text);
-}
-
 static tcb_status view_offsets(tcb_column *column, tcb_view *view, tcb_error *error)
 {
     if (view->ctype != TCB_AS_I32)
         return TCB_FAIL(error, TCB_ERR_TYPE,
                         "%s cannot be viewed as %s; view its offsets as int32, or its elements",
                         tcb_type_name(column->type).text, tcb_ctype_name(view->ctype));
-    tcb_plan *plan;
-    TCB_TRY(tcb_column_plan(column, &plan, error));
-    view->count = plan->rows;
+    tcb_decoder *decoder;
+    TCB_TRY(tcb_column_decoder(column, &decoder, error));
+    view->count = tcb_row_count(column->table);
     return keep_decoded(column, TCB_KEPT_OWN, view, &view->bytes, error);
 }
 
@@ -119,14 +114,17 @@ static tcb_status view_scalars(tcb_column *column, tcb_view *view, tcb_error *er
     if (view->ctype != column->ctype)
         return keep_decoded(column, view->ctype == TCB_AS_I64 ? TCB_KEPT_I64 : TCB_KEPT_F64, view,
                             &view->bytes, error);
-    view->borrowed = values->form == TCB_FORM_FIXED || text_is_borrowed(values);
-    if (values->form == TCB_FORM_FIXED)
-        return borrow_values(column, 0, view->count, &view->bytes, error);
+    tcb_status lent = tcb_values_lend(values, 0, view->count, &view->bytes, error);
+    view->borrowed =
+        lent == TCB_OK || (view->ctype == TCB_AS_STRING && tcb_values_lie_in_block(values));
+    if (lent != TCB_ABSENT)
+        return lent;
     return keep_decoded(column, TCB_KEPT_OWN, view, &view->bytes, error);
 }
 
 static tcb_status view_column(tcb_column *column, tcb_view *view, tcb_error *error)
 {
+    TCB_TRY(tcb_column_require(column, error));
     TCB_TRY(column->type.array ? view_offsets(column, view, error)
                                : view_scalars(column, view, error));
     point_at_values(view, view->bytes);
@@ -142,43 +140,41 @@ static tcb_status view_column(tcb_column *column, tcb_view *view, tcb_error *err
 tcb_status tcb_column_view(const tcb_column *column, tcb_ctype as, tcb_view *view, tcb_error *error)
 {
     *view = (tcb_view){.ctype = as};
-    return tcb_blame(column, view_column(tcb_column_mutable(column), view, error), error);
+    return tcb_column_finish(column, view_column(tcb_column_mutable(column), view, error), error);
 }
 
 static tcb_status view_dictionary(const tcb_column *column, tcb_view *entries, tcb_error *error)
 {
     tcb_values *values;
     TCB_TRY(tcb_column_values(column, column->ctype, &values, error));
-    tcb_dictionary *dictionary = values->dictionary;
-    if (!dictionary)
+    if (!tcb_values_have_dictionary(values))
         return TCB_ABSENT;
-    TCB_TRY(tcb_dictionary_build_all(dictionary, error));
-    entries->count = dictionary->count;
-    entries->borrowed = !dictionary->text;
-    point_at_values(entries, dictionary->entries);
+    entries->count = tcb_values_entry_count(values);
+    entries->borrowed = tcb_values_lie_in_block(values);
+    tcb_status status = tcb_values_lend_entries(values, &entries->bytes, error);
+    if (status == TCB_ABSENT)
+        status = keep_decoded(tcb_column_mutable(column), TCB_KEPT_ENTRIES, entries,
+                              &entries->bytes, error);
+    TCB_TRY(status);
+    point_at_values(entries, entries->bytes);
     return TCB_OK;
 }
 
 tcb_status tcb_column_dictionary(const tcb_column *column, tcb_view *entries, tcb_error *error)
 {
+    TCB_TRY(tcb_column_require(column, error));
     *entries = (tcb_view){.ctype = column->ctype};
-    return tcb_blame(column, view_dictionary(column, entries, error), error);
+    return tcb_column_finish(column, view_dictionary(column, entries, error), error);
 }
 
 static tcb_status find_text(const tcb_column *column, tcb_string *text, tcb_error *error)
 {
     tcb_values *values;
     TCB_TRY(tcb_column_values(column, TCB_AS_STRING, &values, error));
-    if (text_is_borrowed(values)) {
-        *text = (tcb_string){(const char *)values->block->data, values->block->size};
-        return TCB_OK;
-    }
-    TCB_TRY(tcb_dictionary_build_all(values->dictionary, error));
-    *text = (tcb_string){values->dictionary->text, values->dictionary->text_used};
-    return TCB_OK;
+    return tcb_values_text(values, text, error);
 }
 
 tcb_status tcb_column_text(const tcb_column *column, tcb_string *text, tcb_error *error)
 {
-    return tcb_blame(column, find_text(column, text, error), error);
+    return tcb_column_finish(column, find_text(column, text, error), error);
 }

@@ -92,8 +92,6 @@ tcb_status tcb_root_read_column(tcb_root_reader *reader, tcb_root_column *column
         TCB_TRY(read_root_string(in, &parameters, error));
     TCB_TRY(read_slices(reader, column->slices, error));
     TCB_TRY(read_root_string(in, &column->outline, error));
-    if (reader->version > 1)
-        column->outline.size = 0;
     TCB_TRY(read_root_string(in, &text, error));
     *name = (tcb_string){(const char *)in->data + text.at, text.size};
     tcb_input own = {in->data, (size_t)parameters.at + parameters.size, parameters.at, 0};

@@ -54,6 +54,13 @@
 
 #define TCB_AVX2_KERNELS(apply, variant) \
     apply(variant, match_codes) \
+    apply(variant, cell_reader) \
+    apply(variant, gather_slots) \
+    apply(variant, gather_numbers) \
+    apply(variant, gather_spans) \
+    apply(variant, gather_bits) \
+    apply(variant, fill) \
+    apply(variant, expand_runs) \
     apply(variant, checksum)
 
 #define TCB_AVX512_KERNELS(apply, variant) \

@@ -74,7 +74,7 @@ TCB_INLINE tcb_status tcb_key_of_row(const tcb_index *index, size_t row, size_t 
                                      tcb_error *error)
 {
     key->as = index->type.parts[part].ctype;
-    return tcb_cell(index->columns[part], key->as, row, &key->value, error);
+    return tcb_get_cell(index->columns[part], key->as, row, &key->value, error);
 }
 
 /* Whether a cell holds a value that was given for its part. */

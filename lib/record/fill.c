@@ -217,7 +217,7 @@ tcb_status tcb_fill(const tcb_binding *binding, size_t row, void *record, tcb_er
             continue;
         }
         uint8_t *value = job.records + member->value.offset;
-        tcb_status status = tcb_cell(bound->column, member->as, row, value, error);
+        tcb_status status = tcb_get_cell(bound->column, member->as, row, value, error);
         TCB_TRY(status);
         if (member->presence.size)
             job.records[member->presence.offset] = status == TCB_OK;

@@ -117,7 +117,7 @@ static void init_column(tcb_column *column, tcb_column *owner, tcb_table *table,
     column->table = table;
     column->slot = slot;
     column->owner = owner;
-    column->plan_arena.heap = &table->heap;
+    column->arena.heap = &table->heap;
     column->kept_arena.heap = &table->heap;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TCB_TABLE_LOAD_H
 #define TCB_TABLE_LOAD_H
 
-#include "column/column.h"
+#include "table/handle.h"
 
 /* Checks the MAC and takes the key, once the clear part of the header is read. */
 TCB_MUST_CHECK tcb_status tcb_load_seal(tcb_table *table, const tcb_options *options,

@@ -1,7 +1,6 @@
 /* A table's life, from its bytes to its last reference. */
 #include "table/open.h"
 
-#include "keys/index.h"
 #include "table/load.h"
 #include "table/options.h"
 
@@ -107,8 +106,12 @@ static tcb_status load_table(tcb_table *table, tcb_options options, unsigned fla
     table->check_sums = table->extended && !options.skip_checksums;
     if (table->source.guard.mapping.start)
         tcb_guard_watch(&table->source.guard, telling_word(table));
-    if (!tcb_is_container(table, TCB_TAG_PARTS))
-        return options.schema ? tcb_load_schema(table, options.schema, error) : TCB_OK;
+    if (!tcb_is_container(table, TCB_TAG_PARTS)) {
+        if (options.schema)
+            TCB_TRY(tcb_load_schema(table, options.schema, error));
+        tcb_declare_columns(table);
+        return TCB_OK;
+    }
     if (flags & TCB_OPEN_LISTS)
         return TCB_OK;
     return TCB_FAIL(error, TCB_ERR_TYPE,
@@ -175,14 +178,9 @@ tcb_table *tcb_retain(const tcb_table *table)
 
 static void destroy_table(tcb_table *table)
 {
-    for (size_t i = 0; i < table->column_count; i++) {
-        tcb_column *column = &table->columns[i];
-        tcb_arena_release(&column->plan_arena);
-        tcb_arena_release(&column->kept_arena);
-        if (column->elements)
-            tcb_arena_release(&column->elements->kept_arena);
-    }
-    tcb_release_key_indexes(table);
+    tcb_release_columns(table);
+    if (table->release_indexes)
+        table->release_indexes(table);
     tcb_constraints_release(&table->constraints);
     tcb_arena_release(&table->arena);
     tcb_source_close(&table->source, &table->heap);

@@ -44,8 +44,8 @@ tcb_table_info tcb_table_describe(const tcb_table *table)
     return info;
 }
 
-tcb_status tcb_table_guard(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
-                           tcb_block *block, tcb_error *error)
+tcb_status tcb_table_use_sums(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
+                              tcb_block *block, tcb_error *error)
 {
     const tcb_slot *sums_slot = &table->slots[1];
     if (slot <= sums_slot)
@@ -54,15 +54,18 @@ tcb_status tcb_table_guard(const tcb_table *table, const tcb_slot *slot, tcb_are
     uint64_t offset = sums_slot->offset + (uint64_t)slot->first_sum * TCB_CHECKSUM_SIZE;
     size_t size = (size_t)tcb_chunk_count(block->size, table->chunk_shift) * TCB_CHECKSUM_SIZE;
     TCB_TRY(tcb_table_bytes(table, offset, size, arena, &sums, error));
-    return tcb_block_guard(block, sums, table->chunk_shift, arena, error);
+    return tcb_block_use_sums(block, sums, table->chunk_shift, arena, error);
 }
 
 tcb_status tcb_table_block(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
                            tcb_block *block, tcb_error *error)
 {
     *block = (tcb_block){.size = slot->descriptor.size, .origin = slot->offset};
-    TCB_TRY(tcb_table_bytes(table, slot->offset, block->size, arena, &block->data, error));
-    return table->check_sums ? tcb_table_guard(table, slot, arena, block, error) : TCB_OK;
+    /* A header comes before every block, so there is always room for the lead. */
+    TCB_TRY(tcb_table_bytes(table, slot->offset - TCB_FIELD_LEAD,
+                            (size_t)block->size + TCB_FIELD_LEAD, arena, &block->data, error));
+    block->data += TCB_FIELD_LEAD;
+    return table->check_sums ? tcb_table_use_sums(table, slot, arena, block, error) : TCB_OK;
 }
 
 /* The caller holds the table's lock. */

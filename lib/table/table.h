@@ -79,8 +79,8 @@ TCB_MUST_CHECK tcb_status tcb_table_bytes(const tcb_table *table, uint64_t offse
 TCB_MUST_CHECK tcb_status tcb_table_block(const tcb_table *table, const tcb_slot *slot,
                                           tcb_arena *arena, tcb_block *block, tcb_error *error);
 
-/* Arms a block's checksums in an extended table, which the above does unless they are skipped. */
-TCB_MUST_CHECK tcb_status tcb_table_guard(const tcb_table *table, const tcb_slot *slot,
-                                          tcb_arena *arena, tcb_block *block, tcb_error *error);
+/* Turns on a block's checksums, which tcb_table_block() does unless the options skip them. */
+TCB_MUST_CHECK tcb_status tcb_table_use_sums(const tcb_table *table, const tcb_slot *slot,
+                                             tcb_arena *arena, tcb_block *block, tcb_error *error);
 
 #endif

@@ -116,7 +116,7 @@ static const struct {
 } roots[] = {
     {"x01 x0c  x00 9 0 'id'", TCB_OK, ""},
     {"x01 x1e  x63 9 0 ''", TCB_OK, ""},
-    {"x02 x0c 7 0 0 0 0 0 0 0 x04  x00 'x' 9 0 0 0 0 'id'", TCB_OK, ""},
+    {"x02 x0c 7 0 0 0 0 0 0 0 x04  x00 '' 9 0 0 0 0 'id'", TCB_OK, ""},
     {"x03 x0c  x00 9 0 'id'", TCB_ERR_UNSUPPORTED, "extension version 3 is not supported"},
     {"x01 x05  x00 9 0 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
     {"x01 x1f  x00 9 0 'id'", TCB_ERR_CORRUPT, "the chunk size is out of range"},
@@ -219,14 +219,14 @@ static const struct {
     const char *words;
 } misled[] = {
     {"6 0 0  0*6", INTS, "7*130", "an impossible varint length"},
-    {"2 0 0  0*6", INTS, "7*130", "too few bytes for the varints"},
+    {"2 0 0  0*6", INTS, "7*130", "the directory does not fit the counters"},
     {"0 0 0  0*5 4", INTS, "7*130", "data ends early"},
     {"1 0 0  0*6", INTS, "7*100 xff*6 7*24", "a varint is unfinished"},
     {"2 0 0  0*6", INTS, "64*100 xff*6 64*27", "a varint is unfinished"},
     {"3 0 0  0*6", INTS, "8192*100 xff*6 8192*28", "a varint is unfinished"},
     {"1 0 0  0*6", "x06 DICT 1", "1 'a'  0*100 1 0*29", "outside the dictionary"},
     {"2 0 0  0*6", "x03 DICT 1", "1 l7  x8000*100 x8100 x8000*29", "outside the dictionary"},
-    {"0 0 0  0*5 16  i-1 i0 l50", "x02 RLE 1", "130 7", "data ends early"},
+    {"0 0 0  0*5 16  i-1 i0 l50", "x02 RLE 1", "65 7 65 8", "data ends early"},
     {"0 0 0  0*6", "x06 DICT_RLE 1", "33 ''*33  130 0", "the seek points do not fit"},
     {"0 0 1  0*4 16 0  i97 i0 l0", TWO_GROUPS("1 'a'"), "larger than it was found to be"},
     {"0 0 99  0*4 16 0  i97 i5 l0", TWO_GROUPS("1 'a'"), "has no entry to come from"},

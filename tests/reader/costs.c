@@ -76,7 +76,7 @@ START_TEST(a_cell_or_a_bitmap_touches_little_of_its_own_column)
 }
 END_TEST
 
-START_TEST(only_the_first_use_of_a_column_allocates)
+START_TEST(only_a_first_use_and_warming_allocate)
 {
     static const test_way ways[] = {BY_CELL, BY_GATHER, BY_BATCHES, BY_RANGE, BY_CODES};
     test_random random = test_random_start(40 + (uint64_t)_i);
@@ -88,14 +88,14 @@ START_TEST(only_the_first_use_of_a_column_allocates)
     for (size_t i = 0; i < model.count; i++) {
         const tcb_column *column = tcb_column_at(table, i);
         assert_ok(tcb_column_encodings(column, &(tcb_encodings){0}, &test_error));
-        size_t requests = allocations.requests;
         for (int warm = 0; warm <= 1; warm++) {
+            size_t requests = allocations.requests;
             for (size_t way = 0; way < TCB_COUNT_OF(ways); way++)
                 require(test_read_all(column, ways[way], MOST_ITEMS, &random, &test_error) >= 0);
             assert_ok(tcb_column_stats(column, &(tcb_stats){0}, &test_error));
+            ck_assert_uint_eq(allocations.requests, requests);
             assert_ok(tcb_column_warm(column, &test_error));
         }
-        ck_assert_uint_eq(allocations.requests, requests);
     }
     tcb_close(table);
     model_free(&model);
@@ -110,7 +110,7 @@ START_TEST(seek_points_are_a_small_part_of_the_decoded_column)
                                           "enum[] RAW: 1*200000"};
     spelling bytes = spell_table(106, 100000, columns[_i]);
     tcb_table *table = open_spelled(bytes, NULL);
-    assert_ok(tcb_column_warm(tcb_column_at(table, 0), &test_error));
+    assert_ok(test_read_all(tcb_column_at(table, 0), BY_CELL, 1, &(test_random){0}, &test_error));
     size_t decoded = (_i < 3 ? 100000 : 200000) * sizeof(int32_t);
     ck_assert_uint_lt(tcb_table_describe(table).allocated_bytes, decoded / 10);
     tcb_close(table);
@@ -193,7 +193,7 @@ TCase *costs_case(void)
     TCase *tests = test_case_with_scratch("costs");
     tcase_add_loop_test(tests, opening_and_one_column_touch_no_other_column, 0, 4);
     tcase_add_test(tests, a_cell_or_a_bitmap_touches_little_of_its_own_column);
-    tcase_add_loop_test(tests, only_the_first_use_of_a_column_allocates, 0, 6);
+    tcase_add_loop_test(tests, only_a_first_use_and_warming_allocate, 0, 6);
     tcase_add_loop_test(tests, seek_points_are_a_small_part_of_the_decoded_column, 0, 5);
     tcase_add_loop_test(tests, hints_about_pages_change_no_value, TCB_MODE_MAP, TCB_MODE_COPY + 1);
     tcase_add_loop_test(tests, threads_share_every_first_use, 0, 8);

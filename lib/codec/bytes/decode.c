@@ -1,5 +1,6 @@
 #include "codec/bytes/decode.h"
 
+#include "codec/allowance.h"
 #include "kernels/kernels.h"
 
 static const tcb_integer_rule byte_rule = {.most = UINT8_MAX,
@@ -48,6 +49,17 @@ tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t coun
             return tcb_integers_refuse(&stream->integers, &before, byte_rule.fault, error);
     }
     tcb_seek_bookmark(seek, count, &position);
+    return TCB_OK;
+}
+
+tcb_status tcb_bytes_warm(tcb_byte_stream *stream, tcb_arena *arena, tcb_error *error)
+{
+    if (tcb_bytes_plain(stream))
+        return TCB_OK;
+    uint8_t *decoded;
+    TCB_TRY(tcb_allowance_allocate(arena, stream->block, stream->count, &decoded, error));
+    TCB_TRY(tcb_bytes_decode(stream, 0, (size_t)stream->count, decoded, error));
+    atomic_store_explicit(&stream->decoded, decoded, memory_order_release);
     return TCB_OK;
 }
 

@@ -9,7 +9,8 @@ typedef struct tcb_byte_stream {
     uint64_t count;
     uint32_t start; /* of RAW bytes */
     tcb_encoding encoding;
-    tcb_integers integers; /* unless RAW */
+    tcb_integers integers;          /* unless RAW */
+    const uint8_t *_Atomic decoded; /* all of an encoded stream, once it has been warmed */
 } tcb_byte_stream;
 
 /* Leaves the parser at the first byte. Before version 106 there is no encoding, only RAW. */
@@ -28,13 +29,27 @@ TCB_MUST_CHECK tcb_status tcb_bytes_end(tcb_byte_stream *stream, uint32_t *end, 
 TCB_MUST_CHECK tcb_status tcb_bytes_decode(tcb_byte_stream *stream, uint64_t first, size_t count,
                                            uint8_t *out, tcb_error *error);
 
-/* Points at bytes [first, first + count): in the block if they are RAW, else in `scratch`. */
+/* All the bytes, with their checksums unchecked, or NULL if they would have to be decoded. */
+TCB_INLINE const uint8_t *tcb_bytes_plain(const tcb_byte_stream *stream)
+{
+    return stream->encoding == TCB_RAW
+               ? stream->block->data + stream->start
+               : atomic_load_explicit(&stream->decoded, memory_order_acquire);
+}
+
+/* Makes the bytes plain, within the allowance. Nothing that may fail can follow in the same step of
+ * warming. */
+TCB_MUST_CHECK tcb_status tcb_bytes_warm(tcb_byte_stream *stream, tcb_arena *arena,
+                                         tcb_error *error);
+
+/* Points at bytes [first, first + count): in place if they are plain, else in `scratch`. */
 TCB_INLINE tcb_status tcb_bytes_get(tcb_byte_stream *stream, uint64_t first, size_t count,
                                     uint8_t *scratch, const uint8_t **bytes, tcb_error *error)
 {
     if (stream->encoding != TCB_RAW) {
-        *bytes = scratch;
-        return tcb_bytes_decode(stream, first, count, scratch, error);
+        const uint8_t *decoded = tcb_bytes_plain(stream);
+        *bytes = decoded ? decoded + (size_t)first : scratch;
+        return decoded ? TCB_OK : tcb_bytes_decode(stream, first, count, scratch, error);
     }
     size_t at = stream->start + (size_t)first;
     *bytes = stream->block->data + at;

@@ -13,7 +13,7 @@ static tcb_status skip_plain(const tcb_dictionary *dictionary, tcb_input *in, ui
     return tcb_raw_skip(in, TCB_STRING, count, error);
 }
 
-static tcb_status survey_plain(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
+static tcb_status measure_plain(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
 {
     for (uint32_t first = 0; first < dictionary->count; first += TCB_GROUP_SIZE) {
         TCB_TRY(tcb_raw_skip(in, TCB_STRING, tcb_entries_from(dictionary, first, TCB_GROUP_SIZE),
@@ -33,7 +33,7 @@ static tcb_status build_plain(tcb_dictionary *dictionary, tcb_input *in, uint32_
 static const tcb_list_format plain_list = {.point_size = TCB_POINT_OFFSET,
                                            .unit_shift = TCB_GROUP_SHIFT,
                                            .skip = skip_plain,
-                                           .survey = survey_plain,
+                                           .measure = measure_plain,
                                            .build = build_plain};
 
 static uint32_t unit_count(uint32_t entries, unsigned unit_shift)
@@ -51,16 +51,13 @@ static tcb_status create_dictionary(tcb_dictionary **created, tcb_parser *parser
         return TCB_MALFORMED(&at_count, error, "a dictionary has more entries than bytes");
 
     tcb_dictionary *dictionary;
-    uint32_t units = unit_count(count, unit_shift);
-    uint64_t built_size = tcb_divide_up(units, 32) * sizeof *dictionary->built;
-    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *dictionary + built_size, &dictionary,
-                                      error));
-    dictionary->built = (_Atomic uint32_t *)(dictionary + 1);
+    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *dictionary, &dictionary, error));
+    TCB_TRY(tcb_checklist_open(&dictionary->units, unit_count(count, unit_shift), parser->arena,
+                               error));
     dictionary->count = count;
     dictionary->width = (uint32_t)width;
     dictionary->unit_shift = unit_shift;
     dictionary->block = parser->block;
-    atomic_init(&dictionary->unbuilt, units);
     *created = dictionary;
     return TCB_OK;
 }
@@ -83,7 +80,7 @@ static tcb_status reach_entry(const tcb_dictionary *dictionary, uint32_t group, 
 }
 
 /* Finds the list's end and the size of its text. */
-static tcb_status measure_list(tcb_dictionary *dictionary, tcb_parser *parser, tcb_error *error)
+static tcb_status find_list_end(tcb_dictionary *dictionary, tcb_parser *parser, tcb_error *error)
 {
     size_t from = parser->in.at;
     if (parser->stored.home) {
@@ -94,12 +91,12 @@ static tcb_status measure_list(tcb_dictionary *dictionary, tcb_parser *parser, t
         TCB_TRY(reach_entry(dictionary, last_group(dictionary), dictionary->count, &parser->in,
                             &from, error));
     } else {
-        /* With one to spare, for the survey of entries. */
+        /* With one to spare, for measuring the entries. */
         uint64_t sizes_size = ((uint64_t)dictionary->count + 1) * sizeof *dictionary->sizes;
         if (dictionary->is_segments)
             TCB_TRY(
                 tcb_arena_allocate_zeroed(parser->arena, sizes_size, &dictionary->sizes, error));
-        TCB_TRY(dictionary->format->survey(dictionary, &parser->in, error));
+        TCB_TRY(dictionary->format->measure(dictionary, &parser->in, error));
     }
     return tcb_block_check(parser->block, from, parser->in.at, error);
 }
@@ -115,7 +112,7 @@ static tcb_status open_list(tcb_dictionary **opened, tcb_parser *parser, tcb_par
     dictionary->is_segments = part == TCB_PART_SEGMENTS;
     TCB_TRY(tcb_seek_open(&dictionary->seek, parser, part, format->point_size, 0,
                           last_group(dictionary), error));
-    TCB_TRY(measure_list(dictionary, parser, error));
+    TCB_TRY(find_list_end(dictionary, parser, error));
 
     uint64_t size = (uint64_t)dictionary->count * sizeof(tcb_string) + TCB_TEXT_SLACK;
     TCB_TRY(tcb_arena_allocate(parser->arena, tcb_size_add(size, dictionary->text_size),
@@ -188,14 +185,6 @@ static tcb_status check_numbers(tcb_dictionary *dictionary, uint32_t first, uint
     return tcb_block_check(dictionary->block, from, from + count * width, error);
 }
 
-/* The caller holds the lock, so it alone changes the flags. */
-static void mark_built(tcb_dictionary *dictionary, uint32_t unit)
-{
-    _Atomic uint32_t *word = &dictionary->built[unit / 32];
-    atomic_store_explicit(word, *word | UINT32_C(1) << unit % 32, memory_order_release);
-    atomic_store_explicit(&dictionary->unbuilt, dictionary->unbuilt - 1, memory_order_release);
-}
-
 static tcb_status build_units(tcb_dictionary *dictionary, uint32_t first, uint32_t end,
                               tcb_error *error)
 {
@@ -207,7 +196,7 @@ static tcb_status build_units(tcb_dictionary *dictionary, uint32_t first, uint32
         uint32_t count = tcb_entries_from(dictionary, first, unit_size);
         TCB_TRY(dictionary->format ? build_strings(dictionary, &place, first, count, error)
                                    : check_numbers(dictionary, first, count, error));
-        mark_built(dictionary, first >> dictionary->unit_shift);
+        tcb_checklist_mark(&dictionary->units, first >> dictionary->unit_shift);
     }
     return TCB_OK;
 }
@@ -227,9 +216,11 @@ static tcb_status build_locked(tcb_dictionary *dictionary, uint32_t first, uint3
     return status;
 }
 
-tcb_status tcb_dictionary_build_unit(tcb_dictionary *dictionary, uint32_t code, tcb_error *error)
+tcb_status tcb_dictionary_build_range(tcb_dictionary *dictionary, size_t first, size_t end,
+                                      tcb_error *error)
 {
-    return build_locked(dictionary, code, code + 1, false, error);
+    return first < end ? build_locked(dictionary, (uint32_t)first, (uint32_t)end, false, error)
+                       : TCB_OK;
 }
 
 tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, tcb_error *error)
@@ -241,14 +232,14 @@ tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, tcb_error *error
  * once they have asked for a good share. A cell never does. */
 static bool is_being_scanned(const tcb_dictionary *dictionary, uint32_t unbuilt, size_t count)
 {
-    uint32_t units = unit_count(dictionary->count, dictionary->unit_shift);
+    uint32_t units = dictionary->units.count;
     return count >= SMALLEST_SCANNING_READ && units - unbuilt + count >= units / SCANNED_SHARE;
 }
 
 tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *codes, size_t count,
                                     tcb_error *error)
 {
-    uint32_t unbuilt = atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire);
+    uint32_t unbuilt = tcb_checklist_pending(&dictionary->units);
     if (TCB_LIKELY(!unbuilt))
         return TCB_OK;
     if (unbuilt <= count || is_being_scanned(dictionary, unbuilt, count))

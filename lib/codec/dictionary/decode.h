@@ -1,5 +1,6 @@
-/* Dictionaries. Entries are built, or for numbers just checked, a few at a time as codes call for
- * them, so one cell never costs a whole dictionary. Each group of strings starts at a seek point.
+/* Dictionaries without stored offsets. Entries are built, or for numbers just checked, a few at a
+ * time as codes call for them, so one cell never costs a whole dictionary. Each group of strings
+ * starts at a seek point.
  */
 #ifndef TCB_CODEC_DICTIONARY_DECODE_H
 #define TCB_CODEC_DICTIONARY_DECODE_H
@@ -24,7 +25,7 @@ typedef struct tcb_list_format {
     tcb_status (*skip)(const tcb_dictionary *dictionary, tcb_input *in, uint32_t first,
                        uint32_t count, tcb_error *error);
     /* Passes all entries, adding the seek points and adding up `text_size`. */
-    tcb_status (*survey)(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error);
+    tcb_status (*measure)(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error);
     /* Builds a unit, spelling any text from `*text_used` on. */
     tcb_status (*build)(tcb_dictionary *dictionary, tcb_input *in, uint32_t first, uint32_t count,
                         size_t *text_used, tcb_error *error);
@@ -38,8 +39,7 @@ struct tcb_dictionary {
     uint32_t count;
     uint32_t width;
     unsigned unit_shift;
-    _Atomic uint32_t unbuilt; /* units */
-    _Atomic uint32_t *built;  /* a bit per unit */
+    tcb_checklist units;
     tcb_lock lock;
     tcb_block *block;
 
@@ -52,7 +52,7 @@ struct tcb_dictionary {
 
     tcb_dictionary *segments;
     bool is_segments; /* these entries are pieces, which need not be UTF-8 */
-    uint32_t *sizes;  /* of each piece, if the list was surveyed */
+    uint32_t *sizes;  /* of each piece, if the list was measured */
 };
 
 /* Leaves the parser after the dictionary of any DICT encoding. */
@@ -60,8 +60,8 @@ TCB_MUST_CHECK tcb_status tcb_dictionary_open(tcb_dictionary **dictionary, tcb_p
                                               tcb_element element, tcb_encoding encoding,
                                               tcb_error *error);
 
-TCB_MUST_CHECK tcb_status tcb_dictionary_build_unit(tcb_dictionary *dictionary, uint32_t code,
-                                                    tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_dictionary_build_range(tcb_dictionary *dictionary, size_t first,
+                                                     size_t end, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, tcb_error *error);
 
 /* Builds what these codes, all below the count, need. */
@@ -77,14 +77,12 @@ TCB_INLINE uint32_t tcb_entries_from(const tcb_dictionary *dictionary, uint32_t 
 
 TCB_INLINE bool tcb_dictionary_is_built(const tcb_dictionary *dictionary)
 {
-    return !atomic_load_explicit(&dictionary->unbuilt, memory_order_acquire);
+    return !tcb_checklist_pending(&dictionary->units);
 }
 
 TCB_INLINE bool tcb_entry_is_built(const tcb_dictionary *dictionary, uint32_t code)
 {
-    uint32_t unit = code >> dictionary->unit_shift;
-    uint32_t word = atomic_load_explicit(&dictionary->built[unit / 32], memory_order_acquire);
-    return word >> unit % 32 & 1;
+    return tcb_checklist_is_done(&dictionary->units, code >> dictionary->unit_shift);
 }
 
 TCB_INLINE tcb_status tcb_dictionary_build_entry(tcb_dictionary *dictionary, uint32_t code,
@@ -92,7 +90,7 @@ TCB_INLINE tcb_status tcb_dictionary_build_entry(tcb_dictionary *dictionary, uin
 {
     if (TCB_LIKELY(tcb_entry_is_built(dictionary, code)))
         return TCB_OK;
-    return tcb_dictionary_build_unit(dictionary, code, error);
+    return tcb_dictionary_build_range(dictionary, code, (size_t)code + 1, error);
 }
 
 /* Claims the next `size` bytes of `text`. The sizes were added up on opening, but the bytes may

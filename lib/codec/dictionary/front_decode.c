@@ -76,7 +76,7 @@ static tcb_status add_front_point(tcb_seek *seek, size_t offset, uint32_t least,
     return TCB_OK;
 }
 
-static tcb_status survey_front(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
+static tcb_status measure_front(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
 {
     tcb_input local = *in; /* a copy stays in registers */
     uint64_t size = 0;
@@ -174,5 +174,5 @@ const tcb_list_format tcb_front_coded_list = {.point_size = TCB_POINT_ITEM,
                                               .spelled = true,
                                               .unit_shift = TCB_GROUP_SHIFT,
                                               .skip = skip_front,
-                                              .survey = survey_front,
+                                              .measure = measure_front,
                                               .build = build_front};

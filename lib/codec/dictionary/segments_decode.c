@@ -19,20 +19,20 @@ static tcb_status skip_joined(const tcb_dictionary *dictionary, tcb_input *in, u
     return TCB_OK;
 }
 
-/* The list is nothing but counters, so a survey decodes them in tiles. */
-typedef struct survey {
+/* The list is nothing but counters, so measuring decodes them in tiles. */
+typedef struct counter_tile {
     tcb_input in; /* at counter `next` of the tile */
     int32_t tile[TCB_TILE];
     size_t count;
     size_t next;
     uint32_t pieces_left; /* in the current entry */
     uint32_t entries_begun;
-} survey;
+} counter_tile;
 
 /* Hops from one entry's count to the next, and returns where it stopped: at the end of the tile or
  * of entry `last`, or at a negative count. Each count becomes `blank`, so that what was passed
  * holds only indexes. */
-static size_t blank_counts(survey *walk, uint32_t last, int32_t blank)
+static size_t blank_counts(counter_tile *walk, uint32_t last, int32_t blank)
 {
     uint64_t at = (uint64_t)walk->next + walk->pieces_left;
     uint32_t begun = walk->entries_begun;
@@ -58,8 +58,8 @@ static TCB_COLD tcb_status refuse_index(tcb_input *in, const int32_t *indexes, u
     return TCB_MALFORMED(in, error, "%s", piece_fault);
 }
 
-static tcb_status survey_stretch(survey *walk, tcb_dictionary *dictionary, uint32_t last,
-                                 tcb_error *error)
+static tcb_status measure_stretch(counter_tile *walk, tcb_dictionary *dictionary, uint32_t last,
+                                  tcb_error *error)
 {
     const tcb_kernel_table *kernels = tcb_kernels();
     const tcb_dictionary *segments = dictionary->segments;
@@ -80,9 +80,9 @@ static tcb_status survey_stretch(survey *walk, tcb_dictionary *dictionary, uint3
     return tcb_raw_skip(&walk->in, TCB_ENUM, count, error);
 }
 
-static tcb_status survey_joined(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
+static tcb_status measure_joined(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
 {
-    survey walk;
+    counter_tile walk;
     walk.in = *in;
     walk.count = walk.next = walk.entries_begun = walk.pieces_left = 0;
     for (uint32_t first = 0; first < dictionary->count; first += TCB_GROUP_SIZE) {
@@ -97,7 +97,7 @@ static tcb_status survey_joined(tcb_dictionary *dictionary, tcb_input *in, tcb_e
             }
             if (!walk.count)
                 return tcb_input_pass_counter(&walk.in, 0, error);
-            TCB_TRY(survey_stretch(&walk, dictionary, last, error));
+            TCB_TRY(measure_stretch(&walk, dictionary, last, error));
         }
         tcb_seek_add(&dictionary->seek, &(tcb_position){.offset = (uint32_t)walk.in.at});
     }
@@ -137,5 +137,5 @@ static tcb_status build_joined(tcb_dictionary *dictionary, tcb_input *in, uint32
 const tcb_list_format tcb_segment_list = {.point_size = TCB_POINT_OFFSET,
                                           .spelled = true,
                                           .skip = skip_joined,
-                                          .survey = survey_joined,
+                                          .measure = measure_joined,
                                           .build = build_joined};

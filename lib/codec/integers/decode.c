@@ -13,7 +13,7 @@ static tcb_status open_seek_points(tcb_integers *stream, tcb_parser *parser, tcb
         return tcb_seek_open(&stream->seek, parser, part, TCB_POINT_ITEM, 0,
                              TCB_MIN(stream->count, bytes / SMALLEST_RUN_SIZE) / RUNS_PER_POINT,
                              error);
-    if (stream->count > bytes / TCB_MAX(stream->stride, 1U))
+    if (stream->count > bytes)
         return TCB_MALFORMED(&parser->in, error, "there are too few bytes for the varints");
     return tcb_seek_open(&stream->seek, parser, part,
                          stream->sums ? TCB_POINT_VALUE : TCB_POINT_OFFSET, VARINTS_PER_POINT,
@@ -27,8 +27,6 @@ tcb_status tcb_integers_open(tcb_integers *stream, tcb_parser *parser, tcb_part 
     stream->count = count;
     stream->runs = encoding == TCB_RLE || encoding == TCB_DELTA_RLE;
     stream->sums = encoding == TCB_DELTA || encoding == TCB_DELTA_RLE || part == TCB_PART_LENGTHS;
-    stream->stride =
-        encoding == TCB_VARINT && part == TCB_PART_VALUES ? (uint8_t)parser->stored.stride : 0;
     TCB_TRY(open_seek_points(stream, parser, part, error));
     if (encoding != TCB_DELTA_RLE || !count)
         return TCB_OK;
@@ -169,7 +167,7 @@ tcb_status tcb_integers_read(const tcb_integers *stream, tcb_position *position,
     return TCB_OK;
 }
 
-static tcb_status hop_integers(const void *context, tcb_position *position, tcb_error *error)
+static tcb_status hop_integers(void *context, tcb_position *position, tcb_error *error)
 {
     const tcb_integers *stream = context;
     if (stream->runs)
@@ -181,11 +179,6 @@ static tcb_status hop_integers(const void *context, tcb_position *position, tcb_
 tcb_status tcb_integers_seek(tcb_integers *stream, uint64_t item, tcb_position *position,
                              tcb_error *error)
 {
-    if (stream->stride) {
-        *position = (tcb_position){
-            .offset = stream->seek.start.offset + (uint32_t)item * stream->stride, .item = item};
-        return TCB_OK;
-    }
     TCB_TRY(tcb_seek_find(&stream->seek, item, hop_integers, stream, position, error));
     if (stream->runs)
         return skip_runs_to(stream, position, item, error);

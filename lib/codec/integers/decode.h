@@ -8,9 +8,8 @@
 typedef struct tcb_integers {
     tcb_block *block;
     uint64_t count;
-    bool runs;      /* pairs of a length and a number, not single numbers */
-    bool sums;      /* each number is added to the value before */
-    uint8_t stride; /* the length that all varints are known to share, or 0 */
+    bool runs; /* pairs of a length and a number, not single numbers */
+    bool sums; /* each number is added to the value before */
     tcb_seek seek;
 } tcb_integers;
 

@@ -37,23 +37,6 @@ tcb_status tcb_packed_read(tcb_packed *packed, size_t first, size_t count, bool 
     return TCB_OK;
 }
 
-tcb_status tcb_packed_summarize(tcb_packed *packed, size_t first, size_t count, const uint8_t *bits,
-                                tcb_summary32 *summary, tcb_error *error)
-{
-    /* Small enough that the kernel's prefetching keeps ahead of the checksums. */
-    for (size_t done = 0, step; done < count; done += step) {
-        step = TCB_MIN(count - done, 2 * (size_t)TCB_TILE);
-        size_t at = (first + done) / 8 * packed->width;
-        const uint8_t *bytes;
-        TCB_TRY(tcb_bytes_get(&packed->bytes, at, tcb_bitmap_size(step * packed->width), NULL,
-                              &bytes, error));
-        tcb_kernels()->summarize_packed(bytes, (size_t)packed->bytes.count - at, packed->width,
-                                        (int32_t)packed->base, bits ? bits + done / 8 : NULL, step,
-                                        summary);
-    }
-    return TCB_OK;
-}
-
 tcb_status tcb_packed_uniform(tcb_packed *packed, size_t first, uint64_t *count, tcb_error *error)
 {
     uint64_t bit = (uint64_t)first * packed->width;

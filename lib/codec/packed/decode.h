@@ -18,12 +18,6 @@ TCB_MUST_CHECK tcb_status tcb_packed_open(tcb_packed *packed, tcb_parser *parser
 TCB_MUST_CHECK tcb_status tcb_packed_read(tcb_packed *packed, size_t first, size_t count, bool wide,
                                           void *out, tcb_error *error);
 
-/* Adds the 32-bit values whose bit is 1 to `summary`. The bytes are RAW, and `first` is a multiple
- * of 8. */
-TCB_MUST_CHECK tcb_status tcb_packed_summarize(tcb_packed *packed, size_t first, size_t count,
-                                               const uint8_t *bits, tcb_summary32 *summary,
-                                               tcb_error *error);
-
 /* How many values from `first` the stored runs show to be equal; often none. */
 TCB_MUST_CHECK tcb_status tcb_packed_uniform(tcb_packed *packed, size_t first, uint64_t *count,
                                              tcb_error *error);

@@ -27,8 +27,8 @@ TCB_INLINE tcb_status pass_elements(const tcb_raw_rows *stream, size_t width, tc
     return tcb_raw_skip(in, stream->element, count, error);
 }
 
-static tcb_status settle(const tcb_raw_rows *stream, const tcb_input *in, tcb_position *position,
-                         tcb_error *error)
+static tcb_status check_walked(const tcb_raw_rows *stream, const tcb_input *in,
+                               tcb_position *position, tcb_error *error)
 {
     size_t from = position->offset;
     position->offset = (uint32_t)in->at;
@@ -41,7 +41,7 @@ static tcb_status walk_rows_to_end(tcb_raw_rows *stream, tcb_position *position,
     size_t width = tcb_raw_width(stream->element);
     for (uint32_t steps = 0; position->left || (uint32_t)position->value < stream->rows;) {
         if (steps == STEPS_PER_POINT) {
-            TCB_TRY(settle(stream, &in, position, error));
+            TCB_TRY(check_walked(stream, &in, position, error));
             tcb_seek_add(&stream->seek, position);
             steps = 0;
         }
@@ -53,7 +53,7 @@ static tcb_status walk_rows_to_end(tcb_raw_rows *stream, tcb_position *position,
         TCB_TRY(pass_elements(stream, width, &in, position, count, error));
         steps += width ? 0 : count;
     }
-    return settle(stream, &in, position, error);
+    return check_walked(stream, &in, position, error);
 }
 
 tcb_status tcb_raw_rows_open(tcb_raw_rows *stream, tcb_parser *parser, tcb_element element,
@@ -85,7 +85,7 @@ tcb_status tcb_raw_rows_offsets(const tcb_raw_rows *stream, size_t first, size_t
         if (begun >= first)
             out[begun - first] = (int32_t)(position.item + position.left);
         if (begun == first + count)
-            return settle(stream, &in, &position, error);
+            return check_walked(stream, &in, &position, error);
         TCB_TRY(pass_elements(stream, width, &in, &position, position.left, error));
         TCB_TRY(begin_row(stream, &in, &position, error));
     }
@@ -117,5 +117,5 @@ tcb_status tcb_raw_rows_read(const tcb_raw_rows *stream, tcb_position *position,
         }
         done += step;
     }
-    return settle(stream, &in, position, error);
+    return check_walked(stream, &in, position, error);
 }

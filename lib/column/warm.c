@@ -1,32 +1,31 @@
 /* Warming a column, and hints about its pages. */
-#include "column/settle.h"
-#include "tcbmap/column.h"
+#include "column/column.h"
 
 static tcb_status warm_column(const tcb_column *column, tcb_error *error)
 {
-    const tcb_column *owner = column->owner;
-    tcb_plan *plan;
-    TCB_TRY(tcb_column_plan(column, &plan, error));
-    TCB_TRY(tcb_block_check(&plan->block, 0, plan->block.size, error));
-    tcb_slice slice = owner->root.slices[TCB_SLICE_SEEK];
-    if (slice.size) {
-        tcb_block *points;
-        TCB_TRY(tcb_table_extension(owner->table, TCB_TAG_SEEK, &points, error));
-        TCB_TRY(tcb_block_check(points, slice.at, (size_t)slice.at + slice.size, error));
-    }
-    if (plan->values.dictionary)
-        TCB_TRY(tcb_dictionary_build_all(plan->values.dictionary, error));
-    tcb_settle(tcb_value_holder(owner), &plan->values);
-    return tcb_plan_reach_end(plan, error);
+    tcb_decoder *decoder;
+    tcb_parser parser;
+    TCB_TRY(tcb_column_decoder(column, &decoder, error));
+    tcb_column *owner = column->owner;
+    TCB_TRY(tcb_column_parser(owner, NULL, &parser, error));
+    TCB_TRY(tcb_check_shortcuts(&parser.stored, error));
+    tcb_lock_acquire(&owner->lock);
+    tcb_status status = tcb_decoder_warm(decoder, &owner->arena, error);
+    tcb_lock_release(&owner->lock);
+    if (status == TCB_OK)
+        tcb_column_try_direct_cells(tcb_value_holder(owner), tcb_decoder_values(decoder));
+    return status;
 }
 
 tcb_status tcb_column_warm(const tcb_column *column, tcb_error *error)
 {
-    return tcb_blame(column, warm_column(column, error), error);
+    return tcb_column_finish(column, warm_column(column, error), error);
 }
 
 static void advise_column(const tcb_column *column, tcb_advice advice)
 {
+    if (!column)
+        return;
     const tcb_table *table = column->table;
     const uint8_t *bytes = table->source.data + column->slot->offset;
     while (table->parent && !table->source.copy)

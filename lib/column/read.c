@@ -1,0 +1,145 @@
+/* Ranges and gathers, of values and of dictionary codes. Here presence meets the values. */
+#include "tcbmap/read.h"
+
+#include "codec/convert.h"
+#include "column/column.h"
+#include "column/selection.h"
+#include "tcbmap/view.h"
+
+typedef tcb_status tile_reader(tcb_values *values, tcb_ctype as, tcb_selection tile, void *out,
+                               tcb_error *error);
+
+static tcb_status read_own_tile(tcb_values *values, tcb_ctype as, tcb_selection tile, void *out,
+                                tcb_error *error)
+{
+    (void)as;
+    return tile.rows ? tcb_values_gather(values, tile.rows, tile.count, out, error)
+                     : tcb_values_read(values, tile.first, tile.count, out, error);
+}
+
+static tcb_status read_promoted_tile(tcb_values *values, tcb_ctype as, tcb_selection tile,
+                                     void *out, tcb_error *error)
+{
+    TCB_LINE_ALIGNED union {
+        int32_t i32[TCB_TILE];
+        float f32[TCB_TILE];
+    } own;
+    TCB_TRY(read_own_tile(values, as, tile, &own, error));
+    tcb_promote(&own, values->ctype, tile.count, as, out);
+    return TCB_OK;
+}
+
+static tcb_status read_code_tile(tcb_values *values, tcb_ctype as, tcb_selection tile, void *out,
+                                 tcb_error *error)
+{
+    (void)as;
+    return tile.rows ? tcb_values_gather_codes(values, tile.rows, tile.count, out, error)
+                     : tcb_values_codes(values, tile.first, tile.count, out, error);
+}
+
+tcb_status tcb_check_selection(const tcb_column *column, tcb_selection selection, size_t length,
+                               tcb_error *error)
+{
+    if (!selection.rows)
+        return tcb_check_range(column, selection.first, selection.count, length, error);
+    if (tcb_kernels()->all_below((const int32_t *)selection.rows, selection.count,
+                                 (uint32_t)length))
+        return TCB_OK;
+    for (size_t i = 0; i < selection.count; i++)
+        TCB_TRY(tcb_check_range(column, selection.rows[i], 1, length, error));
+    return TCB_OK;
+}
+
+tcb_status tcb_select_bits(tcb_bitmap *bitmap, tcb_selection selection, uint8_t *out,
+                           tcb_error *error)
+{
+    return selection.rows ? tcb_bitmap_gather(bitmap, selection.rows, selection.count, out, error)
+                          : tcb_bitmap_read(bitmap, selection.first, selection.count, out, error);
+}
+
+TCB_INLINE tcb_status read_tiles(const tcb_column *column, tcb_values *values, tile_reader *reader,
+                                 tcb_ctype as, tcb_selection selection, uint8_t *out,
+                                 uint8_t *presence, tcb_error *error)
+{
+    uint8_t own_bits[TCB_TILE / 8];
+    tcb_bitmap *bitmap = tcb_column_presence(column);
+    size_t size = as == values->ctype ? values->size : tcb_ctype_size(as);
+    if (!selection.rows) {
+        TCB_TRY(tcb_check_range(column, selection.first, selection.count, values->count, error));
+        if (!selection.count && selection.first == values->count)
+            return tcb_values_check_end(values, error);
+    }
+    for (size_t done = 0; done < selection.count; done += TCB_TILE) {
+        tcb_selection tile = tcb_selection_part(selection, done, TCB_TILE);
+        uint8_t *bits = presence ? presence + done / 8 : own_bits;
+        if (tile.rows)
+            TCB_TRY(tcb_check_selection(column, tile, values->count, error));
+        if (bitmap->stored || presence)
+            TCB_TRY(tcb_select_bits(bitmap, tile, bits, error));
+        TCB_TRY(reader(values, as, tile, out + done * size, error));
+        if (bitmap->stored)
+            tcb_kernels()->clear_absent(out + done * size, size, bits, tile.count,
+                                        tcb_empty_value(as));
+    }
+    /* Random reads are what the checks slow down. A range checks all its bytes at once. */
+    if (selection.rows)
+        tcb_column_try_direct_cells(column, values);
+    return TCB_OK;
+}
+
+TCB_INLINE tcb_status read_selected_values(const tcb_column *column, tcb_ctype as,
+                                           tcb_selection selection, void *out, uint8_t *presence,
+                                           tcb_error *error)
+{
+    tcb_values *values;
+    TCB_TRY(tcb_column_values(column, as, &values, error));
+    return read_tiles(column, values, as == values->ctype ? read_own_tile : read_promoted_tile, as,
+                      selection, out, presence, error);
+}
+
+tcb_status tcb_read_selection(const tcb_column *column, tcb_ctype as, tcb_selection selection,
+                              void *values, uint8_t *presence, tcb_error *error)
+{
+    return tcb_column_finish(
+        column, read_selected_values(column, as, selection, values, presence, error), error);
+}
+
+tcb_status tcb_read(const tcb_column *column, tcb_ctype as, size_t first, size_t count,
+                    void *values, uint8_t *presence, tcb_error *error)
+{
+    return tcb_read_selection(column, as, (tcb_selection){NULL, first, count}, values, presence,
+                              error);
+}
+
+tcb_status tcb_gather(const tcb_column *column, tcb_ctype as, const uint32_t *rows, size_t count,
+                      void *values, uint8_t *presence, tcb_error *error)
+{
+    return tcb_read_selection(column, as, (tcb_selection){rows, 0, count}, values, presence, error);
+}
+
+static tcb_status read_selected_codes(const tcb_column *column, tcb_selection selection,
+                                      int32_t *codes, uint8_t *presence, tcb_error *error)
+{
+    tcb_values *values;
+    TCB_TRY(tcb_column_require(column, error));
+    TCB_TRY(tcb_column_values(column, column->ctype, &values, error));
+    if (!tcb_values_have_dictionary(values))
+        return TCB_FAIL(error, TCB_ERR_TYPE, "the column is stored as %s, without a dictionary",
+                        tcb_encoding_name(values->encoding));
+    return read_tiles(column, values, read_code_tile, TCB_AS_I32, selection, (uint8_t *)codes,
+                      presence, error);
+}
+
+tcb_status tcb_read_selection_codes(const tcb_column *column, tcb_selection selection,
+                                    int32_t *codes, uint8_t *presence, tcb_error *error)
+{
+    return tcb_column_finish(column, read_selected_codes(column, selection, codes, presence, error),
+                             error);
+}
+
+tcb_status tcb_read_codes(const tcb_column *column, size_t first, size_t count, int32_t *codes,
+                          uint8_t *presence, tcb_error *error)
+{
+    return tcb_read_selection_codes(column, (tcb_selection){NULL, first, count}, codes, presence,
+                                    error);
+}
