@@ -10,6 +10,7 @@
 #define TCBMAP_CONSTRAINTS_H
 
 #include "catalog.h"
+#include "dataset.h"
 #include "keys.h"
 
 TCB_BEGIN_DECLS
@@ -52,6 +53,8 @@ typedef struct tcb_breach {
     const char *reason; /* what is wrong with that target; otherwise NULL */
     size_t element;     /* in an array, the item of tcb_column_elements(); otherwise `row` */
     size_t first_row;   /* for a unique key, the first row that holds the same key */
+    size_t part;        /* in a dataset, the parts that `row` and `first_row` are of; otherwise 0 */
+    size_t first_part;
 } tcb_breach;
 
 typedef void tcb_breach_handler(void *context, const tcb_breach *breach);
@@ -64,6 +67,13 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_check_constraints(const tcb_catalog *catal
                                                         const tcb_table *table,
                                                         tcb_breach_handler *handler, void *context,
                                                         tcb_error *error);
+
+/* The same for each part of a dataset, and then for unique keys that an earlier part holds too.
+ * Each pair of parts whose bounds overlap costs a lookup for each row of the later one. */
+TCB_API TCB_MUST_CHECK tcb_status tcb_dataset_check_constraints(const tcb_catalog *catalog,
+                                                                const tcb_dataset *dataset,
+                                                                tcb_breach_handler *handler,
+                                                                void *context, tcb_error *error);
 
 TCB_END_DECLS
 

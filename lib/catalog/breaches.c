@@ -1,7 +1,8 @@
 /* Checking constraints. Each is a batched lookup of a table's own values: a unique key must lead
  * back to its row, and a reference must lead to some row of its target. */
-#include "base/arith.h"
 #include "base/error.h"
+#include "base/order.h"
+#include "format/types.h"
 #include "tcbmap.h"
 
 enum { CHECK_BATCH = 128 };
@@ -13,11 +14,15 @@ typedef struct constraint_check {
     const tcb_constraint *constraint;
     const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
     const tcb_index *index;
+    size_t part;       /* that `columns` are of */
+    size_t index_part; /* that `index` is of, for a unique key */
 } constraint_check;
 
 static void report_breach(constraint_check *check, tcb_breach breach)
 {
     const tcb_constraint *constraint = breach.constraint = check->constraint;
+    breach.part = check->part;
+    breach.first_part = check->index_part;
     if (check->handler)
         check->handler(check->context, &breach);
     if (check->first.status != TCB_OK)
@@ -28,6 +33,10 @@ static void report_breach(constraint_check *check, tcb_breach breach)
         tcb_error_set(&check->first, TCB_ERR_NOT_FOUND, TCB_NO_OFFSET,
                       "row %zu has a value that is not in %s.%s", breach.row, constraint->table,
                       constraint->column);
+    else if (breach.part != breach.first_part)
+        tcb_error_set(&check->first, TCB_ERR_DUPLICATE, TCB_NO_OFFSET,
+                      "row %zu of part %zu and row %zu of part %zu have the same key",
+                      breach.first_row, breach.first_part, breach.row, breach.part);
     else
         tcb_error_set(&check->first, TCB_ERR_DUPLICATE, TCB_NO_OFFSET,
                       "rows %zu and %zu have the same key", breach.first_row, breach.row);
@@ -57,11 +66,13 @@ static tcb_status check_scalar_rows(constraint_check *check, tcb_range rows, tcb
     uint8_t keyed[CHECK_BATCH / 8];
     TCB_TRY(look_up_items(check, check->columns, rows, found, keyed, error));
     bool is_ref = check->constraint->kind == TCB_CONSTRAINT_REF;
-    for (size_t i = 0, row = rows.first; i < rows.count; i++, row++)
-        if (tcb_bit(keyed, i) && (is_ref ? found[i] == TCB_NO_ROW32 : found[i] != row))
+    for (size_t i = 0, row = rows.first; i < rows.count; i++, row++) {
+        size_t sound = check->index_part == check->part ? row : TCB_NO_ROW32;
+        if (tcb_bit(keyed, i) && (is_ref ? found[i] == TCB_NO_ROW32 : found[i] != sound))
             report_breach(check, (tcb_breach){.row = row,
                                               .element = row,
                                               .first_row = is_ref ? TCB_NO_ROW : found[i]});
+    }
     return TCB_OK;
 }
 
@@ -88,14 +99,12 @@ static tcb_status check_array_rows(constraint_check *check, tcb_range rows, tcb_
     return TCB_OK;
 }
 
-/* Integers of any width compare with one another, and so do floats. */
 static bool can_refer_to(tcb_type from, tcb_type to)
 {
-    tcb_ctype ctype = tcb_element_ctype(to.element);
-    tcb_ctype widest = ctype == TCB_AS_I32 ? TCB_AS_I64 : ctype == TCB_AS_F32 ? TCB_AS_F64 : ctype;
-    bool int_for_real = from.element == TCB_INT && widest == TCB_AS_F64;
-    return !to.array && to.element != TCB_UNKNOWN && tcb_reads_as(from.element, widest) &&
-           !int_for_real && from.logical == to.logical && from.scale == to.scale;
+    return !to.array && to.element != TCB_UNKNOWN && from.logical == to.logical &&
+           from.scale == to.scale &&
+           tcb_widest_ctype(tcb_element_ctype(from.element)) ==
+               tcb_widest_ctype(tcb_element_ctype(to.element));
 }
 
 /* The column that a reference points to, or TCB_ERR_NOT_FOUND with the reason. */
@@ -137,34 +146,101 @@ static tcb_status open_checked_index(constraint_check *check, const tcb_catalog 
             *error = fault;
         return status;
     }
-    report_breach(check, (tcb_breach){NULL, TCB_NO_ROW, fault.message, TCB_NO_ROW, TCB_NO_ROW});
+    report_breach(check, (tcb_breach){.row = TCB_NO_ROW,
+                                      .reason = fault.message,
+                                      .element = TCB_NO_ROW,
+                                      .first_row = TCB_NO_ROW});
     return TCB_END;
 }
 
-static tcb_status check_one_constraint(constraint_check *check, const tcb_catalog *catalog,
-                                       const tcb_table *table, tcb_error *error)
+static void find_constrained_columns(const tcb_constraint *constraint, const tcb_table *table,
+                                     const tcb_column **columns)
 {
-    for (size_t i = 0; i < check->constraint->count; i++)
-        check->columns[i] = tcb_column_by_tag(table, check->constraint->tags[i]);
-    tcb_status status = open_checked_index(check, catalog, error);
+    size_t i = 0;
+    do
+        columns[i] = tcb_column_by_tag(table, constraint->tags[i]);
+    while (++i < constraint->count);
+}
+
+static tcb_status check_all_rows(constraint_check *check, tcb_error *error)
+{
     bool is_array = tcb_column_type(check->columns[0]).array;
-    for (size_t first = 0, count = tcb_row_count(table); status == TCB_OK && first < count;
-         first += CHECK_BATCH) {
+    size_t count = tcb_row_count(tcb_column_table(check->columns[0]));
+    for (size_t first = 0; first < count; first += CHECK_BATCH) {
         tcb_range rows = {first, TCB_MIN(count - first, CHECK_BATCH)};
-        status = (is_array ? check_array_rows : check_scalar_rows)(check, rows, error);
+        TCB_TRY((is_array ? check_array_rows : check_scalar_rows)(check, rows, error));
     }
-    return status;
+    return TCB_OK;
+}
+
+/* Looks for a part's unique keys in each earlier part whose bounds allow some of them. */
+static tcb_status check_earlier_parts(constraint_check *check, const tcb_dataset *dataset,
+                                      tcb_error *error)
+{
+    const tcb_column *leading = check->columns[0];
+    size_t number = 0;
+    while (tcb_column_at(tcb_column_table(leading), number) != leading)
+        number++;
+    tcb_stats stats;
+    TCB_TRY(tcb_column_stats(leading, &stats, error));
+    tcb_ctype as = tcb_element_ctype(tcb_column_type(leading).element);
+    tcb_condition span = {TCB_BETWEEN, .value = {as, stats.min}, .high = {as, stats.max}};
+    size_t conditions = stats.has_bounds && !tcb_is_real(as); /* the bounds leave out NaN */
+    for (check->index_part = 0; check->index_part < check->part; check->index_part++) {
+        tcb_status status =
+            tcb_dataset_may_match(dataset, check->index_part, &number, &span, conditions, error);
+        TCB_TRY(status);
+        if (status == TCB_ABSENT)
+            continue;
+        const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
+        find_constrained_columns(check->constraint, tcb_dataset_part(dataset, check->index_part),
+                                 columns);
+        TCB_TRY(tcb_index_on(columns, check->constraint->count, &check->index, error));
+        TCB_TRY(check_all_rows(check, error));
+    }
+    return TCB_OK;
+}
+
+/* `dataset` may be NULL for part 0. */
+static tcb_status check_part_constraints(constraint_check *check, const tcb_catalog *catalog,
+                                         const tcb_dataset *dataset, const tcb_table *table,
+                                         tcb_error *error)
+{
+    size_t count;
+    TCB_TRY(tcb_table_constraints(table, &check->constraint, &count, error));
+    for (; count--; check->constraint++) {
+        find_constrained_columns(check->constraint, table, check->columns);
+        check->index_part = check->part;
+        tcb_status status = open_checked_index(check, catalog, error);
+        TCB_TRY(status == TCB_OK ? check_all_rows(check, error) : status);
+        if (check->part && check->constraint->kind == TCB_CONSTRAINT_UNIQUE)
+            TCB_TRY(check_earlier_parts(check, dataset, error));
+    }
+    return TCB_OK;
+}
+
+static tcb_status first_breach(const constraint_check *check, tcb_error *error)
+{
+    if (check->first.status != TCB_OK && error)
+        *error = check->first;
+    return check->first.status;
 }
 
 tcb_status tcb_check_constraints(const tcb_catalog *catalog, const tcb_table *table,
                                  tcb_breach_handler *handler, void *context, tcb_error *error)
 {
     constraint_check check = {.handler = handler, .context = context};
-    size_t count;
-    TCB_TRY(tcb_table_constraints(table, &check.constraint, &count, error));
-    for (; count--; check.constraint++)
-        TCB_TRY(check_one_constraint(&check, catalog, table, error));
-    if (check.first.status != TCB_OK && error)
-        *error = check.first;
-    return check.first.status;
+    TCB_TRY(check_part_constraints(&check, catalog, NULL, table, error));
+    return first_breach(&check, error);
+}
+
+tcb_status tcb_dataset_check_constraints(const tcb_catalog *catalog, const tcb_dataset *dataset,
+                                         tcb_breach_handler *handler, void *context,
+                                         tcb_error *error)
+{
+    constraint_check check = {.handler = handler, .context = context};
+    for (; check.part < tcb_dataset_part_count(dataset); check.part++)
+        TCB_TRY(check_part_constraints(&check, catalog, dataset,
+                                       tcb_dataset_part(dataset, check.part), error));
+    return first_breach(&check, error);
 }

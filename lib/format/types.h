@@ -13,6 +13,14 @@ bool tcb_named_type(size_t number, tcb_type *type);
 /* Why no column can be declared with this type, or NULL if one can. */
 const char *tcb_type_fault(tcb_type type);
 
+/* Keys compare with one another if this is the same for their C types. */
+static inline tcb_ctype tcb_widest_ctype(tcb_ctype ctype)
+{
+    if (ctype == TCB_AS_I32)
+        return TCB_AS_I64;
+    return ctype == TCB_AS_F32 ? TCB_AS_F64 : ctype;
+}
+
 /* A declared type as its block holds it, and back. Only `bytes` differs: it is stored as int[]. */
 static inline tcb_type tcb_stored_type(tcb_type type)
 {

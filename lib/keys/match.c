@@ -22,13 +22,6 @@ tcb_status tcb_compare_row_with_key(const tcb_index *index, size_t row, const tc
     return TCB_OK;
 }
 
-static tcb_ctype widest_ctype_of_kind(tcb_ctype ctype)
-{
-    if (ctype == TCB_AS_I32)
-        return TCB_AS_I64;
-    return ctype == TCB_AS_F32 ? TCB_AS_F64 : ctype;
-}
-
 tcb_status tcb_check_any_key(const tcb_index *index, const tcb_key *key, size_t parts,
                              tcb_error *error)
 {
@@ -36,8 +29,8 @@ tcb_status tcb_check_any_key(const tcb_index *index, const tcb_key *key, size_t 
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a key of %zu parts does not fit an index of %u",
                         parts, (unsigned)index->head.parts);
     for (size_t part = 0; part < parts; part++) {
-        if (TCB_LIKELY(widest_ctype_of_kind(key[part].as) ==
-                       widest_ctype_of_kind(index->type.parts[part].ctype)))
+        if (TCB_LIKELY(tcb_widest_ctype(key[part].as) ==
+                       tcb_widest_ctype(index->type.parts[part].ctype)))
             continue;
         return tcb_blame(index->columns[part],
                          TCB_FAIL(error, TCB_ERR_TYPE, "%s cannot be searched with a key of %s",

@@ -3,7 +3,7 @@
 #define TCB_KEYS_MATCH_H
 
 #include "column/cell.h"
-#include "format/format.h"
+#include "format/types.h"
 #include "keys/index.h"
 
 /* From a map that cannot tell the answer: a search has to. */

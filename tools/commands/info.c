@@ -124,11 +124,37 @@ static void add_share(listing *rows, uint64_t bytes, uint64_t whole)
     free(percent);
 }
 
+static size_t part_count(const table_source *source)
+{
+    return tcb_dataset_part_count(source->dataset);
+}
+
+/* What the first part is, with the sizes of all parts. */
+static tcb_table_info describe_parts(const table_source *source)
+{
+    tcb_table_info total = tcb_table_describe(source->table);
+    for (size_t i = 1; i < part_count(source); i++) {
+        tcb_table_info info = tcb_table_describe(tcb_dataset_part(source->dataset, i));
+        total.file_bytes += info.file_bytes;
+        total.extension_bytes += info.extension_bytes;
+    }
+    return total;
+}
+
+static uint64_t column_bytes(const table_source *source, size_t column)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < part_count(source); i++)
+        total +=
+            tcb_column_extent(tcb_column_at(tcb_dataset_part(source->dataset, i), column)).count;
+    return total;
+}
+
 static bool print_columns(const table_source *source, listing_format format)
 {
     static const heading headings[] = {{"tag", true},   {"name", false}, {"type", false},
                                        {"bytes", true}, {"share", true}, {"encodings", false}};
-    uint64_t file_bytes = tcb_table_describe(source->table).file_bytes;
+    uint64_t file_bytes = describe_parts(source).file_bytes;
     listing rows;
     listing_start_as(&rows, format, headings, COUNT_OF(headings));
     output encodings = {0};
@@ -140,8 +166,8 @@ static bool print_columns(const table_source *source, listing_format format)
         listing_add_count(&rows, (uint64_t)tcb_column_tag(column));
         listing_add_text(&rows, tcb_column_name(column));
         listing_add_text(&rows, tcb_type_name(tcb_column_type(column)).text);
-        listing_add_count(&rows, tcb_column_extent(column).count);
-        add_share(&rows, tcb_column_extent(column).count, file_bytes);
+        listing_add_count(&rows, column_bytes(source, i));
+        add_share(&rows, column_bytes(source, i), file_bytes);
         listing_add_text(&rows, encodings.data);
         listing_end_row(&rows);
     }
@@ -150,9 +176,17 @@ static bool print_columns(const table_source *source, listing_format format)
     return ok;
 }
 
-static void print_index(const tcb_index *index, bool json)
+/* Each part has its own index, so a key that is in several parts counts once for each. */
+static void print_index(const table_source *source, size_t number, const tcb_index *index,
+                        bool json)
 {
     tcb_index_info info = tcb_index_describe(index);
+    for (size_t i = 1; i < part_count(source); i++) {
+        if (tcb_stored_index(tcb_dataset_part(source->dataset, i), number, &index, NULL) != TCB_OK)
+            continue;
+        info.distinct += tcb_index_describe(index).distinct;
+        info.bytes += tcb_index_describe(index).bytes;
+    }
     put_text(out, json ? "{\"columns\":[" : "index       ");
     for (size_t i = 0; i < info.column_count; i++)
         put_listed_name(info.columns[i], i, json);
@@ -170,7 +204,7 @@ static bool print_indexes(const table_source *source, bool json)
     for (size_t i = 0; (status = tcb_stored_index(source->table, i, &index, &error)) == TCB_OK;
          i++) {
         put_text(out, json && i ? "," : "");
-        print_index(index, json);
+        print_index(source, i, index, json);
     }
     return succeeded(status, source->label, &error);
 }
@@ -178,17 +212,18 @@ static bool print_indexes(const table_source *source, bool json)
 static bool print_as_json(const table_source *source)
 {
     static const char *const truth[] = {"false", "true"};
-    tcb_table_info info = tcb_table_describe(source->table);
+    tcb_table_info info = describe_parts(source);
     put_formatted(out,
-                  "{\"version\":%" PRIu32 ",\"rows\":%zu,\"bytes\":%" PRIu64
+                  "{\"version\":%" PRIu32 ",\"rows\":%" PRIu64 ",\"bytes\":%" PRIu64
                   ",\"extension_bytes\":%" PRIu64
                   ",\"checksummed\":%s,\"encrypted\":%s,\"signed\":%s,\"indexes\":[",
-                  info.version, tcb_row_count(source->table), info.file_bytes, info.extension_bytes,
-                  truth[info.checksummed], truth[info.encrypted], truth[info.has_mac]);
+                  info.version, tcb_dataset_row_count(source->dataset), info.file_bytes,
+                  info.extension_bytes, truth[info.checksummed], truth[info.encrypted],
+                  truth[info.has_mac]);
     bool ok = print_indexes(source, true);
     put_text(out, "],\"constraints\":[");
     ok &= print_constraints(source, NULL);
-    put_text(out, "],\"columns\":");
+    put_formatted(out, "],\"parts\":%zu,\"columns\":", part_count(source));
     ok &= print_columns(source, FORMAT_NESTED_JSON);
     put_text(out, "}\n");
     return ok;
@@ -196,9 +231,11 @@ static bool print_as_json(const table_source *source)
 
 static bool print_as_text(const table_source *source)
 {
-    tcb_table_info info = tcb_table_describe(source->table);
+    tcb_table_info info = describe_parts(source);
     put_formatted(out, "version     %" PRIu32 "\n", info.version);
-    put_formatted(out, "rows        %zu\n", tcb_row_count(source->table));
+    put_formatted(out, "rows        %" PRIu64 "\n", tcb_dataset_row_count(source->dataset));
+    if (part_count(source) > 1)
+        put_formatted(out, "parts       %zu\n", part_count(source));
     put_formatted(out, "columns     %zu\n", tcb_column_count(source->table));
     put_formatted(out, "bytes       %" PRIu64, info.file_bytes);
     if (info.extension_bytes)
@@ -242,9 +279,9 @@ static bool list_tables(const reading *settings, const char *path, const tcb_cat
         listing_add_text(&rows, tcb_catalog_name(catalog, i));
         if (opened) {
             listing_add_count(&rows, tcb_table_describe(source.table).version);
-            listing_add_count(&rows, tcb_row_count(source.table));
+            listing_add_count(&rows, tcb_dataset_row_count(source.dataset));
             listing_add_count(&rows, tcb_column_count(source.table));
-            listing_add_count(&rows, tcb_table_describe(source.table).file_bytes);
+            listing_add_count(&rows, describe_parts(&source).file_bytes);
         }
         while (rows.column < COUNT_OF(headings))
             listing_add_text(&rows, NULL);

@@ -43,10 +43,9 @@ static bool check_parts(const table_source *source, const tcb_catalog *catalog)
     for (size_t i = 0; i < tcb_dataset_part_count(source->dataset); i++) {
         const tcb_table *part = tcb_dataset_part(source->dataset, i);
         const char *path = tcb_dataset_part_path(source->dataset, i);
-        const char *label = path ? path : source->label;
-        ok &= check_table(part, label) && check_constraints(catalog, part, label);
+        ok &= check_table(part, path ? path : source->label);
     }
-    return ok;
+    return ok && check_constraints(catalog, source->dataset, source->label);
 }
 
 /* Takes a source as opening left it, and closes it. */

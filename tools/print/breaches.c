@@ -1,5 +1,6 @@
 #include "print/breaches.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "print/quoting.h"
@@ -42,28 +43,31 @@ char *describe_breach(const tcb_table *table, const tcb_breach *breach)
 }
 
 typedef struct checked_table {
-    const tcb_table *table;
+    const tcb_dataset *dataset;
     const char *label;
 } checked_table;
 
 static void report_with_row(void *context, const tcb_breach *breach)
 {
     const checked_table *checked = context;
-    char *words = describe_breach(checked->table, breach);
+    const tcb_dataset *dataset = checked->dataset;
+    char *words = describe_breach(tcb_dataset_part(dataset, breach->part), breach);
+    uint64_t row = tcb_dataset_first_row(dataset, breach->part) + breach->row;
     if (breach->reason)
         report(checked->label, "%s", words);
     else if (breach->first_row == TCB_NO_ROW)
-        report(checked->label, "row %zu: %s", breach->row, words);
+        report(checked->label, "row %" PRIu64 ": %s", row, words);
     else
-        report(checked->label, "row %zu: %s from row %zu", breach->row, words, breach->first_row);
+        report(checked->label, "row %" PRIu64 ": %s from row %" PRIu64, row, words,
+               tcb_dataset_first_row(dataset, breach->first_part) + breach->first_row);
     free(words);
 }
 
-bool check_constraints(const tcb_catalog *catalog, const tcb_table *table, const char *label)
+bool check_constraints(const tcb_catalog *catalog, const tcb_dataset *dataset, const char *label)
 {
     tcb_error error;
-    tcb_status status = tcb_check_constraints(catalog, table, report_with_row,
-                                              &(checked_table){table, label}, &error);
+    tcb_status status = tcb_dataset_check_constraints(catalog, dataset, report_with_row,
+                                                      &(checked_table){dataset, label}, &error);
     return status != TCB_ERR_DUPLICATE && status != TCB_ERR_NOT_FOUND &&
            succeeded(status, label, &error);
 }

@@ -8,6 +8,6 @@
 char *describe_breach(const tcb_table *table, const tcb_breach *breach);
 
 /* Reports each breach with its row. Without a catalog, references are not checked. */
-bool check_constraints(const tcb_catalog *catalog, const tcb_table *table, const char *label);
+bool check_constraints(const tcb_catalog *catalog, const tcb_dataset *dataset, const char *label);
 
 #endif

@@ -1,0 +1,186 @@
+/* Constraints: keeping them in a file, and finding every breach. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "keys/fixture.h"
+#include "support/scratch.h"
+#include "table/table.h"
+
+enum { ROWS = 700, MOST_BREACHES = 4 * ROWS, TARGETS = 50 };
+
+static struct {
+    tcb_breach items[MOST_BREACHES];
+    size_t count;
+    char reason[sizeof test_error.message];
+} seen;
+
+static void note_breach(void *context, const tcb_breach *breach)
+{
+    require(context == &seen && seen.count < MOST_BREACHES);
+    seen.items[seen.count++] = *breach;
+    (void)snprintf(seen.reason, sizeof seen.reason, "%s", breach->reason ? breach->reason : "");
+}
+
+/* A writer with these columns and constraints, whose unique keys it does not check. */
+static tcb_writer *writer_of(const char *text)
+{
+    tcb_schema *schema;
+    tcb_writer *writer;
+    size_t count;
+    assert_ok(tcb_schema_parse(text, strlen(text), NULL, &schema, &test_error));
+    assert_ok(tcb_writer_open(NULL, &writer, &test_error));
+    for (size_t i = 0; i < tcb_schema_count(schema); i++)
+        assert_ok(tcb_writer_add_column(writer, &tcb_schema_fields(schema)[i], &test_error));
+    const tcb_constraint *constraints = tcb_schema_constraints(schema, &count);
+    for (size_t i = 0; i < count; i++) {
+        tcb_constraint constraint = constraints[i];
+        constraint.deferred = true;
+        assert_ok(tcb_writer_add_constraint(writer, &constraint, &test_error));
+    }
+    tcb_schema_free(schema);
+    return writer;
+}
+
+static void finish_file(tcb_writer *writer, const char *path)
+{
+    assert_ok(tcb_writer_finish(writer, path, &test_error));
+    tcb_writer_close(writer);
+}
+
+/* Checks the table `from`, beside a table `to` whose ids are those below TARGETS. */
+static tcb_status check_beside_targets(tcb_writer *from, bool with_catalog)
+{
+    int64_t ids[TARGETS];
+    for (int64_t i = 0; i < TARGETS; i++)
+        ids[i] = i * 7 % TARGETS;
+    tcb_writer *to = writer_of("id bigint");
+    assert_ok(tcb_append(to, 0, TCB_AS_I64, ids, TARGETS, NULL, &test_error));
+    finish_file(to, "to.tcb");
+    finish_file(from, "from.tcb");
+    tcb_catalog *catalog;
+    const tcb_table *table;
+    assert_ok(tcb_catalog_open(".", NULL, &catalog, &test_error));
+    assert_ok(tcb_catalog_table(catalog, "from", &table, &test_error));
+    seen.count = 0;
+    tcb_status status = tcb_check_constraints(with_catalog ? catalog : NULL, table, note_breach,
+                                              &seen, &test_error);
+    tcb_catalog_close(catalog);
+    return status;
+}
+
+static void require_breach(size_t *next, size_t row, size_t element, size_t first_row)
+{
+    require(*next < seen.count);
+    const tcb_breach *breach = &seen.items[(*next)++];
+    require(breach->row == row && breach->element == element && breach->first_row == first_row);
+}
+
+START_TEST(every_breach_is_reported_in_row_order)
+{
+    test_random random = test_random_start((uint64_t)_i);
+    int32_t a[ROWS], b[ROWS], elements[3 * ROWS], offsets[ROWS + 1] = {0};
+    uint8_t present[ROWS / 8 + 1];
+    for (size_t i = 0; i < sizeof present; i++)
+        present[i] = (uint8_t) ~(1U << test_random_below(&random, 8));
+    for (size_t row = 0; row < ROWS; row++) {
+        a[row] = (int32_t)test_random_below(&random, TARGETS + 3);
+        b[row] = (int32_t)test_random_below(&random, 40);
+        offsets[row + 1] = offsets[row] + (int32_t)test_random_below(&random, 4);
+        for (int32_t i = offsets[row]; i < offsets[row + 1]; i++)
+            elements[i] = (int32_t)test_random_below(&random, TARGETS + 3);
+    }
+    tcb_writer *writer = writer_of(
+        "a int?\nb int\nlist int[]\n@unique a,b\n@ref a to.id\n@ref list to.id\n@index b");
+    assert_ok(tcb_append(writer, 0, TCB_AS_I32, a, ROWS, present, &test_error));
+    assert_ok(tcb_append(writer, 1, TCB_AS_I32, b, ROWS, NULL, &test_error));
+    assert_ok(
+        tcb_append_arrays(writer, 2, TCB_AS_I32, offsets, ROWS, NULL, elements, NULL, &test_error));
+    bool with_catalog = _i;
+    assert_fails(check_beside_targets(writer, with_catalog), TCB_ERR_DUPLICATE, "the same key");
+
+    size_t next = 0;
+    for (size_t row = 0; row < ROWS; row++) {
+        size_t first = 0;
+        while (first < row &&
+               !(tcb_bit(present, first) && a[first] == a[row] && b[first] == b[row]))
+            first++;
+        if (tcb_bit(present, row) && first < row)
+            require_breach(&next, row, row, first);
+    }
+    for (size_t row = 0; with_catalog && row < ROWS; row++)
+        if (tcb_bit(present, row) && a[row] >= TARGETS)
+            require_breach(&next, row, row, TCB_NO_ROW);
+    for (size_t row = 0; with_catalog && row < ROWS; row++)
+        for (int32_t i = offsets[row]; i < offsets[row + 1]; i++)
+            if (elements[i] >= TARGETS)
+                require_breach(&next, row, (size_t)i, TCB_NO_ROW);
+    ck_assert_uint_eq(next, seen.count);
+}
+END_TEST
+
+static const struct {
+    const char *schema;
+    const char *reason;
+} targets[] = {{"a int\n@ref a to.id\n@ref a from.a\n@unique a", NULL},
+               {"a int\n@ref a nowhere.id", "nowhere"},
+               {"a int\n@ref a to.key", "has no column \"key\""},
+               {"a float\n@ref a to.id", "float cannot refer to bigint"}};
+
+START_TEST(a_wrong_target_is_one_breach)
+{
+    tcb_writer *writer = writer_of(targets[_i].schema);
+    tcb_ctype as = strstr(targets[_i].schema, "float") ? TCB_AS_F32 : TCB_AS_I32;
+    assert_ok(tcb_append(writer, 0, as, (int32_t[]){3, 4}, 2, NULL, &test_error));
+    const char *reason = targets[_i].reason;
+    assert_status(check_beside_targets(writer, true), reason ? TCB_ERR_NOT_FOUND : TCB_OK);
+    ck_assert_uint_eq(seen.count, reason != NULL);
+    require(!reason || (seen.items[0].row == TCB_NO_ROW && strstr(seen.reason, reason)));
+}
+END_TEST
+
+START_TEST(the_stored_form_is_pinned_and_joins_the_schema)
+{
+    static const char text[] = "id int\n@index id\ndrop@3 int\n@ref drop items.id";
+    static const uint8_t bytes[] = "\2\1\3\0\0\0\12items\4id";
+    fixture_file file = fixture_finish(writer_of("id int\ndrop@3 int\n@ref drop items.id"));
+    tcb_schema *schema;
+    tcb_table *table;
+    assert_ok(tcb_schema_parse(text, sizeof text - 1, NULL, &schema, &test_error));
+    assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.schema = schema}, &table,
+                              &test_error));
+    tcb_schema_free(schema);
+    const tcb_constraint *constraints;
+    size_t count;
+    assert_ok(tcb_table_constraints(table, &constraints, &count, &test_error));
+    require(count == 2 && constraints[0].kind == TCB_CONSTRAINT_INDEX);
+    ck_assert_str_eq(constraints[1].table, "items");
+    tcb_block *block;
+    assert_ok(tcb_table_extension(table, TCB_TAG_CONSTRAINTS, &block, &test_error));
+    require(block->size == sizeof bytes - 1 && !memcmp(block->data, bytes, block->size));
+    size_t at = (size_t)block->origin;
+    tcb_close(table);
+
+    for (size_t bit = 0; bit < 8 * (sizeof bytes - 1); bit++) {
+        file.bytes[at + bit / 8] ^= (uint8_t)(1 << bit % 8);
+        for (int skips = 0; skips < 2; skips++) {
+            assert_ok(tcb_open_memory(file.bytes, file.size,
+                                      &(tcb_options){.skip_checksums = skips}, &table,
+                                      &test_error));
+            tcb_status status = tcb_check_constraints(NULL, table, NULL, NULL, NULL);
+            require(status == TCB_ERR_CORRUPT || (skips && status == TCB_OK));
+            tcb_close(table);
+        }
+        file.bytes[at + bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    free(file.bytes);
+}
+END_TEST
+
+TCase *constraints_case(void)
+{
+    TCase *tests = test_case_with_scratch("constraints");
+    tcase_add_loop_test(tests, every_breach_is_reported_in_row_order, 0, 3);
+    tcase_add_loop_test(tests, a_wrong_target_is_one_breach, 0, TCB_COUNT_OF(targets));
+    tcase_add_test(tests, the_stored_form_is_pinned_and_joins_the_schema);
+    return tests;
+}
