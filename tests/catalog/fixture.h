@@ -32,6 +32,7 @@ tcb_catalog *open_catalog(const char *path, const tcb_options *options);
 /* The status of asking for a table, with the message in test_error. */
 tcb_status ask_for(const tcb_catalog *catalog, const char *name);
 
+TCase *datasets_case(void);
 TCase *folders_case(void);
 TCase *packs_case(void);
 TCase *primitives_case(void);

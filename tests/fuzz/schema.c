@@ -3,6 +3,7 @@
 
 #include "fuzz/target.h"
 #include "print/quoting.h"
+#include "schema/sections.h"
 
 static void demand_same_fields(const tcb_schema *left, const tcb_schema *right)
 {
@@ -31,6 +32,25 @@ static void print_and_parse(const tcb_schema *schema)
     free(text.data);
 }
 
+/* As a pack keeps it. */
+static void write_section_and_parse(const tcb_schema *schema)
+{
+    tcb_heap heap;
+    tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
+    tcb_buffer text = {.heap = &heap};
+    demand_ok(tcb_schema_section_write(&text, "a]\n", schema, &fuzz_error));
+    tcb_schema *again;
+    demand_ok(
+        tcb_schema_parse_for("a]\n", (char *)text.data, text.size, NULL, &again, &fuzz_error));
+    demand_same_fields(schema, again);
+    size_t constraints, constraints_again;
+    (void)tcb_schema_constraints(schema, &constraints);
+    (void)tcb_schema_constraints(again, &constraints_again);
+    demand(constraints == constraints_again);
+    tcb_schema_free(again);
+    tcb_buffer_release(&text);
+}
+
 static void copy_fields(const tcb_schema *schema)
 {
     tcb_schema *copy;
@@ -43,6 +63,9 @@ static void copy_fields(const tcb_schema *schema)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     tcb_schema *schema;
+    if (tcb_schema_parse_for("a", (const char *)data, size, NULL, &schema, &fuzz_error) < 0)
+        demand_sound_error(TCB_ERR_SCHEMA);
+    tcb_schema_free(schema);
     tcb_status status = tcb_schema_parse((const char *)data, size, NULL, &schema, &fuzz_error);
     if (status != TCB_OK) {
         demand(status == TCB_ERR_SCHEMA && !schema && !strncmp(fuzz_error.message, "line ", 5));
@@ -50,6 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     print_and_parse(schema);
+    write_section_and_parse(schema);
     copy_fields(schema);
     tcb_schema_free(schema);
     return 0;

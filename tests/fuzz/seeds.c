@@ -4,7 +4,10 @@
 
 #include "base/arith.h"
 #include "faults/samples.h"
+#include "format/parts.h"
 #include "support/scratch.h"
+#include "tcbmap/pack.h"
+#include "writer/assemble.h"
 #include "writer/model.h"
 
 enum { LARGEST_SEED = 4096, MIXED_TABLES = 10 };
@@ -31,6 +34,39 @@ static void save_mixed_table(test_random *random, bool bare, size_t columns)
     model_free(&model);
 }
 
+static void save_part_list(void)
+{
+    const tcb_bounds bounds[] = {TCB_ANY_BOUNDS, TCB_NO_BOUNDS};
+    const tcb_listed_part parts[] = {{"a.part", 300, 1, bounds}, {"b.part", 0, 2, bounds}};
+    tcb_heap heap;
+    tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
+    tcb_buffer bytes = {.heap = &heap};
+    assert_ok(tcb_part_list_write(&bytes, &(tcb_part_list){parts, 2, 2}, &test_error));
+    tcb_output_block block = tcb_extension_block(TCB_TAG_PARTS, bytes.data, bytes.size, 0);
+    tcb_assembly assembly = {&(tcb_writer_options){0}, 0, &block, 1};
+    assert_ok(tcb_assemble_file(&assembly, "extended/list", &heap, &test_error));
+    tcb_buffer_release(&bytes);
+}
+
+/* Of the mixed tables so far, the first of which is bare and gets a schema. */
+static void save_pack(void)
+{
+    tcb_catalog *catalog;
+    const tcb_table *table;
+    assert_ok(tcb_catalog_open(folder, NULL, &catalog, &test_error));
+    assert_ok(tcb_catalog_table_at(catalog, 0, &table, &test_error));
+    const tcb_column *column = tcb_column_at(table, 0);
+    const tcb_field field = {"a name", tcb_column_tag(column), tcb_column_type(column)};
+    tcb_schema *schema;
+    assert_ok(tcb_schema_create(&field, 1, NULL, &schema, &test_error));
+    tcb_catalog_close(catalog);
+    assert_ok(tcb_catalog_open(folder, NULL, &catalog, &test_error));
+    assert_ok(tcb_catalog_set_schema(catalog, tcb_catalog_name(catalog, 0), schema, &test_error));
+    assert_ok(tcb_pack_catalog(catalog, "extended/pack", NULL, &test_error));
+    tcb_catalog_close(catalog);
+    tcb_schema_free(schema);
+}
+
 START_TEST(write_seeds)
 {
     /* Below and above the seek intervals, and past a tile. */
@@ -47,12 +83,13 @@ START_TEST(write_seeds)
     visit_each_index(6, save_seed);
     visit_each_index(40, save_seed);
     save_mixed_table(&random, false, MODEL_MOST_COLUMNS);
+    save_part_list();
 
     folder = "mixed";
     for (size_t i = 0; i < MIXED_TABLES; i++) {
         save_mixed_table(&random, i == 0, 1 + i / 2);
         if (i == 2)
-            assert_ok(tcb_pack_folder(folder, "extended/pack", NULL, &test_error));
+            save_pack();
     }
 }
 END_TEST

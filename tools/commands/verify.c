@@ -20,6 +20,18 @@ static bool add_result(listing *rows, const char *label, bool ok, const char *ch
     return ok;
 }
 
+/* `table` is NULL if it failed. */
+static void add_table_result(listing *rows, const char *label, const tcb_table *table,
+                             const reading *settings)
+{
+    tcb_table_info info = table ? tcb_table_describe(table) : (tcb_table_info){0};
+    const char *mac = settings->options.mac_key ? ", MAC" : "; not the MAC (no key)";
+    char *checked = allocate_text("structure%s%s", info.checksummed ? ", checksums" : "",
+                                  info.has_mac ? mac : "");
+    add_result(rows, label, table, checked);
+    free(checked);
+}
+
 /* tcb_verify() stops at the first fault, so the other columns are then asked one by one. */
 static bool check_table(const tcb_table *table, const char *label)
 {
@@ -53,24 +65,28 @@ static bool verify_source(listing *rows, table_source *source, bool opened, cons
                           const tcb_catalog *catalog)
 {
     bool ok = opened && check_parts(source, catalog);
-    tcb_table_info info = opened ? tcb_table_describe(source->table) : (tcb_table_info){0};
-    const char *mac = source->settings->options.mac_key ? ", MAC" : "; not the MAC (no key)";
-    char *checked = allocate_text("structure%s%s", info.checksummed ? ", checksums" : "",
-                                  info.has_mac ? mac : "");
-    add_result(rows, source->label ? source->label : path, ok, checked);
-    free(checked);
+    add_table_result(rows, source->label ? source->label : path, ok ? source->table : NULL,
+                     source->settings);
     source_close(source);
     return ok;
 }
 
-static bool verify_container(listing *rows, const char *path, const tcb_catalog *catalog,
-                             bool tables_ok)
+/* A pack's tables are checked already. Its MAC is too, if it has one. */
+static bool verify_pack(listing *rows, const reading *settings, const char *path, bool tables_ok)
 {
+    tcb_options options = settings->options;
+    options.mac_key = NULL;
+    tcb_table *pack = NULL;
     tcb_error error;
-    if (!is_folder(path))
-        return add_result(rows, path,
-                          tables_ok && succeeded(tcb_catalog_verify(catalog, &error), path, &error),
-                          "structure, checksums");
+    bool ok = tables_ok && succeeded(tcb_open(path, &options, &pack, &error), path, &error) &&
+              succeeded(tcb_verify(pack, &error), path, &error);
+    add_table_result(rows, path, ok ? pack : NULL, settings);
+    tcb_close(pack);
+    return ok;
+}
+
+static bool verify_folder(listing *rows, const char *path, const tcb_catalog *catalog)
+{
     char *manifest = find_manifest(path);
     bool ok = !manifest ||
               add_result(rows, manifest, check_manifest(manifest, path, catalog), "sizes, hashes");
@@ -91,7 +107,8 @@ static bool verify_path(listing *rows, const reading *settings, const char *path
     for (size_t i = 0; i < tcb_catalog_count(catalog); i++)
         ok &= verify_source(rows, &source, source_open_member(&source, settings, path, catalog, i),
                             path, catalog);
-    ok &= verify_container(rows, path, catalog, ok);
+    ok &= is_folder(path) ? verify_folder(rows, path, catalog)
+                          : verify_pack(rows, settings, path, ok);
     tcb_catalog_close(catalog);
     return ok;
 }
