@@ -91,8 +91,9 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_append_from(tcb_writer *writer, size_t col
                                                   const tcb_column *source, size_t first,
                                                   size_t count, tcb_error *error);
 
-/* Declares each column of `table`, with its tag, type and any name, and appends all its rows. The
- * table may be closed afterwards. After a failure the writer holds only some of the columns. */
+/* Declares each column of `table`, with its tag, type and any name, and appends all its rows and
+ * constraints. The table may be closed afterwards. After a failure the writer holds only some of
+ * the columns. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_add_table(tcb_writer *writer, const tcb_table *table,
                                                        tcb_error *error);
 
@@ -122,15 +123,21 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_writer_check_path(const tcb_writer_options
 
 /* Writes a temporary file beside `path`, syncs it and renames it over `path`. A failure or a kill
  * leaves the old file whole, and open readers keep their data. All columns must be equally long.
+ *
+ * Rows that pass the format's limits or `part_rows` are split into parts beside `path`, which then
+ * lists them for tcb_dataset_open(). With `append`, the columns and the sealing must be those of
+ * the table there, whose indexes and constraints then hold for the new rows too.
+ *
  * On Windows, replacing a file that is open may take two steps; see docs/embedding.md. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish(tcb_writer *writer, const char *path,
                                                     tcb_error *error);
 
-/* The same bytes, from the position of `fd`, which may be a pipe and stays the caller's. */
+/* One table, from the position of `fd`, which may be a pipe and stays the caller's. Rows that do
+ * not fit in one are TCB_ERR_LIMIT. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish_fd(tcb_writer *writer, int fd,
                                                        tcb_error *error);
 
-/* The same bytes in memory, valid until the writer is closed. */
+/* The same in memory, valid until the writer is closed. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_writer_finish_memory(tcb_writer *writer,
                                                            const uint8_t **bytes, size_t *size,
                                                            tcb_error *error);

@@ -22,6 +22,9 @@ TCB_MUST_CHECK tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *err
 /* A file that is gone already is no failure. */
 TCB_MUST_CHECK tcb_status tcb_os_remove(const char *path, tcb_error *error);
 
+/* Within one folder. A file at `to` is replaced. */
+TCB_MUST_CHECK tcb_status tcb_os_rename(const char *from, const char *to, tcb_error *error);
+
 /* Gives the file at `existing`, or the one that a symbolic link there names, a second name. */
 TCB_MUST_CHECK tcb_status tcb_os_link(const char *existing, const char *path, tcb_error *error);
 

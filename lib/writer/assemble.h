@@ -59,16 +59,20 @@ TCB_MUST_CHECK tcb_status tcb_image_build(tcb_image *image, const tcb_assembly *
                                           tcb_heap *heap, tcb_error *error);
 void tcb_image_release(tcb_image *image);
 
-/* Each seals the table on its way. Replacing is atomic, and its messages do not name the path. */
+/* Each seals the table on its way. Replacing is atomic, gives the file the permissions of `model`,
+ * and does not name the path in messages. */
 TCB_MUST_CHECK tcb_status tcb_image_emit(const tcb_image *image, tcb_sink *sink, void *context,
                                          tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_image_write(const tcb_image *image, tcb_file file, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_image_replace(const tcb_image *image, const char *path,
-                                            tcb_error *error);
+                                            const char *model, tcb_error *error);
 
 /* Builds the image and replaces `path` with it, if tcb_writer_check_path() allows that. */
 TCB_MUST_CHECK tcb_status tcb_assemble_file(const tcb_assembly *assembly, const char *path,
                                             tcb_heap *heap, tcb_error *error);
+
+/* False only if what is at `path` is sure to be no list of parts. */
+bool tcb_may_be_part_list(const char *path);
 
 /* The version that `options` ask for, once they are known to be valid. */
 TCB_MUST_CHECK tcb_status tcb_check_writer_options(const tcb_writer_options *options,

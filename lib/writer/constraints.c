@@ -75,6 +75,16 @@ tcb_status tcb_writer_add_constraint(tcb_writer *writer, const tcb_constraint *c
     return request_index(writer, &key, error);
 }
 
+tcb_status tcb_writer_copy_constraints(tcb_writer *writer, const tcb_table *table, tcb_error *error)
+{
+    const tcb_constraint *constraints;
+    size_t count;
+    TCB_TRY(tcb_table_constraints(table, &constraints, &count, error));
+    for (size_t i = 0; i < count; i++)
+        TCB_TRY(tcb_writer_add_constraint(writer, &constraints[i], error));
+    return TCB_OK;
+}
+
 tcb_status tcb_writer_add_unique(tcb_writer *writer, const size_t *columns, size_t count,
                                  tcb_error *error)
 {

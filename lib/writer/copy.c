@@ -106,6 +106,6 @@ tcb_status tcb_writer_add_table(tcb_writer *writer, const tcb_table *table, tcb_
         TCB_TRY(declare_like(writer, tcb_column_at(table, i), error));
     for (size_t i = 0; i < tcb_column_count(table); i++)
         TCB_TRY(tcb_append_from(writer, earlier + i, tcb_column_at(table, i), 0, rows, error));
-    writer->rows_without_columns = rows;
-    return TCB_OK;
+    writer->rows_without_columns += rows;
+    return tcb_writer_copy_constraints(writer, table, error);
 }

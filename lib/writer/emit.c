@@ -70,9 +70,10 @@ static tcb_status fill_with_image(void *context, tcb_file file, tcb_error *error
     return tcb_image_write(*(const tcb_image **)context, file, error);
 }
 
-tcb_status tcb_image_replace(const tcb_image *image, const char *path, tcb_error *error)
+tcb_status tcb_image_replace(const tcb_image *image, const char *path, const char *model,
+                             tcb_error *error)
 {
-    return tcb_replace_file_with(path, fill_with_image, (void *)&image, error);
+    return tcb_replace_file_like(path, model, fill_with_image, (void *)&image, error);
 }
 
 tcb_status tcb_assemble_file(const tcb_assembly *assembly, const char *path, tcb_heap *heap,
@@ -82,7 +83,7 @@ tcb_status tcb_assemble_file(const tcb_assembly *assembly, const char *path, tcb
     tcb_image image;
     tcb_status status = tcb_image_build(&image, assembly, heap, error);
     if (status == TCB_OK)
-        status = tcb_image_replace(&image, path, error);
+        status = tcb_image_replace(&image, path, path, error);
     tcb_image_release(&image);
     return status;
 }
@@ -93,11 +94,23 @@ static bool read_old_header(const char *path, tcb_header *header)
 {
     tcb_path_kind kind;
     tcb_file_identity identity;
-    uint8_t bytes[TCB_KEY_CHECK_AT];
-    return tcb_os_identify(path, &kind, &identity, NULL) == TCB_OK && kind == TCB_PATH_FILE &&
-           tcb_os_peek(path, bytes, sizeof bytes, NULL) == TCB_OK &&
-           tcb_header_read_clear(&(tcb_input){.data = bytes, .size = sizeof bytes}, true, header,
-                                 NULL) == TCB_OK;
+    uint8_t bytes[TCB_SIGNED_HEADER_SIZE + 2 * TCB_COUNTER32_MAX_SIZE];
+    tcb_input in = {.data = bytes, .size = sizeof bytes};
+    if (tcb_os_identify(path, &kind, &identity, NULL) != TCB_OK || kind != TCB_PATH_FILE ||
+        tcb_os_peek(path, bytes, sizeof bytes, NULL) != TCB_OK ||
+        tcb_header_read_clear(&in, true, header, NULL) < 0)
+        return false;
+    /* The rows stay 0 where they cannot be read. */
+    tcb_header whole = *header;
+    if (!header->encrypted && tcb_header_read_rest(&in, &whole, NULL) == TCB_OK)
+        *header = whole;
+    return true;
+}
+
+bool tcb_may_be_part_list(const char *path)
+{
+    tcb_header old;
+    return read_old_header(path, &old) && !old.rows;
 }
 
 tcb_status tcb_writer_check_path(const tcb_writer_options *options, const char *path,

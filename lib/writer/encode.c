@@ -18,11 +18,43 @@ typedef struct tcb_encoded_column {
     tcb_spool zones; /* its slice of BOUNDS */
 } encoded_column;
 
+static tcb_status add_zones(tcb_rows_reader *reader, uint64_t rows, tcb_bounds_builder *builder,
+                            tcb_buffer *pending, tcb_spool *zones, tcb_error *error)
+{
+    tcb_scalars taken;
+    for (; rows; rows -= taken.count) {
+        TCB_TRY(tcb_take_scalars(reader, rows, &taken, error));
+        TCB_TRY(tcb_bounds_add(builder, taken.values, taken.presence, taken.count, pending, error));
+        TCB_TRY(tcb_spool_drain(zones, pending, error));
+    }
+    TCB_TRY(tcb_bounds_end(builder, pending, error));
+    return tcb_spool_drain(zones, pending, error);
+}
+
+static tcb_status find_bounds(const tcb_writer_column *column, tcb_spool *zones, tcb_bounds *total,
+                              tcb_error *error)
+{
+    *total = TCB_ANY_BOUNDS;
+    if (column->field.type.array)
+        return TCB_OK;
+    tcb_rows_reader reader = tcb_rows_read(&column->rows);
+    tcb_bounds_builder builder = tcb_bounds_start(column->field.type, column->field.tag);
+    tcb_buffer pending = {.heap = &zones->spill->heap};
+    tcb_status status = add_zones(&reader, column->rows.count, &builder, &pending, zones, error);
+    *total = builder.total;
+    tcb_buffer_release(&pending);
+    tcb_rows_reader_release(&reader);
+    return status;
+}
+
 static tcb_status encode_column(const tcb_encoded_table *table, size_t number, tcb_error *error)
 {
     const tcb_writer_column *column = &table->rows->columns[number];
     encoded_column *encoded = &table->columns[number];
-    return tcb_encode_block(&column->rows, &table->writer->rules, &encoded->block, error);
+    TCB_TRY(tcb_encode_block(&column->rows, &table->writer->rules, &encoded->block, error));
+    if (encoded->block.excess)
+        return TCB_OK;
+    return find_bounds(column, &encoded->zones, &table->bounds[number], error);
 }
 
 /* Indexes take a large share of the memory, so one task builds them all in turn. */
@@ -88,6 +120,7 @@ static tcb_status start_encoded_table(tcb_encoded_table *table, tcb_error *error
     size_t columns = table->rows->count;
     size_t indexes = table->writer->options.bare ? 0 : tcb_writer_index_count(table->writer);
     tcb_arena *arena = &table->arena;
+    TCB_TRY(tcb_arena_allocate(arena, columns * sizeof *table->bounds, &table->bounds, error));
     TCB_TRY(tcb_arena_allocate(arena, columns * sizeof *table->columns, &table->columns, error));
     TCB_TRY(tcb_arena_allocate(arena, indexes * sizeof *table->indexes, &table->indexes, error));
     while (table->column_count < columns)

@@ -2,11 +2,13 @@
 #ifndef TCB_WRITER_ENCODE_H
 #define TCB_WRITER_ENCODE_H
 
+#include "format/bounds.h"
 #include "writer/assemble.h"
 #include "writer/index.h"
 
 typedef struct tcb_encoded_table {
     tcb_image image;
+    tcb_bounds *bounds; /* of each column */
     /* If the rows do not fit in one table there is no image, and this is the size of what passed
      * the limit most. Otherwise it is 0. */
     uint64_t excess;

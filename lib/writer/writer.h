@@ -74,6 +74,9 @@ TCB_MUST_CHECK tcb_status tcb_find_writer_column(const tcb_writer *writer, size_
 /* False if no column has the tag. */
 bool tcb_find_writer_tag(const tcb_writer *writer, int32_t tag, size_t *number);
 
+TCB_MUST_CHECK tcb_status tcb_writer_copy_constraints(tcb_writer *writer, const tcb_table *table,
+                                                      tcb_error *error);
+
 /* The threads that the memory limit has room for. */
 uint32_t tcb_writer_threads(const tcb_writer *writer);
 

@@ -71,11 +71,10 @@ said limit
 
 printf 'a\n1\n2\n3\n\nx\n' >parts.csv
 tcb import parts.csv part.tcb --split-rows 2 --index a 2>said
-same "$(echo part-*)" 'part-0001.tcb part-0002.tcb part-0003.tcb'
-same "$(for part in part-*; do tcb cat "$part"; done | tr -d '\n')" \
-    '{"a":"1"}{"a":"2"}{"a":"3"}{"a":null}{"a":"x"}'
-tcb import parts.csv part.tcb --split-rows 3 2>said && fail 'an old part was left among the new'
-said part-0003.tcb
+same "$(echo part.tcb.*.part | wc -w)" 3
+same "$(tcb convert part.tcb - | tcb cat - | tr -d '\n')" '{"a":"1"}{"a":"2"}{"a":"3"}{"a":null}{"a":"x"}'
+tcb import parts.csv part.tcb --split-rows 3 2>said
+same "$(echo part.tcb.*.part | wc -w)" 2
 
 # A value that holds the schema's names between other separators is not the header.
 schema 'a string' 'b string'

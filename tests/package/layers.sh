@@ -7,7 +7,7 @@ cd "${TCB_SOURCE:-$(dirname "$0")/../..}"
 foundation='base os kernels format schema'
 declare -A may_include=(
     [arrow]="$foundation codec" # it reaches tables and writers only through the public API
-    [writer]="$foundation codec keys"
+    [writer]="$foundation codec table keys"
     [catalog]="$foundation scan table writer"
     [record]="$foundation column"
     [keys]="$foundation codec table column"

@@ -37,6 +37,9 @@ prints "$(tcb cat worked.tcb)" tcb cat out.tcb
 fails 1 103 tcb convert worked.tcb again.tcb --format-version 103
 cmp worked.tcb again.tcb
 
+echo '{"BaselineVersion": 2, "Tables": {"worked": {"1": {"Name": "Id", "Element": 2, "Kind": 0}}}}' >b.json
+tcb convert worked.tcb - --schema b.json | mentions '"version":107' tcb info - --json
+
 tcb import - times.tcb --format csv <<<$'at\n2024-02-29T13:05:09Z'
 tcb convert times.tcb - | prints 'at@1 datetime_utc' tcb info - --print-schema
 table_106 0a 00 | tcb convert - - | mentions '"rows":5' tcb info - --json
@@ -45,6 +48,11 @@ tcb convert old.scb - | mentions '"version":106,"rows":1' tcb info - --json
 
 later_format_file >later.tcb
 fails 1 'leave it out with --columns' tcb convert later.tcb new.tcb
-counting_file | fails 1 'memory limit' tcb convert - new.tcb
 [[ ! -e new.tcb ]] || fail "a refused conversion left a file"
 tcb convert later.tcb - --columns c1 | prints $'c1\n1\n2\n3' tcb cat - --format csv
+
+tcb convert items.tcb sorted.tcb --sort-by kind,price --unique id,kind
+prints $'name\nBow\nSword\n\n검' tcb cat sorted.tcb --columns name --format csv
+tcb convert sorted.tcb - | mentions '@unique id,kind' tcb info - --print-schema
+fails 1 'rows 1 and 2 have the same key' tcb convert items.tcb new.tcb --unique id
+fails 2 'no column "x" for --sort-by' tcb convert items.tcb new.tcb --sort-by x

@@ -39,6 +39,7 @@ for mistake in "--key-file=$secret" "--key=$secret" "--key-file=/dev/stdin"; do
 done
 
 seals() {
+    rm -f out.tcb
     tcb convert both.tcb out.tcb "$@"
     tcb info out.tcb --json --key-file key | grep -o '"encrypted":[a-z]*,"signed":[a-z]*'
 }
@@ -50,6 +51,27 @@ fails 1 '--no-sign' tcb convert both.tcb out.tcb --key-file key
 fails 1 '--no-encrypt' tcb convert both.tcb out.tcb "${keys[@]}" --format-version 103
 tcb convert both.tcb out.tcb "${keys[@]}" --encrypt-with mac
 prints "$rows" tcb cat out.tcb --key-file mac --mac-key-file mac
+
+fails 1 '--no-encrypt' items_file out.tcb
+fails 1 '--no-sign' items_file out.tcb --no-encrypt
+fails 1 '--no-encrypt' tcb convert clear.tcb out.tcb --sign-with mac
+prints "$rows" tcb cat out.tcb --key-file mac --mac-key-file mac
+items_file out.tcb --no-encrypt --no-sign
+cmp clear.tcb out.tcb
+
+# Without the key, the nonce confirms no guess at the contents.
+nonce() { tcb convert clear.tcb - "$@" | od -An -j10 -N12 -tx1; }
+[[ $(nonce --encrypt-with key) != "$(nonce --encrypt-with mac)" ]] || fail "the nonce has no key"
+prints "$(nonce --encrypt-with key --bare)" nonce --encrypt-with mac --bare
+
+# A name of a part tells nothing either, and no part stays behind under an old key.
+items_file parts.tcb --split-rows 3 --encrypt-with key --sign-with mac
+grep -q Sword parts.tcb* && fail "a part or its bounds are not encrypted"
+fails 1 'exactly as' items_file parts.tcb --append --encrypt-with key --no-sign
+old=(parts.tcb.*.part)
+tcb convert parts.tcb parts.tcb "${keys[@]}" --split-rows 3 --encrypt-with mac
+[[ ! -e ${old[0]} && ! -e ${old[1]} ]] || fail "old parts were left"
+tcb convert parts.tcb - --key-file mac --no-encrypt --no-sign | cmp - clear.tcb
 
 mkdir folder
 cp both.tcb folder/Item.tcb

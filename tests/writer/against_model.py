@@ -1,5 +1,7 @@
 """Check the writer against the format's Python model: `against_model.py TCB SHARED`."""
 
+import hashlib
+import hmac
 import importlib
 import random
 import struct
@@ -80,11 +82,17 @@ def check_sealing():
         Path(name).touch(mode=0o600)
         Path(name).write_text(content.hex())
     encrypt, sign = ["--encrypt-with", "key"], ["--sign-with", "mac"]
-    for layout in (["--bare", "--layout", "small"], []):
-        unsealed = convert(plain, *layout)
-        assert convert(plain, *layout, *encrypt) == tcbmodel.seal(unsealed, key)
-        assert convert(plain, *layout, *sign) == tcbmodel.seal(unsealed, None, mac_key)
-        assert convert(plain, *layout, *encrypt, *sign) == tcbmodel.seal(unsealed, key, mac_key)
+    bare = ["--bare", "--layout", "small"]
+    unsealed = convert(plain, *bare)
+    assert convert(plain, *bare, *encrypt) == tcbmodel.seal(unsealed, key)
+    assert convert(plain, *bare, *encrypt, *sign) == tcbmodel.seal(unsealed, key, mac_key)
+
+    unsealed = convert(plain)
+    assert convert(plain, *sign) == tcbmodel.seal(unsealed, None, mac_key)
+    body = unsealed[38:]
+    nonce = hmac.digest(key, b"tcbmap nonce" + hashlib.sha256(body).digest(), "sha256")[:12]
+    encrypted = unsealed[:8] + b"\1\1" + nonce + bytes(16) + tcbmodel.chacha20(key, nonce, body)
+    assert convert(plain, *encrypt, *sign) == tcbmodel.seal(encrypted, None, mac_key)
 
 
 for table_seed in range(int(sys.argv[3]) if sys.argv[3:] else 60):

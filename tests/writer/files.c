@@ -178,6 +178,27 @@ START_TEST(a_failed_seal_writes_nothing_and_wipes_the_key)
 }
 END_TEST
 
+START_TEST(a_seal_is_dropped_only_on_request)
+{
+    enum { FLAGS_AT = 8, MAC_AT = 22 };
+    uint8_t header[42] = {'T', 'C', 'B', 0, 106};
+    if (_i)
+        header[MAC_AT] = 1;
+    else
+        header[FLAGS_AT] = header[FLAGS_AT + 1] = 1;
+    test_put_file("t", header, sizeof header);
+    tcb_writer *writer =
+        filled_writer(0, (tcb_writer_options){.may_drop_encryption = _i, .may_drop_mac = !_i});
+    assert_fails(tcb_writer_finish(writer, "t", &test_error), TCB_ERR_KEY,
+                 _i ? "--no-sign" : "--no-encrypt");
+    ck_assert(same_bytes(test_file_bytes("t"), (tcb_bytes){header, sizeof header}));
+    tcb_writer_close(writer);
+    writer = filled_writer(0, (tcb_writer_options){.may_drop_encryption = !_i, .may_drop_mac = _i});
+    assert_ok(tcb_writer_finish(writer, "t", &test_error));
+    tcb_writer_close(writer);
+}
+END_TEST
+
 TCase *files_case(void)
 {
     TCase *tests = test_case_with_scratch("files");
@@ -187,6 +208,7 @@ TCase *files_case(void)
     tcase_add_test(tests, links_stay_links);
     tcase_add_test(tests, a_pipe_is_written_to);
     tcase_add_test(tests, bad_paths);
+    tcase_add_loop_test(tests, a_seal_is_dropped_only_on_request, 0, 2);
     tcase_add_test(tests, a_failed_seal_writes_nothing_and_wipes_the_key);
     return tests;
 }

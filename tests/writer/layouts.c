@@ -76,6 +76,63 @@ START_TEST(raw_views_are_aligned_pointers_into_the_file)
 }
 END_TEST
 
+/* A reader spells out a front-coded dictionary, within a limit that grows with the file. */
+START_TEST(only_a_bare_file_hides_long_strings_behind_a_shared_prefix)
+{
+    enum { LENGTH = 4000, ROWS = 500 };
+    static char text[LENGTH + 8];
+    memset(text, 'x', LENGTH);
+    tcb_writer_options options = {.layout = _i ? TCB_LAYOUT_SMALL : TCB_LAYOUT_FAST,
+                                  .bare = _i == 2};
+    tcb_writer *writer = open_writer(options);
+    declare(writer, "s", (tcb_type){.element = TCB_STRING});
+    for (int row = 0; row < ROWS; row++) {
+        tcb_string string = {text, LENGTH + (size_t)sprintf(text + LENGTH, "%d", row)};
+        assert_ok(tcb_append(writer, 0, TCB_AS_STRING, &string, 1, NULL, &test_error));
+    }
+    ck_assert_int_eq(finish(writer).size * 64 < (size_t)LENGTH * ROWS, options.bare);
+    tcb_writer_close(writer);
+}
+END_TEST
+
+enum { KIND_ROWS = 40000 };
+
+/* Kinds of column, by the distinct values among their rows and the length of a run. */
+static const struct {
+    tcb_element element;
+    size_t distinct;
+    size_t run;
+    const char *encoding;
+} kinds[] = {{TCB_INT, KIND_ROWS, 1, "BITPACK"},   {TCB_INT, 1000, 100, "RLE"},
+             {TCB_BOOL, 2, 1, "BITPACK"},          {TCB_BIGINT, KIND_ROWS, 1, "RAW"},
+             {TCB_BIGINT, 100, 1, "DICT"},         {TCB_DOUBLE, 5000, 1, "DICT"},
+             {TCB_DOUBLE, 20000, 1, "RAW"},        {TCB_DOUBLE, KIND_ROWS, 20, "DICT_RLE"},
+             {TCB_STRING, 1000000, 1, "RAW"},      {TCB_STRING, 12000, 1, "DICT"},
+             {TCB_STRING, 1000000, 20, "DICT_RLE"}};
+
+START_TEST(fast_suits_each_kind_of_column)
+{
+    tcb_element element = kinds[_i].element;
+    tcb_writer *writer = open_writer((tcb_writer_options){0});
+    declare(writer, "x", (tcb_type){.element = element});
+    test_random random = test_random_start(605);
+    char text[32];
+    tcb_value value;
+    for (size_t row = 0, drawn = 0; row < KIND_ROWS; row++) {
+        drawn = row % kinds[_i].run ? drawn : test_random_below(&random, kinds[_i].distinct);
+        value.i64 = (int64_t)(element <= TCB_INT ? drawn : drawn * UINT64_C(0x9E3779B97F4A7C15));
+        if (element == TCB_STRING)
+            value.string = (tcb_string){text, (size_t)sprintf(text, "%020zu", drawn)};
+        assert_ok(tcb_append_row(writer, &(tcb_cell){.values = &value}, 1, &test_error));
+    }
+    tcb_table *table = open_bytes(finish(writer));
+    ck_assert_str_eq(encodings_of(table, "x").block, kinds[_i].encoding);
+    assert_ok(tcb_verify(table, &test_error));
+    tcb_close(table);
+    tcb_writer_close(writer);
+}
+END_TEST
+
 START_TEST(held_memory_is_below_the_typed_column)
 {
     enum { BATCH = 1000, BATCHES = 1000 };
@@ -118,6 +175,8 @@ TCase *layouts_case(void)
     tcase_add_test(tests, fast_is_addressed_by_row_and_keeps_long_runs);
     tcase_add_test(tests, raw_views_are_aligned_pointers_into_the_file);
     tcase_add_test(tests, many_floats_go_into_an_unaligned_block);
+    tcase_add_loop_test(tests, only_a_bare_file_hides_long_strings_behind_a_shared_prefix, 0, 3);
+    tcase_add_loop_test(tests, fast_suits_each_kind_of_column, 0, TCB_COUNT_OF(kinds));
     tcase_add_test(tests, held_memory_is_below_the_typed_column);
     return tests;
 }

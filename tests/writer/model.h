@@ -54,5 +54,8 @@ TCase *bytes_case(void);
 TCase *layouts_case(void);
 TCase *refusals_case(void);
 TCase *files_case(void);
+TCase *keys_case(void);
+TCase *large_case(void);
+TCase *parts_case(void);
 
 #endif

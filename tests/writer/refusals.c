@@ -23,6 +23,9 @@ START_TEST(bad_options)
     static const tcb_crypto crypto;
     assert_fails(try_options((tcb_writer_options){.version = 102}), TCB_ERR_UNSUPPORTED, "102");
     assert_fails(try_options((tcb_writer_options){.layout = 9}), TCB_ERR_ARGUMENT, "layout");
+    assert_fails(try_options((tcb_writer_options){.reserved[4] = 1}), TCB_ERR_ARGUMENT, "reserved");
+    assert_fails(try_options((tcb_writer_options){.reserved_byte = 1}), TCB_ERR_ARGUMENT,
+                 "reserved");
     assert_fails(try_options((tcb_writer_options){.mac_key = key}), TCB_ERR_UNSUPPORTED, "crypto");
     assert_fails(try_options((tcb_writer_options){103, .crypto = &crypto, .encryption_key = key}),
                  TCB_ERR_UNSUPPORTED, "103 cannot be encrypted");
@@ -128,6 +131,22 @@ START_TEST(a_refused_batch_leaves_no_strings_behind)
 }
 END_TEST
 
+START_TEST(text_that_is_valid_only_when_joined)
+{
+    const tcb_string halves[] = {{"\xC3", 1}, {"", 0}, {"\xA9", 1}};
+    tcb_writer *writer = open_writer((tcb_writer_options){0});
+    declare(writer, "text", (tcb_type){.element = TCB_STRING});
+    declare(writer, "bytes", (tcb_type){.element = TCB_STRING, .logical = TCB_BYTES});
+    declare(writer, "day", (tcb_type){.element = TCB_BIGINT, .logical = TCB_DATE});
+    assert_fails(tcb_append(writer, 0, TCB_AS_STRING, halves, 3, NULL, &test_error),
+                 TCB_ERR_ARGUMENT, "string 0 is not UTF-8");
+    assert_ok(tcb_append(writer, 1, TCB_AS_STRING, halves, 3, NULL, &test_error));
+    assert_fails(tcb_append(writer, 2, TCB_AS_I64, (int64_t[]){0, 1}, 2, NULL, &test_error),
+                 TCB_ERR_RANGE, "(day): row 1");
+    tcb_writer_close(writer);
+}
+END_TEST
+
 START_TEST(a_block_past_two_gibibytes)
 {
     enum { LENGTH = 1 << 20, ROWS = 2048 };
@@ -138,7 +157,9 @@ START_TEST(a_block_past_two_gibibytes)
     tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_RAW});
     declare(writer, "s", (tcb_type){.element = TCB_STRING});
     assert_ok(tcb_append(writer, 0, TCB_AS_STRING, strings, ROWS, NULL, &test_error));
-    assert_fails(tcb_writer_finish(writer, "unused", &test_error), TCB_ERR_LIMIT, "limit of 2 GiB");
+    tcb_bytes bytes;
+    assert_fails(tcb_writer_finish_memory(writer, &bytes.data, &bytes.size, &test_error),
+                 TCB_ERR_LIMIT, "limit of 2 GiB");
     tcb_writer_close(writer);
 }
 END_TEST
@@ -211,6 +232,7 @@ TCase *refusals_case(void)
     tcase_add_test(tests, too_many_columns);
     tcase_add_loop_test(tests, bad_appends, 0, 2);
     tcase_add_test(tests, a_refused_batch_leaves_no_strings_behind);
+    tcase_add_test(tests, text_that_is_valid_only_when_joined);
     tcase_add_test(tests, a_block_past_two_gibibytes);
     tcase_add_test(tests, bad_indexes);
     tcase_add_loop_test(tests, every_allocation_may_fail, 0, 2);

@@ -8,5 +8,8 @@ Suite *test_suite(void)
     suite_add_tcase(suite, layouts_case());
     suite_add_tcase(suite, refusals_case());
     suite_add_tcase(suite, files_case());
+    suite_add_tcase(suite, keys_case());
+    suite_add_tcase(suite, large_case());
+    suite_add_tcase(suite, parts_case());
     return suite;
 }

@@ -21,7 +21,13 @@ bool writing_start(writing *settings, const arguments *args);
 bool writing_start_pack(writing *settings, const arguments *args); /* which may replace one */
 void writing_end(writing *settings);
 
-/* Adds each --index to a writer whose columns are `fields`. Messages name `path`. */
+/* The two halves of writing_start(), for a command that adds keys in between. The second refuses to
+ * replace a sealed table by one that is not. */
+bool writing_load(writing *settings, const arguments *args);
+bool writing_check_output(const writing *settings);
+
+/* Adds each --index, --unique and --sort-by to a writer whose columns are `fields`. Messages name
+ * `path`. */
 bool writing_add_indexes(const writing *settings, tcb_writer *writer, const tcb_field *fields,
                          size_t count, const char *path);
 

@@ -1,5 +1,4 @@
 /* tcb convert: what the input has, the output has too, unless an option drops it. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "cli/columns.h"
@@ -26,31 +25,6 @@ static bool keep_seals(const table_source *source, const arguments *args,
     if (!options->version && info.version > (sealed ? 103 : 102))
         options->version = info.version;
     return true;
-}
-
-/* The writer holds the values, and a few stored bytes can stand for billions of them. */
-static bool check_columns(const table_source *source, column_list chosen)
-{
-    uint64_t limit = tcb_table_describe(source->table).memory_limit;
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < chosen.count; i++) {
-        const tcb_column *column = chosen.columns[i];
-        const tcb_column *elements = tcb_column_elements(column);
-        size_t items = 0;
-        tcb_error error;
-        if (!column_succeeded(tcb_column_verify(column, &error), source, &error) ||
-            !succeeded(tcb_column_length(elements ? elements : column, &items, &error),
-                       source->label, &error))
-            return false;
-        tcb_ctype ctype = tcb_element_ctype(tcb_column_type(column).element);
-        bytes += (uint64_t)items * tcb_ctype_size(ctype == TCB_AS_STRING ? TCB_AS_I32 : ctype);
-        bytes += elements ? (uint64_t)tcb_row_count(source->table) * sizeof(int32_t) : 0;
-    }
-    return bytes <= limit ||
-           FAIL(source->label,
-                "the values take %" PRIu64 " bytes, past the memory limit of %" PRIu64
-                "; --memory-limit sets it",
-                bytes, limit);
 }
 
 static tcb_field field_of(const tcb_column *column)
@@ -96,65 +70,144 @@ static bool keep_indexes(const table_source *source, column_list chosen, tcb_wri
     return status >= 0 || FAIL(source->label, "%s; --no-index drops the indexes", error.message);
 }
 
-static tcb_status copy_rows(const table_source *source, column_list chosen, tcb_writer *writer,
-                            tcb_error *error)
+/* Its tags are the input's, which the output keeps. */
+static bool is_among(const table_source *source, column_list chosen,
+                     const tcb_constraint *constraint)
 {
-    /* Without columns, only this carries the number of rows over. */
-    tcb_status status = chosen.count ? TCB_OK : tcb_writer_add_table(writer, source->table, error);
-    for (size_t i = 0; i < chosen.count && status >= 0; i++) {
-        status =
-            tcb_append_from(writer, i, chosen.columns[i], 0, tcb_row_count(source->table), error);
-        tcb_column_evict(chosen.columns[i]);
+    for (size_t i = 0; i < constraint->count; i++) {
+        const tcb_column *column = tcb_column_by_tag(source->table, constraint->tags[i]);
+        if (position_among(chosen, column) == chosen.count) {
+            report(source->label, "note: a constraint goes with column %s, which is left out",
+                   tcb_column_name(column));
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool keep_constraints(const table_source *source, column_list chosen, bool keeps_keys,
+                             tcb_writer *writer)
+{
+    const tcb_constraint *constraints;
+    size_t count = 0;
+    tcb_error error;
+    tcb_status status = tcb_table_constraints(source->table, &constraints, &count, &error);
+    for (size_t i = 0; i < count && status >= 0; i++)
+        if ((keeps_keys || constraints[i].kind == TCB_CONSTRAINT_REF) &&
+            is_among(source, chosen, &constraints[i]))
+            status = tcb_writer_add_constraint(writer, &constraints[i], &error);
+    return succeeded(status, source->label, &error);
+}
+
+typedef struct conversion {
+    const table_source *source;
+    column_list chosen;
+    tcb_writer *writer;
+} conversion;
+
+/* Pages that have been read are given back as the copy goes, so that it stays within its limit. */
+static tcb_status copy_column(tcb_writer *writer, size_t number, const tcb_table *table,
+                              const tcb_column *column, tcb_error *error)
+{
+    enum { BYTES_PER_STEP = 8 << 20 };
+    /* Without checksums, only this finds damage that no row leads to. */
+    tcb_status status =
+        tcb_table_describe(table).checksummed ? TCB_OK : tcb_column_verify(column, error);
+    size_t rows = tcb_row_count(table), first = 0;
+    size_t step = rows / (tcb_column_extent(column).count / BYTES_PER_STEP + 1) + 1;
+    while (status >= 0) {
+        size_t count = smaller(step, rows - first);
+        status = tcb_append_from(writer, number, column, first, count, error);
+        tcb_column_evict(column);
+        first += count;
+        if (first == rows)
+            break;
+    }
+    return status < 0 ? status : tcb_check_current(table, error);
+}
+
+static tcb_status copy_column_task(void *context, size_t number, uint32_t worker, tcb_error *error)
+{
+    (void)worker;
+    const conversion *job = context;
+    const tcb_dataset *input = job->source->dataset;
+    int32_t tag = tcb_column_tag(job->chosen.columns[number]);
+    tcb_status status = TCB_OK;
+    for (size_t i = 0; i < tcb_dataset_part_count(input) && status >= 0; i++) {
+        const tcb_table *part = tcb_dataset_part(input, i);
+        status = copy_column(job->writer, number, part, tcb_column_by_tag(part, tag), error);
     }
     return status;
 }
 
-static bool write_copy(const table_source *source, column_list chosen, const writing *settings)
+static bool copy_rows(conversion *job, uint32_t threads)
 {
-    const char *path = settings->args->operands.words[1];
-    tcb_field *fields = allocate(chosen.count, sizeof *fields);
-    tcb_writer *writer = NULL;
+    const tcb_dataset *input = job->source->dataset;
     tcb_error error;
-    tcb_status status = tcb_writer_open(&settings->options, &writer, &error);
-    for (size_t i = 0; i < chosen.count && status >= 0; i++) {
-        fields[i] = field_of(chosen.columns[i]);
-        status = tcb_writer_add_column(writer, &fields[i], &error);
+    tcb_status status = tcb_parallel_for(job->chosen.count, threads, copy_column_task, job, &error);
+    /* Without columns, only this carries the number of rows over. */
+    for (size_t i = 0; !job->chosen.count && i < tcb_dataset_part_count(input) && status >= 0; i++)
+        status = tcb_writer_add_table(job->writer, tcb_dataset_part(input, i), &error);
+    return column_succeeded(status, job->source, &error);
+}
+
+static bool declare_columns(const conversion *job, tcb_field *fields)
+{
+    tcb_error error;
+    for (size_t i = 0; i < job->chosen.count; i++) {
+        const tcb_column *column = job->chosen.columns[i];
+        fields[i] = field_of(column);
+        /* Verifying a column of an unknown type gives the reader's message about it. */
+        if (fields[i].type.element == TCB_UNKNOWN)
+            return column_succeeded(tcb_column_verify(column, &error), job->source, &error);
+        if (!succeeded(tcb_writer_add_column(job->writer, &fields[i], &error), job->source->label,
+                       &error))
+            return false;
     }
-    bool drops_indexes = settings->options.bare || option_given(settings->args, OPTION_NO_INDEX);
-    bool ok = succeeded(status, source->label, &error) &&
-              (drops_indexes || keep_indexes(source, chosen, writer)) &&
-              writing_add_indexes(settings, writer, fields, chosen.count, source->label) &&
-              succeeded(copy_rows(source, chosen, writer, &error), source->label, &error) &&
-              writing_finish(writer, path);
-    tcb_writer_close(writer);
+    return true;
+}
+
+static bool write_copy(conversion *job, const writing *settings)
+{
+    const table_source *source = job->source;
+    tcb_field *fields = allocate(job->chosen.count, sizeof *fields);
+    tcb_error error;
+    bool keeps_keys = !settings->options.bare && !option_given(settings->args, OPTION_NO_INDEX);
+    bool ok =
+        succeeded(tcb_writer_open(&settings->options, &job->writer, &error), source->label,
+                  &error) &&
+        declare_columns(job, fields) &&
+        (!keeps_keys || keep_indexes(source, job->chosen, job->writer)) &&
+        keep_constraints(source, job->chosen, keeps_keys, job->writer) &&
+        writing_add_indexes(settings, job->writer, fields, job->chosen.count, source->label) &&
+        copy_rows(job, settings->options.threads) &&
+        writing_finish(job->writer, settings->args->operands.words[1]);
+    tcb_writer_close(job->writer);
     free(fields);
     return ok;
 }
 
 static bool convert_table(const table_source *source, const arguments *args, writing *settings)
 {
-    column_list chosen = chosen_columns(source, args);
-    bool ok = keep_seals(source, args, &settings->options) && check_columns(source, chosen) &&
-              write_copy(source, chosen, settings);
-    free((void *)chosen.columns);
+    conversion job = {source, chosen_columns(source, args), NULL};
+    /* A baseline's readers accept one version only. */
+    if (!settings->options.version)
+        settings->options.version = source->format_version;
+    /* Reading and the program itself need a share of the limit. */
+    settings->options.memory_limit -= settings->options.memory_limit / 2;
+    bool ok = keep_seals(source, args, &settings->options) && writing_check_output(settings) &&
+              write_copy(&job, settings);
+    free((void *)job.chosen.columns);
     return ok;
-}
-
-static void refuse_both(const arguments *args, option_id one, option_id other)
-{
-    if (option_given(args, one) && option_given(args, other))
-        usage_error("--%s contradicts --%s", option_specs[one].name, option_specs[other].name);
 }
 
 bool run_convert(const arguments *args)
 {
-    refuse_both(args, OPTION_NO_ENCRYPT, OPTION_ENCRYPT_WITH);
-    refuse_both(args, OPTION_NO_SIGN, OPTION_SIGN_WITH);
     const char *path = args->operands.words[0];
     writing to;
     reading from = {0};
     table_source source = {0};
-    bool ok = writing_start(&to, args) && reading_start(&from, args);
+    bool ok = writing_load(&to, args) && reading_start(&from, args);
     from.options.accept_102 = true;
     ok = ok && source_open(&source, &from, path) && convert_table(&source, args, &to);
     source_close(&source);

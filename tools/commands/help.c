@@ -32,12 +32,13 @@ static void print_option(const option_spec *spec)
     put_wrapped(spec->help, HELP_INDENT);
 }
 
-static void print_options(const char *title, unsigned groups)
+/* An option of several groups is left to the `later` ones. */
+static void print_options(const char *title, unsigned groups, unsigned later)
 {
     if (groups)
         put_formatted(out, "\n%s:\n", title);
     for (size_t id = 0; id < OPTION_COUNT; id++)
-        if (option_specs[id].group & groups)
+        if (option_specs[id].group & groups && !(option_specs[id].group & later))
             print_option(&option_specs[id]);
 }
 
@@ -46,9 +47,9 @@ void print_command_help(const command *subject)
     put_formatted(out, "Usage: tcb %s [OPTION...] %s\n\n", subject->name, subject->operands);
     put_wrapped(subject->details, 0);
     unsigned reading = GROUP_SCHEMA | GROUP_READING;
-    print_options("Options", (subject->groups | GROUP_HELP) & ~(reading | GROUP_WRITING));
-    print_options("Reading", subject->groups & reading);
-    print_options("Writing", subject->groups & GROUP_WRITING);
+    print_options("Options", (subject->groups | GROUP_HELP) & ~(reading | GROUP_WRITING), 0);
+    print_options("Reading", subject->groups & reading, subject->groups & GROUP_WRITING);
+    print_options("Writing", subject->groups & GROUP_WRITING, 0);
 }
 
 void print_overview(void)

@@ -9,18 +9,21 @@ typedef enum tcb_frame_form {
     TCB_FRAME_PLAIN,  /* the values */
     TCB_FRAME_PACKED, /* each value less the base, in `bits` bits */
     TCB_FRAME_RUNS,   /* the value of each run, then a uint16 for where each ends */
-    TCB_FRAME_STRINGS /* a uint32 size for each entry, the codes if any entry repeats, the text */
+    TCB_FRAME_STRINGS /* a uint32 size for each entry, any codes or runs of them, the text */
 } tcb_frame_form;
+
+/* Runs this long on average are stored as runs, which is what keeps absent values cheap. */
+enum { TCB_SHORTEST_FRAME_RUNS = 16 };
 
 /* The body follows, padded to a multiple of 8 bytes so that every frame is aligned. */
 typedef struct tcb_frame_header {
     uint64_t size; /* of the body, with its padding */
     int64_t base;
     uint16_t count;
-    uint16_t items; /* runs or entries */
+    uint16_t runs;
+    uint16_t entries;
     uint8_t form;
     uint8_t bits;
-    uint16_t unused;
 } tcb_frame_header;
 
 /* Stores the header of the open frame, whose body has `size` bytes, and gives room for the body

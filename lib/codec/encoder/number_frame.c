@@ -3,12 +3,8 @@
 #include "codec/packed/encode.h"
 #include "kernels/kernels.h"
 
-enum {
-    /* Compilers vectorise a loop of this fixed length. */
-    COMPARE_GROUP = 32,
-    /* Runs this long on average are stored as runs, which is what keeps absent values cheap. */
-    SHORTEST_STORED_RUNS = 16
-};
+/* Compilers vectorise a loop of this fixed length. */
+enum { COMPARE_GROUP = 32 };
 
 tcb_status tcb_number_frame_add(tcb_list *list, const void *values, const uint8_t *presence,
                                 size_t first, size_t count, tcb_error *error)
@@ -92,8 +88,8 @@ static tcb_status store_compact_frame(tcb_list *list, const tcb_list_summary *fo
     size_t count = list->end.open, width = list->width, runs = (size_t)found->runs;
     bool narrow = width == sizeof(int32_t);
     uint8_t *body;
-    if (runs == 1 || runs <= count / SHORTEST_STORED_RUNS) {
-        tcb_frame_header header = {.form = TCB_FRAME_RUNS, .items = (uint16_t)runs};
+    if (runs == 1 || runs <= count / TCB_SHORTEST_FRAME_RUNS) {
+        tcb_frame_header header = {.form = TCB_FRAME_RUNS, .runs = (uint16_t)runs};
         TCB_TRY(tcb_frame_store(list, header, runs * (width + sizeof(uint16_t)), &body, error));
         if (narrow)
             put_frame_runs(body, values, sizeof(int32_t), count, runs);
@@ -148,7 +144,7 @@ tcb_frame tcb_number_frame_expand(const tcb_frame_header *header, size_t width, 
     if (header->form == TCB_FRAME_PLAIN)
         return (tcb_frame){.values = body, .count = count};
     if (header->form == TCB_FRAME_RUNS)
-        expand_frame_runs(body, header->items, width, room);
+        expand_frame_runs(body, header->runs, width, room);
     else if (width == sizeof(int32_t))
         tcb_kernels()->unpack32(body, size, 0, header->bits, (int32_t)header->base, room, count);
     else

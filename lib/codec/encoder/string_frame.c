@@ -108,24 +108,51 @@ tcb_status tcb_string_frame_add(tcb_list *list, const tcb_string *strings, const
     return TCB_OK;
 }
 
+/* Lists the code and the end of each run. Gives their number, or 0 if they are too many to pay. */
+static size_t list_code_runs(const uint16_t *codes, size_t count, uint16_t *runs)
+{
+    size_t found = 0;
+    for (size_t at = 0; at < count; found++) {
+        if (found == count / TCB_SHORTEST_FRAME_RUNS)
+            return 0;
+        uint16_t code = codes[at];
+        while (at < count && codes[at] == code)
+            at++;
+        runs[2 * found] = code;
+        runs[2 * found + 1] = (uint16_t)at;
+    }
+    return found;
+}
+
+/* The uint16s that a stored frame has for its codes. */
+static size_t stored_code_count(size_t count, size_t entries, size_t runs)
+{
+    if (runs)
+        return 2 * runs;
+    return entries < count ? count : 0;
+}
+
 tcb_status tcb_string_frame_store(tcb_list *list, tcb_error *error)
 {
     const size_t *bounds = (const void *)list->bounds.data;
     const uint16_t *codes = (const void *)list->open.data;
     size_t count = list->end.open, entries = list->end.entries;
+    uint16_t code_runs[2 * TCB_FRAME_VALUES / TCB_SHORTEST_FRAME_RUNS];
+    size_t runs = list_code_runs(codes, count, code_runs);
     size_t sizes_size = entries * sizeof(uint32_t);
-    size_t codes_size = entries < count ? count * sizeof *codes : 0;
-    tcb_frame_header header = {.form = TCB_FRAME_STRINGS, .items = (uint16_t)entries};
+    size_t codes_size = stored_code_count(count, entries, runs) * sizeof *codes;
+    tcb_frame_header header = {
+        .form = TCB_FRAME_STRINGS, .entries = (uint16_t)entries, .runs = (uint16_t)runs};
     uint8_t *body;
     TCB_TRY(tcb_frame_store(list, header, sizes_size + codes_size + bounds[entries], &body, error));
-    memcpy(body + sizes_size, codes, codes_size);
+    memcpy(body + sizes_size, runs ? code_runs : codes, codes_size);
     memcpy(body + sizes_size + codes_size, list->text.data, bounds[entries]);
 
     uint32_t *sizes = (void *)body, raw_sizes[TCB_FRAME_VALUES];
     tcb_list_summary all = list->end.summary;
     for (size_t i = 0; i < entries; i++) {
         sizes[i] = (uint32_t)(bounds[i + 1] - bounds[i]);
-        raw_sizes[i] = (uint32_t)tcb_counter_size(sizes[i]) + sizes[i];
+        raw_sizes[i] = tcb_counter_size(sizes[i]) + sizes[i];
         all.max = TCB_MAX(all.max, (int64_t)sizes[i]);
     }
     for (size_t i = 0; i < count; i++)
@@ -136,20 +163,24 @@ tcb_status tcb_string_frame_store(tcb_list *list, tcb_error *error)
 
 tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, void *room)
 {
-    size_t count = header->count, entry_count = header->items;
+    size_t count = header->count, entry_count = header->entries;
     const uint32_t *sizes = (const void *)(header + 1);
-    const uint16_t *codes = (const void *)(sizes + entry_count);
-    const char *text = (const void *)(entry_count < count ? codes + count : codes);
+    const uint16_t *stored = (const void *)(sizes + entry_count);
+    const char *text = (const void *)(stored + stored_code_count(count, entry_count, header->runs));
     tcb_string *entries = room, *values = entries + entry_count;
+    uint16_t *expanded = (void *)(values + count);
     for (size_t i = 0; i < entry_count; text += sizes[i++])
         entries[i] = (tcb_string){text, sizes[i]};
-    if (entry_count < count) {
+    if (entry_count == count) {
         for (size_t i = 0; i < count; i++)
-            values[i] = entries[codes[i]];
-        return (tcb_frame){values, count, entries, entry_count, codes};
+            expanded[i] = (uint16_t)i;
+        return (tcb_frame){entries, count, entries, count, expanded};
     }
-    uint16_t *counting = (void *)values;
+    for (size_t run = 0, at = 0; run < header->runs; run++)
+        for (uint16_t code = stored[2 * run], end = stored[2 * run + 1]; at < end; at++)
+            expanded[at] = code;
+    const uint16_t *codes = header->runs ? expanded : stored;
     for (size_t i = 0; i < count; i++)
-        counting[i] = (uint16_t)i;
-    return (tcb_frame){entries, count, entries, count, counting};
+        values[i] = entries[codes[i]];
+    return (tcb_frame){values, count, entries, entry_count, codes};
 }

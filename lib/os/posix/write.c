@@ -69,6 +69,11 @@ tcb_status tcb_os_remove(const char *path, tcb_error *error)
     return unlink(path) == 0 || errno == ENOENT ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot remove");
 }
 
+tcb_status tcb_os_rename(const char *from, const char *to, tcb_error *error)
+{
+    return rename(from, to) == 0 ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot rename");
+}
+
 tcb_status tcb_os_link(const char *existing, const char *path, tcb_error *error)
 {
     if (linkat(AT_FDCWD, existing, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)

@@ -45,6 +45,17 @@ tcb_status tcb_os_remove(const char *path, tcb_error *error)
     return gone ? TCB_OK : TCB_FAIL_WINDOWS(error, "cannot remove");
 }
 
+tcb_status tcb_os_rename(const char *from, const char *to, tcb_error *error)
+{
+    wchar_t *old_name = tcb_widen_path(from, 0);
+    wchar_t *new_name = old_name ? tcb_widen_path(to, 0) : NULL;
+    bool moved = new_name && MoveFileExW(old_name, new_name,
+                                         MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+    tcb_windows_free(old_name);
+    tcb_windows_free(new_name);
+    return moved ? TCB_OK : TCB_FAIL_WINDOWS(error, "cannot rename");
+}
+
 /* CreateHardLinkW() would link a symbolic link itself, so that is refused. */
 tcb_status tcb_os_link(const char *existing, const char *path, tcb_error *error)
 {

@@ -1,0 +1,25 @@
+#!/bin/bash
+# Writing far more than fits under a cap that the system enforces.
+# shellcheck source=tests/tool/lib.sh
+. "$(dirname "$0")/lib.sh"
+[[ -z ${TCB_SANITIZER-} ]] || skip "a sanitizer needs more memory than the cap"
+maps_files || skip "without mmap, the input is read whole"
+export TMPDIR=$scratch
+
+# 100 MB of text, in no order of `id`.
+rows() {
+    awk 'BEGIN {
+        print "id,text"
+        for (i = 0; i < 200000; i++) printf "%d,t%0500d\n", i * 7919 % 200003, i
+    }'
+}
+options=(--sort-by id --unique text --threads 2)
+! has_openssl || { tcb keygen key && options+=(--sign-with key); }
+
+rows | tcb import - in.tcb --format csv
+within 65536 120 convert in.tcb capped.tcb --memory-limit 32M "${options[@]}"
+(($(wc -c <capped.tcb) > 100000000)) || fail "the table is smaller than its text"
+tcb verify capped.tcb >/dev/null
+tcb convert in.tcb free.tcb "${options[@]}"
+cmp capped.tcb free.tcb
+fails 1 memory within 65536 120 convert in.tcb free.tcb "${options[@]}"
