@@ -11,6 +11,7 @@ TCase *stored_case(void);
 TCase *sorted_case(void);
 TCase *control_case(void);
 TCase *records_case(void);
+TCase *types_case(void);
 TCase *constraints_case(void);
 
 /* Loop tests run once for each. */

@@ -9,6 +9,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, stored_case());
     suite_add_tcase(suite, control_case());
     suite_add_tcase(suite, records_case());
+    suite_add_tcase(suite, types_case());
     suite_add_tcase(suite, constraints_case());
     return suite;
 }
