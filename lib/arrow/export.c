@@ -2,17 +2,15 @@
 #include "arrow/export.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
-enum {
-    /* Just under a power of two, so that a buffer and its padding fill whole huge pages. */
-    DEFAULT_BATCH_ROWS = (1 << 20) - TCB_EXPORT_STEP,
-    DEFAULT_BATCH_BYTES = 256 << 20
-};
+#include "table/options.h"
 
 static int errno_of_status(tcb_status status)
 {
     switch (status) {
     case TCB_ERR_IO:
+    case TCB_ERR_STALE:
     case TCB_ERR_CORRUPT: return EIO;
     case TCB_ERR_LIMIT:
     case TCB_ERR_MEMORY: return ENOMEM;
@@ -32,28 +30,14 @@ static int stream_get_schema(struct ArrowArrayStream *stream, struct ArrowSchema
     return errno_of_status(status);
 }
 
-static tcb_status export_next_batch(tcb_export *owner, struct ArrowArray *batch)
-{
-    TCB_TRY(owner->error.status);
-    if (!owner->remaining.count)
-        return TCB_END;
-    tcb_items rows;
-    TCB_TRY(tcb_export_plan(owner, &rows, &owner->error));
-    TCB_TRY(tcb_export_batch(owner, rows, batch, &owner->error));
-    owner->remaining = tcb_items_after(owner->remaining, rows.count, SIZE_MAX);
-    owner->last_batch_rows = rows.count;
-    return TCB_OK;
-}
-
 static int stream_get_next(struct ArrowArrayStream *stream, struct ArrowArray *out)
 {
+    tcb_export *owner = stream->private_data;
     *out = (struct ArrowArray){0};
-    tcb_status status = export_next_batch(stream->private_data, out);
+    tcb_status status = owner->error.status;
     if (status >= 0)
-        return 0;
-    if (out->release)
-        out->release(out);
-    return errno_of_status(status);
+        status = tcb_export_next_batch(owner, out, &owner->error);
+    return status >= 0 ? 0 : errno_of_status(status);
 }
 
 static const char *stream_get_last_error(struct ArrowArrayStream *stream)
@@ -64,103 +48,98 @@ static const char *stream_get_last_error(struct ArrowArrayStream *stream)
 
 static void stream_release(struct ArrowArrayStream *stream)
 {
+    tcb_export_drop_round(stream->private_data);
     tcb_export_release(stream->private_data);
     stream->release = NULL;
 }
 
-static tcb_status choose_column(const tcb_table *table, const tcb_column *column,
-                                tcb_arrow_strings strings, tcb_export_column *chosen,
-                                tcb_error *error)
+tcb_status tcb_export_find_column(const tcb_export *owner, size_t part, const tcb_column *column,
+                                  const tcb_column **found, tcb_error *error)
 {
     if (!column)
-        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "a column to export is NULL");
-    if (tcb_column_by_tag(table, tcb_column_tag(column)) != column)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a column to export is not one of the table's");
-    tcb_type type = tcb_column_type(column);
-    if (type.element == TCB_UNKNOWN) {
-        tcb_error_set(error, TCB_ERR_UNSUPPORTED, TCB_NO_OFFSET,
-                      "its type is from a later format; select the other columns");
-        tcb_error_blame(error, tcb_column_tag(column), tcb_column_name(column));
-        return TCB_ERR_UNSUPPORTED;
+        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "a column to export or test is NULL");
+    *found = part ? tcb_column_by_name(owner->parts[part], tcb_column_name(column)) : column;
+    if (!*found || tcb_column_by_tag(owner->parts[0], tcb_column_tag(column)) != column)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
+                        "a column to export or test is not one of the table's");
+    return TCB_OK;
+}
+
+static bool same_origin(const char *one, const char *other)
+{
+    return one && other ? strcmp(one, other) == 0 : one == other;
+}
+
+static tcb_status choose_column(tcb_export *owner, const tcb_column *column,
+                                tcb_export_column *chosen, tcb_error *error)
+{
+    *chosen = (tcb_export_column){0};
+    TCB_TRY(tcb_arena_allocate(&owner->arena, owner->part_count * sizeof(const tcb_column *),
+                               (void *)&chosen->in_part, error));
+    for (size_t i = 0; i < owner->part_count; i++)
+        TCB_TRY(tcb_export_find_column(owner, i, column, &chosen->in_part[i], error));
+    chosen->type = tcb_column_type(column);
+    /* Parts may have been appended from different Arrow types. */
+    for (size_t i = 1; i < owner->part_count; i++) {
+        tcb_type type = tcb_column_type(chosen->in_part[i]);
+        chosen->type.nullable |= type.nullable;
+        chosen->type.element_nullable |= type.element_nullable;
+        if (!same_origin(type.origin, chosen->type.origin))
+            chosen->type.origin = NULL;
     }
-    *chosen = (tcb_export_column){.column = column,
-                                  .values = type.array ? tcb_column_elements(column) : column,
-                                  .type = type};
-    return tcb_export_choose_strings(chosen, strings, error);
+    if (chosen->type.element != TCB_UNKNOWN)
+        return TCB_OK;
+    tcb_error_set(error, TCB_ERR_UNSUPPORTED, TCB_NO_OFFSET,
+                  "its type is from a later format; select the other columns");
+    tcb_error_blame(error, tcb_column_tag(column), tcb_column_name(column));
+    return TCB_ERR_UNSUPPORTED;
 }
 
 static tcb_status choose_columns(tcb_export *owner, const tcb_arrow_options *options,
                                  tcb_error *error)
 {
-    owner->column_count = options->columns ? options->column_count : tcb_column_count(owner->table);
+    const tcb_table *table = owner->parts[0];
+    const struct ArrowSchema *requested = options->requested_schema;
+    owner->column_count = options->columns ? options->column_count : tcb_column_count(table);
+    if (requested && (uint64_t)requested->n_children != owner->column_count)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT,
+                        "the requested schema has %" PRId64 " fields for %zu columns",
+                        requested->n_children, owner->column_count);
     TCB_TRY(tcb_arena_allocate(&owner->arena,
                                tcb_size_mul(owner->column_count, sizeof *owner->columns),
                                &owner->columns, error));
     for (size_t i = 0; i < owner->column_count; i++) {
-        const tcb_column *column =
-            options->columns ? options->columns[i] : tcb_column_at(owner->table, i);
-        TCB_TRY(choose_column(owner->table, column, options->strings, &owner->columns[i], error));
+        const tcb_column *column = options->columns ? options->columns[i] : tcb_column_at(table, i);
+        TCB_TRY(choose_column(owner, column, &owner->columns[i], error));
+        TCB_TRY(tcb_export_choose_type(owner, &owner->columns[i], options->strings,
+                                       requested ? requested->children[i] : NULL, error));
     }
     return TCB_OK;
 }
 
-static tcb_status choose_listed_rows(tcb_export *owner, const uint32_t *rows, size_t count,
-                                     tcb_error *error)
-{
-    size_t row_count = tcb_row_count(owner->table);
-    uint32_t *list;
-    TCB_TRY(tcb_arena_allocate(&owner->arena, tcb_size_mul(count, sizeof *list), &list, error));
-    for (size_t i = 0; i < count; i++) {
-        list[i] = rows[i];
-        if (list[i] >= row_count)
-            return TCB_FAIL(error, TCB_ERR_RANGE, "row %zu is past the table's %zu rows",
-                            (size_t)list[i], row_count);
-    }
-    owner->remaining = (tcb_items){.count = count, .list = list};
-    return TCB_OK;
-}
-
-static tcb_status choose_rows(tcb_export *owner, const tcb_arrow_options *options, tcb_error *error)
-{
-    if (options->row_list && options->rows)
-        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "give a range of rows or a list, not both");
-    if (options->row_list)
-        return choose_listed_rows(owner, options->row_list, options->row_list_count, error);
-    size_t row_count = tcb_row_count(owner->table);
-    tcb_range rows = options->rows ? *options->rows : (tcb_range){0, row_count};
-    if (!tcb_within(rows.first, rows.count, row_count))
-        return TCB_FAIL(error, TCB_ERR_RANGE, "%zu rows from row %zu pass the table's %zu rows",
-                        rows.count, rows.first, row_count);
-    owner->remaining = (tcb_items){.first = rows.first, .count = rows.count};
-    return TCB_OK;
-}
-
-static void choose_batch_limits(tcb_export *owner, const tcb_arrow_options *options)
-{
-    owner->memory_limit = options->memory_limit ? options->memory_limit
-                                                : tcb_table_describe(owner->table).memory_limit;
-    /* Every item counts for a byte or more, so these bounds also keep offsets within 31 bits. */
-    uint64_t bytes = options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES;
-    owner->batch_bytes = TCB_MIN(bytes, TCB_MIN(owner->memory_limit, INT32_MAX));
-    owner->batch_rows =
-        options->batch_rows ? TCB_MIN(options->batch_rows, TCB_MAX_ROWS) : DEFAULT_BATCH_ROWS;
-    owner->last_batch_rows = owner->batch_rows;
-}
-
-static tcb_status apply_export_options(tcb_export *owner, const tcb_arrow_options *options,
-                                       tcb_error *error)
+static tcb_status start_export(tcb_export *owner, const tcb_dataset *dataset,
+                               const tcb_dataset_rows *rows, const tcb_arrow_options *options,
+                               tcb_error *error)
 {
     if ((unsigned)options->strings > TCB_ARROW_DICTIONARY ||
         (unsigned)options->times > TCB_ARROW_TICKS)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "unknown choice for strings or times");
+    TCB_TRY(tcb_check_reserved(&(uint64_t){options->reserved_word}, 1, error));
+    TCB_TRY(tcb_check_reserved(options->reserved, TCB_COUNT_OF(options->reserved), error));
     owner->times = options->times;
-    choose_batch_limits(owner, options);
-    TCB_TRY(choose_rows(owner, options, error));
-    return choose_columns(owner, options, error);
+    size_t count = tcb_dataset_part_count(dataset);
+    TCB_TRY(tcb_arena_allocate(&owner->arena, count * sizeof(tcb_table *), (void *)&owner->parts,
+                               error));
+    for (; owner->part_count < count; owner->part_count++)
+        owner->parts[owner->part_count] = tcb_retain(tcb_dataset_part(dataset, owner->part_count));
+    TCB_TRY(tcb_export_choose_rows(owner, dataset, rows, options, error));
+    TCB_TRY(choose_columns(owner, options, error));
+    return tcb_export_start_rounds(owner, options, error);
 }
 
-tcb_status tcb_arrow_export(const tcb_table *table, const tcb_arrow_options *options,
-                            struct ArrowArrayStream *stream, tcb_error *error)
+tcb_status tcb_arrow_export_dataset(const tcb_dataset *dataset, const tcb_dataset_rows *rows,
+                                    const tcb_arrow_options *options,
+                                    struct ArrowArrayStream *stream, tcb_error *error)
 {
     static const tcb_arrow_options defaults;
     if (!options)
@@ -171,10 +150,9 @@ tcb_status tcb_arrow_export(const tcb_table *table, const tcb_arrow_options *opt
     tcb_export *owner;
     tcb_heap_init(&heap, options->allocator, TCB_NO_LIMIT);
     TCB_TRY(tcb_allocate(&heap, sizeof *owner, &owner, error));
-    *owner = (tcb_export){
-        .heap = heap, .arena = {.heap = &owner->heap}, .references = 1, .table = tcb_retain(table)};
+    *owner = (tcb_export){.heap = heap, .arena = {.heap = &owner->heap}, .references = 1};
 
-    tcb_status status = apply_export_options(owner, options, error);
+    tcb_status status = start_export(owner, dataset, rows, options, error);
     if (status < 0) {
         tcb_export_release(owner);
         return status;
@@ -185,4 +163,15 @@ tcb_status tcb_arrow_export(const tcb_table *table, const tcb_arrow_options *opt
                                         .release = stream_release,
                                         .private_data = owner};
     return TCB_OK;
+}
+
+tcb_status tcb_arrow_export(const tcb_table *table, const tcb_arrow_options *options,
+                            struct ArrowArrayStream *stream, tcb_error *error)
+{
+    tcb_dataset *dataset;
+    *stream = (struct ArrowArrayStream){0};
+    TCB_TRY(tcb_dataset_of_table(table, &dataset, error));
+    tcb_status status = tcb_arrow_export_dataset(dataset, NULL, options, stream, error);
+    tcb_dataset_close(dataset);
+    return status;
 }

@@ -1,240 +1,220 @@
-/* Rows as Arrow arrays: validity, fixed-width values and lists. */
-#include <inttypes.h>
-
+/* Rows as Arrow arrays, and the lists around their values. */
 #include "arrow/export.h"
 
-/* What to export of a column's values. */
-typedef struct value_request {
-    tcb_items items;
-    /* A fixed list keeps the elements of its absent rows, and they may hold anything. */
-    const uint8_t *row_validity;
-    size_t row_length;
-} value_request;
+/* Arrays of this average length are read one by one, and shorter ones in a single gather. */
+enum { LONG_ARRAY_LENGTH = 16 };
 
-static tcb_status list_validity(const tcb_column *column, tcb_items items, uint8_t *bitmap,
-                                tcb_error *error)
+static tcb_status export_scalars(tcb_export_slice *slice, const tcb_export_column *column,
+                                 tcb_export_items items, bool nullable, struct ArrowArray *array,
+                                 tcb_error *error)
 {
-    memset(bitmap, 0, tcb_bitmap_size(items.count));
-    for (size_t i = 0; i < items.count; i++) {
-        tcb_status status = tcb_is_present(column, tcb_items_at(items, i), error);
-        TCB_TRY(status);
-        bitmap[i / 8] |= (uint8_t)((status == TCB_OK) << i % 8);
-    }
+    TCB_TRY(tcb_export_start_array(slice->owner, items.selection.count, 3, 0, array, error));
+    array->n_buffers = 2;
+    if (nullable && items.selection.count)
+        TCB_TRY(tcb_export_start_validity(slice, &items, array, error));
+    TCB_TRY(column->type.element == TCB_STRING
+                ? tcb_export_strings(slice, column, &items, array, error)
+                : tcb_export_numbers(slice, column, &items, array, error));
+    tcb_export_finish_validity(items.validity, array);
     return TCB_OK;
 }
 
-static tcb_status export_validity(const tcb_column *column, bool nullable, tcb_items items,
-                                  struct ArrowArray *array, tcb_error *error)
+/* Clears the bits of a span's absent elements, from bit `at`. */
+static tcb_status mark_absent_elements(const tcb_column *elements, tcb_range span,
+                                       uint8_t *validity, size_t at, tcb_error *error)
 {
-    if (!nullable || !items.count)
-        return TCB_OK;
-    const uint8_t *bitmap = NULL;
-    tcb_status borrowed = TCB_ABSENT;
-    if (!items.list && items.first % 8 == 0)
-        TCB_TRY(borrowed = tcb_borrow_presence(column, items.first, items.count, &bitmap, error));
-    if (borrowed != TCB_OK) {
-        uint8_t *decoded;
-        TCB_TRY(tcb_export_buffer(array, TCB_ARROW_VALIDITY, tcb_bitmap_size(items.count), &decoded,
-                                  error));
-        TCB_TRY(items.list ? list_validity(column, items, decoded, error)
-                           : tcb_read_presence(column, items.first, items.count, decoded, error));
-        bitmap = decoded;
-    }
-    array->null_count = (int64_t)(items.count - tcb_bitmap_count(bitmap, items.count));
-    array->buffers[TCB_ARROW_VALIDITY] = array->null_count ? bitmap : NULL;
-    return TCB_OK;
-}
-
-static tcb_status export_bools(const tcb_column *column, tcb_items items, struct ArrowArray *array,
-                               tcb_error *error)
-{
-    /* Multiplying by this moves the low bit of byte i to bit 56 + i. */
-    const uint64_t gather_bits = UINT64_C(0x0102040810204080);
-    uint8_t *bits;
-    TCB_TRY(tcb_export_buffer(array, TCB_ARROW_VALUES, tcb_bitmap_size(items.count), &bits, error));
-    bool values[TCB_EXPORT_STEP + 8];
-    for (size_t done = 0; done < items.count; done += TCB_EXPORT_STEP) {
-        tcb_items step = tcb_items_after(items, done, TCB_EXPORT_STEP);
-        TCB_TRY(tcb_items_read(column, TCB_AS_BOOL, step, values, error));
-        memset(values + step.count, 0, 8);
-        for (size_t i = 0; i < step.count; i += 8)
-            *bits++ = (uint8_t)(tcb_load_u64(values + i) * gather_bits >> 56);
-    }
-    return TCB_OK;
-}
-
-static tcb_status decode_fixed_width(const tcb_column *column, tcb_ctype as, tcb_items items,
-                                     struct ArrowArray *array, void **values, tcb_error *error)
-{
-    TCB_TRY(tcb_export_buffer(array, TCB_ARROW_VALUES,
-                              tcb_size_mul(items.count, tcb_ctype_size(as)), values, error));
-    return tcb_items_read(column, as, items, *values, error);
-}
-
-static tcb_status export_numbers(const tcb_column *column, tcb_ctype as, tcb_items items,
-                                 struct ArrowArray *array, tcb_error *error)
-{
-    if (!items.list && items.count) {
-        const uint8_t *bytes;
-        tcb_status borrowed = tcb_borrow_values(column, items.first, items.count, &bytes, error);
-        TCB_TRY(borrowed);
-        if (borrowed == TCB_OK && (uintptr_t)bytes % tcb_ctype_size(as) == 0) {
-            array->buffers[TCB_ARROW_VALUES] = bytes;
-            return TCB_OK;
+    uint32_t absent[TCB_EXPORT_STEP];
+    for (size_t done = 0, found; done < span.count; done += TCB_EXPORT_STEP) {
+        TCB_TRY(tcb_list_absent(elements, span.first + done,
+                                TCB_MIN(span.count - done, TCB_EXPORT_STEP), absent, &found,
+                                error));
+        for (size_t i = 0; i < found; i++) {
+            size_t bit = at + absent[i] - span.first;
+            validity[bit / 8] &= (uint8_t) ~(1U << bit % 8);
         }
     }
-    void *values;
-    return decode_fixed_width(column, as, items, array, &values, error);
+    return TCB_OK;
 }
 
-static tcb_status export_uuids(const tcb_column *column, tcb_items items, struct ArrowArray *array,
+static tcb_status export_long_arrays(tcb_export_slice *slice, const tcb_export_column *column,
+                                     const tcb_export_items *rows, const tcb_range *spans,
+                                     size_t total, struct ArrowArray *array, tcb_error *error)
+{
+    uint8_t *values;
+    uint8_t *validity = NULL;
+    size_t width = column->layer.width;
+    TCB_TRY(tcb_export_start_array(slice->owner, total, 2, 0, array, error));
+    TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALUES, tcb_size_mul(total, width), &values,
+                              error));
+    if (column->type.element_nullable) {
+        TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALIDITY, tcb_bitmap_size(total),
+                                  &validity, error));
+        memset(validity, UINT8_MAX, tcb_bitmap_size(total));
+    }
+    for (size_t i = 0, at = 0; i < rows->selection.count; at += spans[i++].count) {
+        if (spans[i].first == TCB_EXPORT_MISS) {
+            memset(values + at * width, 0, spans[i].count * width);
+            continue;
+        }
+        const tcb_column *elements = tcb_column_elements(tcb_export_column_of(rows, i));
+        TCB_TRY(tcb_read(elements, tcb_element_ctype(column->type.element), spans[i].first,
+                         spans[i].count, values + at * width, NULL, error));
+        if (validity)
+            TCB_TRY(mark_absent_elements(elements, spans[i], validity, at, error));
+    }
+    tcb_export_finish_validity(validity, array);
+    return TCB_OK;
+}
+
+/* The elements of each row. A null row has none, or in a fixed list a span of misses. */
+static tcb_status find_spans(tcb_export_slice *slice, const tcb_export_column *column,
+                             const tcb_export_items *rows, int32_t *offsets, tcb_range **found,
+                             tcb_error *error)
+{
+    size_t count = rows->selection.count;
+    TCB_TRY(tcb_export_scratch(slice, tcb_size_mul(count, sizeof **found), (void *)found, error));
+    tcb_range *spans = *found;
+    TCB_TRY(tcb_export_read(rows, TCB_AS_I32, 0, count, spans, error));
+    offsets[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!tcb_bit(rows->validity, i))
+            spans[i] = (tcb_range){TCB_EXPORT_MISS, column->type.fixed_length};
+        if (!tcb_within((uint64_t)offsets[i], spans[i].count, INT32_MAX))
+            return tcb_export_too_large(slice, error);
+        offsets[i + 1] = offsets[i] + (int32_t)spans[i].count;
+    }
+    return TCB_OK;
+}
+
+static tcb_status list_elements(tcb_export_slice *slice, const tcb_export_column *column,
+                                const tcb_export_items *rows, const tcb_range *spans, size_t total,
+                                tcb_export_items *elements, tcb_error *error)
+{
+    uint32_t *list;
+    uint32_t *parts = NULL;
+    TCB_TRY(tcb_export_scratch(slice, tcb_size_mul(total, sizeof *list), &list, error));
+    bool has_misses =
+        column->type.fixed_length && rows->validity &&
+        tcb_bitmap_count(rows->validity, rows->selection.count) < rows->selection.count;
+    if (rows->parts || has_misses)
+        TCB_TRY(tcb_export_scratch(slice, tcb_size_mul(total, sizeof *parts), &parts, error));
+    *elements = (tcb_export_items){.column = tcb_column_elements(rows->column),
+                                   .selection = {list, 0, total},
+                                   .parts = parts,
+                                   .in_part = rows->in_part,
+                                   .are_elements = true};
+    for (size_t i = 0; i < rows->selection.count; i++) {
+        bool miss = spans[i].first == TCB_EXPORT_MISS;
+        for (size_t j = 0; j < spans[i].count; j++)
+            *list++ = miss ? TCB_EXPORT_MISS : (uint32_t)(spans[i].first + j);
+        for (size_t j = 0; parts && j < spans[i].count; j++)
+            *parts++ =
+                rows->parts ? rows->parts[rows->selection.first + i] : (uint32_t)slice->rows.part;
+    }
+    return TCB_OK;
+}
+
+static tcb_status export_scattered_elements(tcb_export_slice *slice,
+                                            const tcb_export_column *column,
+                                            const tcb_export_items *rows, int32_t *offsets,
+                                            struct ArrowArray *array, tcb_error *error)
+{
+    tcb_range *spans;
+    TCB_TRY(find_spans(slice, column, rows, offsets, &spans, error));
+    size_t count = rows->selection.count;
+    size_t total = (size_t)offsets[count];
+    if (total / count >= LONG_ARRAY_LENGTH && tcb_export_is_verbatim(column))
+        return export_long_arrays(slice, column, rows, spans, total, array, error);
+
+    tcb_export_items elements;
+    TCB_TRY(list_elements(slice, column, rows, spans, total, &elements, error));
+    return export_scalars(slice, column, elements, column->type.element_nullable, array, error);
+}
+
+/* The elements of adjacent rows are a range. The answer is TCB_ABSENT if a null row of a variable
+ * list has some: Arrow allows that, but its own Parquet writer refuses it. */
+static tcb_status export_adjacent_elements(tcb_export_slice *slice, const tcb_export_column *column,
+                                           const tcb_export_items *rows, int32_t *offsets,
+                                           struct ArrowArray *array, tcb_error *error)
+{
+    size_t count = rows->selection.count;
+    size_t fixed_length = column->type.fixed_length;
+    tcb_export_items elements = {
+        .column = tcb_column_elements(rows->column),
+        .selection = {.first = rows->selection.first * fixed_length, .count = count * fixed_length},
+        .row_validity = rows->validity,
+        .row_length = fixed_length};
+    if (!fixed_length) {
+        TCB_TRY(tcb_read_offsets(rows->column, rows->selection.first, count, offsets, NULL, error));
+        int32_t base = offsets[0];
+        for (size_t i = 0; i <= count; i++)
+            offsets[i] -= base;
+        for (size_t i = 0; rows->validity && i < count; i++)
+            if (!tcb_bit(rows->validity, i) && offsets[i + 1] != offsets[i])
+                return TCB_ABSENT;
+        elements.selection =
+            (tcb_selection){.first = (size_t)base, .count = (size_t)offsets[count]};
+    }
+    return export_scalars(slice, column, elements, column->type.element_nullable, array, error);
+}
+
+static tcb_status export_lists(tcb_export_slice *slice, const tcb_export_column *column,
+                               tcb_export_items rows, bool nullable, struct ArrowArray *array,
                                tcb_error *error)
 {
-    void *values;
-    TCB_TRY(decode_fixed_width(column, TCB_AS_UUID, items, array, &values, error));
-    tcb_uuid *uuids = values;
-    for (size_t i = 0; i < items.count; i++)
-        uuids[i] = tcb_uuid_swap(uuids[i]);
-    return TCB_OK;
-}
+    size_t count = rows.selection.count;
+    bool fixed = column->type.fixed_length;
+    TCB_TRY(tcb_export_start_array(slice->owner, count, fixed ? 1 : 2, 1, array, error));
+    if (nullable)
+        TCB_TRY(tcb_export_start_validity(slice, &rows, array, error));
+    int32_t *offsets = NULL;
+    uint64_t size = tcb_size_mul(count + 1, column->large_list ? sizeof(int64_t) : sizeof(int32_t));
+    if (!fixed)
+        TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALUES, size, &offsets, error));
 
-static tcb_status export_times(const tcb_export_column *column, bool truncate,
-                               value_request request, struct ArrowArray *array, tcb_error *error)
-{
-    void *values;
-    TCB_TRY(decode_fixed_width(column->values, TCB_AS_I64, request.items, array, &values, error));
-    int64_t *times = values;
-    tcb_logical logical = column->type.logical;
-    for (size_t i = 0; i < request.items.count; i++) {
-        int64_t ticks = times[i];
-        if (TCB_LIKELY(tcb_ticks_to_microseconds(logical, ticks, &times[i])) || truncate ||
-            !tcb_bit(request.row_validity, i / request.row_length))
-            continue;
-        return TCB_FAIL(error, TCB_ERR_RANGE,
-                        "%s %zu (%" PRId64 " ticks) is not a whole number of microseconds; ask for "
-                        "times to be truncated, or for ticks",
-                        column->type.array ? "element" : "row", tcb_items_at(request.items, i),
-                        ticks);
+    tcb_status status = TCB_ABSENT;
+    if (!rows.selection.rows)
+        status = export_adjacent_elements(slice, column, &rows, offsets, array->children[0], error);
+    if (status == TCB_ABSENT) {
+        if (fixed)
+            TCB_TRY(tcb_export_scratch(slice, size, &offsets, error));
+        status =
+            export_scattered_elements(slice, column, &rows, offsets, array->children[0], error);
     }
+    TCB_TRY(status);
+    if (column->large_list)
+        tcb_export_widen_offsets(offsets, count + 1);
+    tcb_export_finish_validity(rows.validity, array);
     return TCB_OK;
 }
 
-static tcb_status export_fixed_width(tcb_export *owner, const tcb_export_column *column,
-                                     value_request request, struct ArrowArray *array,
-                                     tcb_error *error)
+static tcb_status export_column(tcb_export_slice *slice, const tcb_export_column *column,
+                                tcb_selection rows, struct ArrowArray *array, tcb_error *error)
 {
-    tcb_ctype as = tcb_element_ctype(column->type.element);
-    TCB_TRY(tcb_export_start_array(owner, request.items.count, 2, 0, array, error));
-    if (as == TCB_AS_BOOL)
-        return export_bools(column->values, request.items, array, error);
-    if (as == TCB_AS_UUID)
-        return export_uuids(column->values, request.items, array, error);
-    if (column->type.logical != TCB_PLAIN && owner->times != TCB_ARROW_TICKS)
-        return export_times(column, owner->times == TCB_ARROW_TRUNCATE, request, array, error);
-    return export_numbers(column->values, as, request.items, array, error);
-}
-
-static tcb_status export_values(tcb_export *owner, tcb_export_column *column, value_request request,
-                                struct ArrowArray *array, tcb_error *error)
-{
-    if (column->type.element == TCB_STRING)
-        TCB_TRY(tcb_export_strings(owner, column, request.items, array, error));
-    else
-        TCB_TRY(export_fixed_width(owner, column, request, array, error));
-    bool nullable = column->type.array ? column->type.element_nullable : column->type.nullable;
-    return export_validity(column->values, nullable, request.items, array, error);
-}
-
-/* The elements of adjacent rows are a range. The answer is TCB_ABSENT if that range holds elements
- * of a row that `keep` leaves out. */
-static tcb_status range_elements(const tcb_column *column, tcb_items rows, const uint8_t *keep,
-                                 int32_t *offsets, tcb_items *elements, tcb_error *error)
-{
-    TCB_TRY(tcb_read_offsets(column, rows.first, rows.count, offsets, NULL, error));
-    int32_t base = offsets[0];
-    for (size_t i = 0; i <= rows.count; i++)
-        offsets[i] -= base;
-    for (size_t i = 0; keep && i < rows.count; i++)
-        if (!tcb_bit(keep, i) && offsets[i + 1] != offsets[i])
-            return TCB_ABSENT;
-    *elements = (tcb_items){.first = (size_t)base, .count = (size_t)offsets[rows.count]};
-    return TCB_OK;
-}
-
-static tcb_status list_elements(const tcb_column *column, tcb_items rows, const uint8_t *keep,
-                                tcb_arena *scratch, int32_t *offsets, tcb_items *elements,
-                                tcb_error *error)
-{
-    uint32_t *starts;
-    TCB_TRY(tcb_arena_allocate(scratch, tcb_size_mul(rows.count, sizeof *starts), &starts, error));
-    size_t total = 0;
-    offsets[0] = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        tcb_items span = {0};
-        if (tcb_bit(keep, i))
-            TCB_TRY(tcb_export_span(column, tcb_items_at(rows, i), 1, &span, error));
-        if (!tcb_within(total, span.count, INT32_MAX))
-            return TCB_FAIL(error, TCB_ERR_CORRUPT, "the file changed while it was being read");
-        starts[i] = (uint32_t)span.first;
-        total += span.count;
-        offsets[i + 1] = (int32_t)total;
-    }
-    uint32_t *list;
-    TCB_TRY(tcb_arena_allocate(scratch, tcb_size_mul(total, sizeof *list), &list, error));
-    for (size_t i = 0; i < rows.count; i++)
-        for (int32_t at = offsets[i]; at < offsets[i + 1]; at++)
-            list[at] = starts[i]++;
-    *elements = (tcb_items){.count = total, .list = list};
-    return TCB_OK;
-}
-
-static tcb_status export_lists(tcb_export *owner, tcb_export_column *column, tcb_items rows,
-                               tcb_arena *scratch, struct ArrowArray *array, tcb_error *error)
-{
-    size_t fixed_length = column->type.fixed_length;
-    TCB_TRY(tcb_export_start_array(owner, rows.count, fixed_length ? 1 : 2, 1, array, error));
-    TCB_TRY(export_validity(column->column, column->type.nullable, rows, array, error));
-
-    const uint8_t *validity = array->buffers[TCB_ARROW_VALIDITY];
-    value_request request = {.row_length = 1};
-    int32_t *offsets;
-    uint64_t offsets_size = tcb_size_mul(rows.count + 1, sizeof *offsets);
-    if (fixed_length) {
-        request = (value_request){.row_validity = validity, .row_length = fixed_length};
-        TCB_TRY(tcb_arena_allocate(scratch, offsets_size, &offsets, error));
-    } else {
-        TCB_TRY(tcb_export_buffer(array, TCB_ARROW_VALUES, offsets_size, &offsets, error));
-    }
-    /* Arrow allows elements under a null list, but its own Parquet writer refuses them. */
-    const uint8_t *keep = fixed_length ? NULL : validity;
-    tcb_status ranged = TCB_ABSENT;
-    if (!rows.list)
-        TCB_TRY(ranged =
-                    range_elements(column->column, rows, keep, offsets, &request.items, error));
-    if (ranged != TCB_OK)
-        TCB_TRY(list_elements(column->column, rows, keep, scratch, offsets, &request.items, error));
-    return export_values(owner, column, request, array->children[0], error);
-}
-
-static tcb_status export_column(tcb_export *owner, tcb_export_column *column, tcb_items rows,
-                                struct ArrowArray *array, tcb_error *error)
-{
-    tcb_arena scratch = {.heap = &owner->heap};
-    value_request whole_rows = {.items = rows, .row_length = 1};
+    tcb_export_items items = {.column = column->in_part[slice->rows.part],
+                              .selection = rows,
+                              .parts = slice->rows.parts,
+                              .in_part = column->in_part};
+    bool nullable = column->type.nullable || slice->owner->has_misses;
     tcb_status status = column->type.array
-                            ? export_lists(owner, column, rows, &scratch, array, error)
-                            : export_values(owner, column, whole_rows, array, error);
-    tcb_arena_release(&scratch);
+                            ? export_lists(slice, column, items, nullable, array, error)
+                            : export_scalars(slice, column, items, nullable, array, error);
+    tcb_arena_release(&slice->scratch);
     if (status < 0)
-        tcb_error_blame(error, tcb_column_tag(column->column), tcb_column_name(column->column));
+        tcb_error_blame(error, tcb_column_tag(items.column), tcb_column_name(items.column));
     return status;
 }
 
-tcb_status tcb_export_batch(tcb_export *owner, tcb_items rows, struct ArrowArray *batch,
-                            tcb_error *error)
+tcb_status tcb_export_batch(tcb_export_slice *slice, tcb_selection rows, tcb_error *error)
 {
-    TCB_TRY(tcb_export_start_array(owner, rows.count, 1, owner->column_count, batch, error));
-    for (size_t i = 0; i < owner->column_count; i++)
-        TCB_TRY(export_column(owner, &owner->columns[i], rows, batch->children[i], error));
+    tcb_export *owner = slice->owner;
+    size_t count = owner->column_count;
+    TCB_TRY(tcb_export_start_array(owner, rows.count, 1, count, &slice->batch, error));
+    /* A column's first use takes a lock, so threads start at different columns. */
+    size_t start = (size_t)(slice - owner->slices) * count / owner->slice_count;
+    for (size_t done = 0; done < count; done++) {
+        size_t i = (start + done) % count;
+        TCB_TRY(export_column(slice, &owner->columns[i], rows, slice->batch.children[i], error));
+    }
     return TCB_OK;
 }

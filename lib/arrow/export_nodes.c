@@ -1,5 +1,7 @@
 /* Who owns what. A consumer may move any child out of its parent and keep it, so every schema and
  * array has memory of its own and a reference of its own. */
+#include <inttypes.h>
+
 #include "arrow/export.h"
 
 enum { BUFFER_ALIGNMENT = 64 };
@@ -8,7 +10,8 @@ void tcb_export_release(tcb_export *owner)
 {
     if (atomic_fetch_sub(&owner->references, 1) > 1)
         return;
-    tcb_close(owner->table);
+    for (size_t i = 0; i < owner->part_count; i++)
+        tcb_close(owner->parts[i]);
     tcb_arena_release(&owner->arena);
     tcb_release(&owner->heap, owner, sizeof *owner);
 }
@@ -108,10 +111,34 @@ tcb_status tcb_export_allocate(tcb_arena *arena, uint64_t size, void *memory, tc
     return TCB_OK;
 }
 
-tcb_status tcb_export_buffer(struct ArrowArray *array, size_t index, uint64_t size, void *memory,
-                             tcb_error *error)
+tcb_status tcb_export_too_large(tcb_export_slice *slice, tcb_error *error)
 {
-    TCB_TRY(tcb_export_allocate(tcb_export_arena(array->private_data), size, memory, error));
+    slice->too_large = true;
+    return TCB_FAIL(error, TCB_ERR_LIMIT,
+                    "row %zu needs more than the memory limit of %" PRIu64 " bytes, or than an "
+                    "Arrow array holds",
+                    tcb_selection_row(slice->rows.selection, 0), slice->budget);
+}
+
+static tcb_status allocate_charged(tcb_export_slice *slice, tcb_arena *arena, uint64_t size,
+                                   void *memory, tcb_error *error)
+{
+    if (!tcb_within(slice->charged, size, slice->budget))
+        return tcb_export_too_large(slice, error);
+    slice->charged += size;
+    return tcb_export_allocate(arena, size, memory, error);
+}
+
+tcb_status tcb_export_buffer(tcb_export_slice *slice, struct ArrowArray *array, size_t index,
+                             uint64_t size, void *memory, tcb_error *error)
+{
+    TCB_TRY(allocate_charged(slice, tcb_export_arena(array->private_data), size, memory, error));
     memcpy((void *)&array->buffers[index], memory, sizeof(void *));
     return TCB_OK;
+}
+
+tcb_status tcb_export_scratch(tcb_export_slice *slice, uint64_t size, void *memory,
+                              tcb_error *error)
+{
+    return allocate_charged(slice, &slice->scratch, size, memory, error);
 }

@@ -1,90 +1,144 @@
-/* Strings in Arrow's three layouts: utf8, views and dictionary arrays. */
+/* Strings and bytes in Arrow's layouts: offsets, views, fixed sizes and dictionary arrays. */
 #include "arrow/export.h"
+#include "column/column.h"
 
 enum {
     WIDE_COPY_SIZE = 16,
     /* A view's offset has 31 bits, so a long text is handed out as buffers that start this far
      * apart and overlap by the longest possible string. */
-    TEXT_WINDOW_STEP = 1 << 30
+    TEXT_WINDOW_STEP = 1 << 30,
+    /* A column's text is below 4 GiB. */
+    MOST_TEXT_WINDOWS = 4
 };
+
+/* Strings that are read a step at a time, perhaps twice: to measure them, and to copy them. */
+typedef struct string_reader {
+    const tcb_export_items *items;
+    tcb_string text; /* where they lie, or empty if that is not known */
+    size_t first;    /* of the step in `strings` */
+    size_t count;
+    tcb_string strings[TCB_EXPORT_STEP];
+} string_reader;
+
+static tcb_status read_strings(string_reader *reader, size_t done, tcb_error *error)
+{
+    if (reader->count && reader->first == done)
+        return TCB_OK;
+    reader->first = done;
+    reader->count = TCB_MIN(reader->items->selection.count - done, TCB_EXPORT_STEP);
+    return tcb_export_read(reader->items, TCB_AS_STRING, done, reader->count, reader->strings,
+                           error);
+}
+
+/* Allocates room for the strings of at least `shortest` bytes. */
+static tcb_status allocate_text(tcb_export_slice *slice, string_reader *reader, size_t shortest,
+                                struct ArrowArray *array, char **text, size_t *size,
+                                tcb_error *error)
+{
+    uint64_t total = 0;
+    for (size_t done = 0; done < reader->items->selection.count; done += TCB_EXPORT_STEP) {
+        TCB_TRY(read_strings(reader, done, error));
+        for (size_t i = 0; i < reader->count; i++)
+            total += reader->strings[i].size >= shortest ? reader->strings[i].size : 0;
+        if (total > TCB_MIN(slice->budget, INT32_MAX))
+            return tcb_export_too_large(slice, error);
+    }
+    *size = (size_t)total;
+    return tcb_export_buffer(slice, array, TCB_ARROW_TEXT, total, (void *)text, error);
+}
+
+static tcb_status refuse_changed_text(tcb_error *error)
+{
+    return TCB_FAIL(error, TCB_ERR_CORRUPT, "the text changed while it was being read");
+}
 
 static size_t offset_in_text(tcb_string text, tcb_string string)
 {
     return (uintptr_t)string.data - (uintptr_t)text.data;
 }
 
-/* One move of a fixed size is several times faster than a call to memcpy. */
-static bool allows_wide_copy(tcb_string text, tcb_string string)
+/* Whether `size` bytes may be loaded from a string's start. Moves of a fixed size are several times
+ * faster than a call to memcpy. */
+static bool may_load(tcb_string text, tcb_string string, size_t size)
 {
-    return string.size <= WIDE_COPY_SIZE &&
-           tcb_within(offset_in_text(text, string), WIDE_COPY_SIZE, text.size);
+    return tcb_within(offset_in_text(text, string), size, text.size);
 }
 
-typedef struct utf8_builder {
-    tcb_string source; /* where the strings lie */
-    int32_t *last_offset;
-    char *text;
-    size_t capacity;
-} utf8_builder;
-
-static tcb_status start_utf8(utf8_builder *builder, const tcb_column *column, size_t count,
-                             uint64_t text_size, tcb_arena *arena, const void **buffers,
-                             tcb_error *error)
+/* Appends to `text`, after the `offsets[0]` bytes that it has, and fills the offsets after that. */
+static tcb_status append_text(tcb_string source, const tcb_string *strings, size_t count,
+                              char *text, size_t capacity, int32_t *offsets, tcb_error *error)
 {
-    if (text_size > INT32_MAX)
-        return TCB_FAIL(error, TCB_ERR_LIMIT,
-                        "one row's text passes the 2 GiB limit of utf8; ask for string views");
-    builder->capacity = (size_t)text_size;
-    TCB_TRY(tcb_column_text(column, &builder->source, error));
-    TCB_TRY(tcb_export_allocate(arena, tcb_size_mul(count + 1, sizeof(int32_t)),
-                                &builder->last_offset, error));
-    TCB_TRY(tcb_export_allocate(arena, text_size, &builder->text, error));
-    *builder->last_offset = 0;
-    buffers[TCB_ARROW_VALUES] = builder->last_offset;
-    buffers[TCB_ARROW_TEXT] = builder->text;
-    return TCB_OK;
-}
-
-static tcb_status append_utf8(utf8_builder *builder, const tcb_string *strings, size_t count,
-                              tcb_error *error)
-{
-    /* A copy that the stores of text cannot alias. */
-    const utf8_builder to = *builder;
-    size_t used = (size_t)*to.last_offset;
+    size_t used = (size_t)offsets[0];
     for (size_t i = 0; i < count; i++) {
         tcb_string string = strings[i];
-        if (string.size > to.capacity - used)
-            return TCB_FAIL(error, TCB_ERR_CORRUPT, "the text changed while it was being read");
-        if (allows_wide_copy(to.source, string))
-            memcpy(to.text + used, string.data, WIDE_COPY_SIZE);
+        if (string.size > capacity - used)
+            return refuse_changed_text(error);
+        if (string.size <= WIDE_COPY_SIZE && may_load(source, string, WIDE_COPY_SIZE))
+            memcpy(text + used, string.data, WIDE_COPY_SIZE);
         else
-            memcpy(to.text + used, string.data, string.size);
+            memcpy(text + used, string.data, string.size);
         used += string.size;
-        to.last_offset[i + 1] = (int32_t)used;
+        offsets[i + 1] = (int32_t)used;
     }
-    builder->last_offset += count;
     return TCB_OK;
 }
 
-static tcb_status export_utf8(tcb_export *owner, const tcb_export_column *column, tcb_items items,
-                              struct ArrowArray *array, tcb_error *error)
+static tcb_status export_offsets(tcb_export_slice *slice, string_reader *reader, size_t width,
+                                 struct ArrowArray *array, tcb_error *error)
 {
-    utf8_builder builder;
-    TCB_TRY(tcb_export_start_array(owner, items.count, 3, 0, array, error));
-    TCB_TRY(start_utf8(&builder, column->values, items.count, column->batch_text,
-                       tcb_export_arena(array->private_data), array->buffers, error));
-    tcb_string strings[TCB_EXPORT_STEP];
-    for (size_t done = 0; done < items.count; done += TCB_EXPORT_STEP) {
-        tcb_items step = tcb_items_after(items, done, TCB_EXPORT_STEP);
-        TCB_TRY(tcb_items_read(column->values, TCB_AS_STRING, step, strings, error));
-        TCB_TRY(append_utf8(&builder, strings, step.count, error));
+    size_t count = reader->items->selection.count;
+    int32_t *offsets;
+    char *text;
+    size_t size;
+    array->n_buffers = 3;
+    TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALUES, tcb_size_mul(count + 1, width),
+                              &offsets, error));
+    TCB_TRY(allocate_text(slice, reader, 0, array, &text, &size, error));
+    offsets[0] = 0;
+    for (size_t done = 0; done < count; done += TCB_EXPORT_STEP) {
+        TCB_TRY(read_strings(reader, done, error));
+        TCB_TRY(append_text(reader->text, reader->strings, reader->count, text, size,
+                            offsets + done, error));
+    }
+    if (width == sizeof(int64_t))
+        tcb_export_widen_offsets(offsets, count + 1);
+    return TCB_OK;
+}
+
+/* Also serves the null type, as a size of 0 that only nulls may have. */
+static tcb_status export_fixed_size(tcb_export_slice *slice, const tcb_export_column *column,
+                                    string_reader *reader, struct ArrowArray *array,
+                                    tcb_error *error)
+{
+    size_t count = reader->items->selection.count;
+    size_t width = column->layer.width;
+    bool only_nulls = column->layer.kind == TCB_LAYER_NULL;
+    char *out;
+    array->n_buffers = only_nulls ? 0 : 2;
+    TCB_TRY(
+        tcb_export_buffer(slice, array, TCB_ARROW_VALUES, tcb_size_mul(count, width), &out, error));
+    for (size_t i = 0; i < count; i++, out += width) {
+        TCB_TRY(read_strings(reader, i - i % TCB_EXPORT_STEP, error));
+        tcb_string string = reader->strings[i % TCB_EXPORT_STEP];
+        if (string.size == width && !only_nulls) {
+            memcpy(out, string.data, width);
+            continue;
+        }
+        TCB_TRY(tcb_export_misfit(column, reader->items, i, "it does not fit", error));
+        memset(out, 0, width);
     }
     return TCB_OK;
 }
+
+/* Views being made. Short strings are copied from `source`, and long ones lie in `target`. */
+typedef struct view_builder {
+    tcb_string source, target;
+    size_t start, end; /* the part of `target` in use; `start` is past `end` if none is */
+} view_builder;
 
 static void make_inline_view(tcb_string text, tcb_string string, tcb_arrow_view *view)
 {
-    if (!allows_wide_copy(text, string)) {
+    if (!may_load(text, string, TCB_ARROW_INLINE_SIZE)) {
         *view = (tcb_arrow_view){.size = (int32_t)string.size};
         memcpy(view->text, string.data, string.size);
         return;
@@ -104,189 +158,222 @@ static void point_view(tcb_arrow_view *view, size_t offset)
     view->offset = (int32_t)(offset % TEXT_WINDOW_STEP);
 }
 
-static void make_views(tcb_string text, const tcb_string *strings, size_t count,
-                       tcb_arrow_view *views, tcb_text_extent *used)
+static void make_views(view_builder *shared, const tcb_string *strings, size_t count,
+                       tcb_arrow_view *views)
 {
-    tcb_text_extent extent = *used;
+    view_builder builder = *shared; /* a copy that the stores of views cannot alias */
     for (size_t i = 0; i < count; i++) {
         tcb_string string = strings[i];
         if (string.size <= TCB_ARROW_INLINE_SIZE) {
-            make_inline_view(text, string, &views[i]);
+            make_inline_view(builder.source, string, &views[i]);
             continue;
         }
-        size_t offset = offset_in_text(text, string);
+        size_t offset = offset_in_text(builder.target, string);
         views[i].size = (int32_t)string.size;
         memcpy(views[i].prefix, string.data, sizeof views[i].prefix);
         point_view(&views[i], offset);
-        extent.start = extent.end ? TCB_MIN(extent.start, offset) : offset;
-        extent.end = TCB_MAX(extent.end, offset + string.size);
+        builder.start = TCB_MIN(builder.start, offset);
+        builder.end = TCB_MAX(builder.end, offset + string.size);
     }
-    *used = extent;
+    *shared = builder;
 }
 
-/* Makes offsets count from `start`. Consumers copy and serialize a text buffer whole, so a batch is
- * given only the stretch that it uses. */
-static void rebase_views(tcb_arrow_view *views, size_t count, size_t start)
+/* Consumers copy and serialize a text buffer whole, so the text before the part in use is left out,
+ * once it is enough to repay a pass over the views. */
+static void trim_views(view_builder *builder, tcb_arrow_view *views, size_t count)
 {
-    for (tcb_arrow_view *view = views; start && view < views + count; view++)
+    if (builder->start >= builder->end || builder->start / 2 <= builder->end - builder->start) {
+        builder->start = 0;
+        return;
+    }
+    for (tcb_arrow_view *view = views; view < views + count; view++)
         if (view->size > TCB_ARROW_INLINE_SIZE)
-            point_view(view,
-                       (size_t)view->buffer * TEXT_WINDOW_STEP + (size_t)view->offset - start);
+            point_view(view, (size_t)view->buffer * TEXT_WINDOW_STEP + (size_t)view->offset -
+                                 builder->start);
 }
 
-static size_t count_windows(size_t text_size)
-{
-    return (size_t)tcb_divide_up(text_size, TEXT_WINDOW_STEP);
-}
-
-static tcb_status attach_windows(tcb_string text, tcb_text_extent used, struct ArrowArray *array,
+static tcb_status attach_windows(const view_builder *builder, struct ArrowArray *array,
                                  tcb_error *error)
 {
-    size_t windows = count_windows(used.end - used.start);
-    size_t last_buffer = TCB_ARROW_TEXT + windows;
-    int64_t *sizes;
-    array->n_buffers = (int64_t)last_buffer + 1;
-    TCB_TRY(tcb_export_buffer(array, last_buffer, windows * sizeof *sizes, &sizes, error));
+    size_t windows = (size_t)tcb_divide_up(builder->end - builder->start, TEXT_WINDOW_STEP);
+    struct {
+        int64_t sizes[MOST_TEXT_WINDOWS];
+        const void *buffers[TCB_ARROW_TEXT + MOST_TEXT_WINDOWS + 1];
+    } * list;
+    if (windows > MOST_TEXT_WINDOWS)
+        return TCB_FAIL(error, TCB_ERR_LIMIT, "the text passes 4 GiB; ask for plain strings");
+    TCB_TRY(tcb_arena_allocate(tcb_export_arena(array->private_data), sizeof *list, &list, error));
+    list->buffers[TCB_ARROW_VALUES] = array->buffers[TCB_ARROW_VALUES];
     for (size_t i = 0; i < windows; i++) {
-        size_t start = used.start + i * TEXT_WINDOW_STEP;
-        array->buffers[TCB_ARROW_TEXT + i] = text.data + start;
-        sizes[i] = (int64_t)TCB_MIN(used.end - start, (size_t)TEXT_WINDOW_STEP + INT32_MAX);
+        size_t start = builder->start + i * TEXT_WINDOW_STEP;
+        list->buffers[TCB_ARROW_TEXT + i] = builder->target.data + start;
+        list->sizes[i] =
+            (int64_t)TCB_MIN(builder->end - start, (size_t)TEXT_WINDOW_STEP + INT32_MAX);
     }
+    list->buffers[TCB_ARROW_TEXT + windows] = list->sizes;
+    array->buffers = list->buffers;
+    array->n_buffers = (int64_t)(TCB_ARROW_TEXT + windows + 1);
     return TCB_OK;
 }
 
-/* Makes a view of each dictionary entry, once a batch is long enough to repay that. */
-static tcb_status prepare_entry_views(tcb_export *owner, tcb_export_column *column, tcb_string text,
-                                      size_t batch_count, tcb_error *error)
+/* Makes a view of each dictionary entry, and copies those by code. TCB_ABSENT if there is no
+ * dictionary, or too few rows to repay that. */
+static tcb_status look_up_views(tcb_export_slice *slice, string_reader *reader,
+                                view_builder *builder, tcb_arrow_view *views, tcb_error *error)
 {
-    if (column->entry_views)
-        return TCB_OK;
-    tcb_view entries;
-    tcb_status found = tcb_column_dictionary(column->values, &entries, error);
-    if (found != TCB_OK || entries.count > batch_count)
-        return found;
-    tcb_arrow_view *views;
-    TCB_TRY(tcb_export_allocate(&owner->arena, tcb_size_mul(entries.count, sizeof *views), &views,
-                                error));
-    make_views(text, entries.values, entries.count, views, &column->entry_text);
-    rebase_views(views, entries.count, column->entry_text.start);
-    column->entry_views = views;
-    return TCB_OK;
-}
+    tcb_selection rows = reader->items->selection;
+    tcb_values *values;
+    TCB_TRY(tcb_column_values(reader->items->column, TCB_AS_STRING, &values, error));
+    if (rows.rows || !tcb_values_have_dictionary(values) ||
+        tcb_values_entry_count(values) > rows.count / 2)
+        return TCB_ABSENT;
+    size_t entry_count = tcb_values_entry_count(values);
+    tcb_arrow_view *entries; /* followed by zeros, which serve if every row is absent */
+    TCB_TRY(tcb_export_scratch(slice, tcb_size_mul(entry_count, sizeof *entries), &entries, error));
+    for (size_t done = 0; done < entry_count; done += TCB_EXPORT_STEP) {
+        size_t count = TCB_MIN(entry_count - done, TCB_EXPORT_STEP);
+        TCB_TRY(tcb_values_entries(values, done, count, reader->strings, error));
+        make_views(builder, reader->strings, count, entries + done);
+    }
+    trim_views(builder, entries, entry_count);
 
-static tcb_status look_up_views(const tcb_export_column *column, tcb_items items,
-                                tcb_arrow_view *views, tcb_error *error)
-{
     int32_t codes[TCB_EXPORT_STEP];
-    const tcb_arrow_view *entries = column->entry_views;
-    for (size_t done = 0; done < items.count; done += TCB_EXPORT_STEP) {
-        tcb_items step = tcb_items_after(items, done, TCB_EXPORT_STEP);
-        TCB_TRY(tcb_read_codes(column->values, step.first, step.count, codes, NULL, error));
+    for (size_t done = 0; done < rows.count; done += TCB_EXPORT_STEP) {
+        size_t count = TCB_MIN(rows.count - done, TCB_EXPORT_STEP);
+        TCB_TRY(
+            tcb_read_codes(reader->items->column, rows.first + done, count, codes, NULL, error));
         TCB_UNROLL_BY(8)
-        for (size_t i = 0; i < step.count; i++)
+        for (size_t i = 0; i < count; i++)
             views[done + i] = entries[codes[i]];
     }
     return TCB_OK;
 }
 
-static tcb_status read_views(const tcb_column *column, tcb_string text, tcb_items items,
-                             tcb_arrow_view *views, tcb_text_extent *used, tcb_error *error)
+/* Moves the long strings of a step to the end of `text`. */
+static tcb_status copy_long_strings(string_reader *reader, char *text, size_t capacity, size_t used,
+                                    tcb_error *error)
 {
-    tcb_string strings[TCB_EXPORT_STEP];
-    *used = (tcb_text_extent){0};
-    for (size_t done = 0; done < items.count; done += TCB_EXPORT_STEP) {
-        tcb_items step = tcb_items_after(items, done, TCB_EXPORT_STEP);
-        TCB_TRY(tcb_items_read(column, TCB_AS_STRING, step, strings, error));
-        make_views(text, strings, step.count, views + done, used);
+    for (tcb_string *string = reader->strings; string < reader->strings + reader->count; string++) {
+        if (string->size <= TCB_ARROW_INLINE_SIZE)
+            continue;
+        if (string->size > capacity - used)
+            return refuse_changed_text(error);
+        string->data = memcpy(text + used, string->data, string->size);
+        used += string->size;
     }
-    rebase_views(views, items.count, used->start);
     return TCB_OK;
 }
 
-static tcb_status export_views(tcb_export *owner, tcb_export_column *column, tcb_items items,
+static tcb_status export_views(tcb_export_slice *slice, string_reader *reader,
                                struct ArrowArray *array, tcb_error *error)
 {
-    tcb_string text;
+    size_t count = reader->items->selection.count;
     tcb_arrow_view *views;
-    TCB_TRY(tcb_column_text(column->values, &text, error));
-    size_t most_buffers = TCB_ARROW_TEXT + count_windows(text.size) + 1;
-    TCB_TRY(tcb_export_start_array(owner, items.count, most_buffers, 0, array, error));
-    TCB_TRY(tcb_export_buffer(array, TCB_ARROW_VALUES, tcb_size_mul(items.count, sizeof *views),
+    TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALUES, tcb_size_mul(count, sizeof *views),
                               &views, error));
-    if (!items.list)
-        TCB_TRY(prepare_entry_views(owner, column, text, items.count, error));
-    tcb_text_extent used = column->entry_text;
-    TCB_TRY(column->entry_views && !items.list
-                ? look_up_views(column, items, views, error)
-                : read_views(column->values, text, items, views, &used, error));
-    return attach_windows(text, used, array, error);
+    view_builder builder = {.source = reader->text, .target = reader->text, .start = SIZE_MAX};
+    char *own_text = NULL;
+    if (slice->may_lend && reader->text.size) {
+        tcb_status status = look_up_views(slice, reader, &builder, views, error);
+        TCB_TRY(status);
+        if (status == TCB_OK)
+            return attach_windows(&builder, array, error);
+    } else {
+        TCB_TRY(allocate_text(slice, reader, TCB_ARROW_INLINE_SIZE + 1, array, &own_text,
+                              &builder.target.size, error));
+        builder.target.data = own_text;
+    }
+    for (size_t done = 0; done < count; done += TCB_EXPORT_STEP) {
+        TCB_TRY(read_strings(reader, done, error));
+        if (own_text)
+            TCB_TRY(copy_long_strings(reader, own_text, builder.target.size, builder.end, error));
+        make_views(&builder, reader->strings, reader->count, views + done);
+    }
+    trim_views(&builder, views, count);
+    return attach_windows(&builder, array, error);
 }
 
-static uint64_t size_of_entries(const tcb_view *entries)
+static tcb_status read_codes_around_misses(const tcb_export_items *items, int32_t *codes,
+                                           tcb_error *error)
 {
-    uint64_t size = 0;
-    for (size_t i = 0; i < entries->count; i++)
-        size += tcb_view_string(entries, i).size;
-    return size;
+    for (size_t i = 0; i < items->selection.count; i++) {
+        uint32_t row = items->selection.rows[i];
+        uint8_t present = 0;
+        codes[i] = 0;
+        if (row != TCB_EXPORT_MISS)
+            TCB_TRY(tcb_read_codes(items->column, row, 1, &codes[i], &present, error));
+        if (items->validity_to_fill)
+            tcb_arrow_append_bit(items->validity_to_fill, i, present);
+    }
+    return TCB_OK;
 }
 
-static tcb_status prepare_entry_buffers(tcb_export *owner, tcb_export_column *column,
-                                        tcb_error *error)
+static tcb_status export_codes(tcb_export_slice *slice, const tcb_export_column *column,
+                               const tcb_export_items *items, struct ArrowArray *array,
+                               tcb_error *error)
 {
-    if (column->entry_buffers[TCB_ARROW_TEXT])
-        return TCB_OK;
-    tcb_view entries;
-    utf8_builder builder;
-    TCB_TRY(tcb_column_dictionary(column->values, &entries, error));
-    TCB_TRY(start_utf8(&builder, column->values, entries.count, size_of_entries(&entries),
-                       &owner->arena, column->entry_buffers, error));
-    column->entry_count = entries.count;
-    return append_utf8(&builder, entries.values, entries.count, error);
-}
-
-static tcb_status export_codes(tcb_export *owner, tcb_export_column *column, tcb_items items,
-                               struct ArrowArray *array, tcb_error *error)
-{
+    tcb_selection rows = items->selection;
     int32_t *codes;
-    TCB_TRY(tcb_export_start_array(owner, items.count, 2, 0, array, error));
-    TCB_TRY(tcb_export_buffer(array, TCB_ARROW_VALUES, tcb_size_mul(items.count, sizeof *codes),
-                              &codes, error));
-    size_t adjacent = items.list ? 1 : items.count;
-    for (size_t i = 0; i < items.count; i += adjacent)
-        TCB_TRY(tcb_read_codes(column->values, tcb_items_at(items, i), adjacent, codes + i, NULL,
-                               error));
-
-    TCB_TRY(prepare_entry_buffers(owner, column, error));
+    TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALUES,
+                              tcb_size_mul(rows.count, sizeof *codes), &codes, error));
+    TCB_TRY(items->parts ? read_codes_around_misses(items, codes, error)
+                         : tcb_read_selection_codes(items->column, rows, codes,
+                                                    items->validity_to_fill, error));
     TCB_TRY(tcb_arena_allocate_zeroed(tcb_export_arena(array->private_data), sizeof *array,
                                       &array->dictionary, error));
-    TCB_TRY(tcb_export_start_array(owner, column->entry_count, TCB_COUNT_OF(column->entry_buffers),
-                                   0, array->dictionary, error));
+    TCB_TRY(tcb_export_start_array(slice->owner, column->entry_count,
+                                   TCB_COUNT_OF(column->entry_buffers), 0, array->dictionary,
+                                   error));
     memcpy(array->dictionary->buffers, column->entry_buffers, sizeof column->entry_buffers);
     return TCB_OK;
 }
 
-tcb_status tcb_export_choose_strings(tcb_export_column *column, tcb_arrow_strings wanted,
-                                     tcb_error *error)
+tcb_status tcb_export_dictionary(tcb_export *owner, tcb_export_column *column, tcb_error *error)
 {
-    column->strings = column->type.element == TCB_STRING ? wanted : TCB_ARROW_UTF8;
-    if (column->strings != TCB_ARROW_DICTIONARY)
-        return TCB_OK;
     /* DuckDB 1.5 crashes on a long list of dictionary values with nulls, whoever produced it. */
+    if (column->type.array)
+        return TCB_ABSENT;
+    if (column->type.element != TCB_STRING || column->type.logical == TCB_BYTES ||
+        owner->part_count > 1)
+        return TCB_ABSENT;
     tcb_view entries;
-    tcb_status found =
-        column->type.array ? TCB_ABSENT : tcb_column_dictionary(column->values, &entries, error);
-    TCB_TRY(found);
-    if (found != TCB_OK || size_of_entries(&entries) > INT32_MAX)
-        column->strings = TCB_ARROW_UTF8;
-    return TCB_OK;
+    tcb_status found = tcb_column_dictionary(column->in_part[0], &entries, error);
+    if (found != TCB_OK)
+        return found;
+    uint64_t size = 0;
+    for (size_t i = 0; i < entries.count; i++)
+        size += tcb_view_string(&entries, i).size;
+    if (size > INT32_MAX)
+        return TCB_ABSENT;
+
+    int32_t *offsets;
+    char *text;
+    TCB_TRY(tcb_export_allocate(&owner->arena, tcb_size_mul(entries.count + 1, sizeof *offsets),
+                                &offsets, error));
+    TCB_TRY(tcb_export_allocate(&owner->arena, size, &text, error));
+    offsets[0] = 0;
+    column->entry_count = entries.count;
+    column->entry_buffers[TCB_ARROW_VALUES] = offsets;
+    column->entry_buffers[TCB_ARROW_TEXT] = text;
+    return append_text((tcb_string){0}, entries.values, entries.count, text, (size_t)size, offsets,
+                       error);
 }
 
-tcb_status tcb_export_strings(tcb_export *owner, tcb_export_column *column, tcb_items items,
-                              struct ArrowArray *array, tcb_error *error)
+tcb_status tcb_export_strings(tcb_export_slice *slice, const tcb_export_column *column,
+                              const tcb_export_items *items, struct ArrowArray *array,
+                              tcb_error *error)
 {
-    if (column->strings == TCB_ARROW_VIEWS)
-        return export_views(owner, column, items, array, error);
-    if (column->strings == TCB_ARROW_DICTIONARY)
-        return export_codes(owner, column, items, array, error);
-    return export_utf8(owner, column, items, array, error);
+    if (column->layer.kind == TCB_LAYER_DICTIONARY)
+        return export_codes(slice, column, items, array, error);
+    string_reader reader;
+    reader.items = items;
+    reader.text = (tcb_string){0};
+    reader.first = reader.count = 0;
+    if (column->type.logical != TCB_BYTES && (!items->parts || slice->owner->part_count == 1))
+        TCB_TRY(tcb_column_text(items->column, &reader.text, error));
+    if (column->layer.kind == TCB_LAYER_OFFSETS)
+        return export_offsets(slice, &reader, column->layer.width, array, error);
+    if (column->layer.kind == TCB_LAYER_VIEWS)
+        return export_views(slice, &reader, array, error);
+    return export_fixed_size(slice, column, &reader, array, error);
 }

@@ -4,22 +4,34 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
 #include "codec/packed/encode.h"
+#include "table/options.h"
 
 /* Rows are handed to the writer this many at a time, or sooner if they have that many elements. */
 enum { IMPORT_STEP = 4096 };
 
-typedef struct arrow_importer {
-    tcb_writer *writer;
-    bool truncate_times;
-    tcb_heap heap;
-    tcb_arena arena;
-    tcb_import_column *columns;
-    size_t column_count;
-    size_t rows_before; /* in earlier batches */
+/* Smaller batches are not worth starting threads for. */
+enum { CELLS_WORTH_THREADS = 1 << 16 };
+
+/* Where one thread converts values for the writer. */
+typedef struct import_scratch {
     tcb_buffer values;
     tcb_buffer presence;
+} import_scratch;
+
+typedef struct arrow_importer {
+    tcb_writer *writer;
+    tcb_arrow_import_options options;
+    tcb_heap heap;
+    tcb_arena arena;
+    tcb_buffer column_list;
+    tcb_import_column *columns; /* in that list, once it is complete */
+    size_t column_count;
+    int64_t field_count; /* which is less if there are structs */
+    uint32_t threads;
+    import_scratch *scratch; /* one for each thread */
+    const struct ArrowArray *batch;
+    uint64_t rows_before; /* in earlier batches */
 } arrow_importer;
 
 static tcb_status refuse_stream(struct ArrowArrayStream *stream, int code, tcb_error *error)
@@ -40,7 +52,7 @@ static int compare_import_tags(const void *left, const void *right)
 }
 
 /* Fields keep the tags that they were exported with, and the others get the numbers after those. */
-static tcb_status settle_tags(arrow_importer *importer, tcb_error *error)
+static tcb_status assign_tags(arrow_importer *importer, tcb_error *error)
 {
     size_t count = importer->column_count;
     int32_t *tags;
@@ -75,20 +87,20 @@ static tcb_status declare_imported_columns(arrow_importer *importer,
 {
     if (strcmp(schema->format, "+s") != 0)
         return TCB_FAIL(error, TCB_ERR_TYPE, "the Arrow source is one column, not a table");
-    if ((uint64_t)schema->n_children > TCB_MAX_DESCRIPTORS)
-        return TCB_FAIL(error, TCB_ERR_LIMIT, "%" PRId64 " columns pass the limit of %d",
-                        schema->n_children, TCB_MAX_DESCRIPTORS);
-    size_t count = importer->column_count = (size_t)schema->n_children;
-    TCB_TRY(tcb_arena_allocate(&importer->arena, count * sizeof *importer->columns,
-                               &importer->columns, error));
-    for (size_t i = 0; i < count; i++) {
-        tcb_status status = tcb_import_field(schema->children[i], &importer->columns[i], error);
+    importer->field_count = schema->n_children;
+    for (size_t i = 0; (int64_t)i < schema->n_children; i++) {
+        tcb_status status = tcb_import_field(schema->children[i], i, &importer->arena,
+                                             &importer->column_list, error);
         if (status < 0) {
             tcb_error_blame(error, (int32_t)i + 1, schema->children[i]->name);
             return status;
         }
     }
-    TCB_TRY(settle_tags(importer, error));
+    importer->columns = (void *)importer->column_list.data;
+    size_t count = importer->column_count = importer->column_list.size / sizeof *importer->columns;
+    const tcb_table *like = importer->options.like;
+    TCB_TRY(like ? tcb_import_conform(importer->columns, count, like, error)
+                 : assign_tags(importer, error));
     for (size_t i = 0; i < count; i++)
         TCB_TRY(declare_imported_column(importer->writer, &importer->columns[i].field, error));
     return TCB_OK;
@@ -98,20 +110,20 @@ static tcb_import_target empty_target(const arrow_importer *importer, tcb_type t
 {
     return (tcb_import_target){.value_size = tcb_ctype_size(tcb_element_ctype(type.element)),
                                .nullable = type.array ? type.element_nullable : type.nullable,
-                               .truncate_times = importer->truncate_times};
+                               .truncate_times = importer->options.truncate_times};
 }
 
-static tcb_status grow_target(arrow_importer *importer, tcb_import_target *target, uint64_t more,
+static tcb_status grow_target(import_scratch *scratch, tcb_import_target *target, uint64_t more,
                               tcb_error *error)
 {
     if (!tcb_within(target->count, more, TCB_MAX_ROWS))
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the elements pass the limit of %d", TCB_MAX_ROWS);
-    importer->values.size = target->count * target->value_size;
-    importer->presence.size = tcb_bitmap_size(target->count);
-    TCB_TRY(tcb_buffer_reserve(&importer->values, more * target->value_size, error));
-    TCB_TRY(tcb_buffer_reserve(&importer->presence, more / 8 + 1 + TCB_ENCODE_SLACK, error));
-    target->values = importer->values.data;
-    target->presence = importer->presence.data;
+    scratch->values.size = target->count * target->value_size;
+    scratch->presence.size = tcb_bitmap_size(target->count);
+    TCB_TRY(tcb_buffer_reserve(&scratch->values, more * target->value_size, error));
+    TCB_TRY(tcb_buffer_reserve(&scratch->presence, more / 8 + 1 + TCB_ENCODE_SLACK, error));
+    target->values = scratch->values.data;
+    target->presence = scratch->presence.data;
     return TCB_OK;
 }
 
@@ -120,8 +132,9 @@ typedef struct pending_rows {
     size_t column;
     tcb_type type;
     tcb_import_place place;
-    size_t row; /* in the table */
+    uint64_t row; /* in the table */
     size_t count;
+    import_scratch *scratch;
 } pending_rows;
 
 static void take_rows(pending_rows *rows, size_t count)
@@ -134,7 +147,7 @@ static void take_rows(pending_rows *rows, size_t count)
 static tcb_status name_row(const pending_rows *rows, tcb_status status, tcb_error *error)
 {
     if (status < 0)
-        tcb_error_prefix(error, "row %zu", rows->row);
+        tcb_error_prefix(error, "row %" PRIu64, rows->row);
     return status;
 }
 
@@ -143,7 +156,7 @@ static tcb_status import_some_scalars(arrow_importer *importer, pending_rows *ro
 {
     size_t count = TCB_MIN(rows->count, IMPORT_STEP);
     tcb_import_target target = empty_target(importer, rows->type);
-    TCB_TRY(grow_target(importer, &target, count, error));
+    TCB_TRY(grow_target(rows->scratch, &target, count, error));
     tcb_status status = tcb_import_values(rows->place, count, &target, error);
     take_rows(rows, target.count);
     TCB_TRY(name_row(rows, status, error));
@@ -152,8 +165,8 @@ static tcb_status import_some_scalars(arrow_importer *importer, pending_rows *ro
 }
 
 /* TCB_OK or TCB_ABSENT. */
-static tcb_status import_one_list(arrow_importer *importer, const pending_rows *rows,
-                                  tcb_import_target *elements, tcb_error *error)
+static tcb_status import_one_list(const pending_rows *rows, tcb_import_target *elements,
+                                  tcb_error *error)
 {
     tcb_import_place first;
     int64_t count;
@@ -162,7 +175,7 @@ static tcb_status import_one_list(arrow_importer *importer, const pending_rows *
         return TCB_FAIL(error, TCB_ERR_RANGE, "a null list where the column allows none");
     if (status != TCB_OK)
         return status;
-    TCB_TRY(grow_target(importer, elements, (uint64_t)count, error));
+    TCB_TRY(grow_target(rows->scratch, elements, (uint64_t)count, error));
     return tcb_import_values(first, (size_t)count, elements, error);
 }
 
@@ -171,13 +184,13 @@ static tcb_status import_some_lists(arrow_importer *importer, pending_rows *rows
     int32_t offsets[IMPORT_STEP + 1];
     uint8_t presence[IMPORT_STEP / 8];
     tcb_import_target elements = empty_target(importer, rows->type);
-    TCB_TRY(grow_target(importer, &elements, 0, error));
+    TCB_TRY(grow_target(rows->scratch, &elements, 0, error));
     size_t count = 0;
     for (offsets[0] = 0; rows->count && count < IMPORT_STEP && elements.count < IMPORT_STEP;
          take_rows(rows, 1)) {
-        tcb_status status = import_one_list(importer, rows, &elements, error);
+        tcb_status status = import_one_list(rows, &elements, error);
         TCB_TRY(name_row(rows, status, error));
-        tcb_import_mark(presence, count, status == TCB_OK);
+        tcb_arrow_append_bit(presence, count, status == TCB_OK);
         offsets[++count] = (int32_t)elements.count;
     }
     return tcb_append_arrays(importer->writer, rows->column, tcb_element_ctype(rows->type.element),
@@ -185,37 +198,52 @@ static tcb_status import_some_lists(arrow_importer *importer, pending_rows *rows
                              elements.nullable ? elements.presence : NULL, error);
 }
 
-static tcb_status import_batch_column(arrow_importer *importer, const struct ArrowArray *batch,
-                                      size_t index, tcb_error *error)
+static tcb_status import_pending_rows(arrow_importer *importer, pending_rows *rows,
+                                      tcb_error *error)
 {
-    const tcb_import_column *column = &importer->columns[index];
-    pending_rows rows = {.column = index,
-                         .type = column->field.type,
-                         .row = importer->rows_before,
-                         .count = (size_t)batch->length};
-    TCB_TRY(tcb_import_check(column->layers, batch->children[index], error));
-    TCB_TRY(tcb_import_enter(column->layers, batch->children[index], batch->offset, batch->length,
-                             &rows.place, error));
-    while (rows.count)
-        TCB_TRY(rows.type.array ? import_some_lists(importer, &rows, error)
-                                : import_some_scalars(importer, &rows, error));
+    const tcb_import_column *column = &importer->columns[rows->column];
+    const struct ArrowArray *batch = importer->batch;
+    const struct ArrowArray *array = batch->children[column->source];
+    TCB_TRY(tcb_import_check(column->layers, array, error));
+    TCB_TRY(
+        tcb_import_enter(column->layers, array, batch->offset, batch->length, &rows->place, error));
+    while (rows->count)
+        TCB_TRY(rows->type.array ? import_some_lists(importer, rows, error)
+                                 : import_some_scalars(importer, rows, error));
     return TCB_OK;
+}
+
+static tcb_status import_batch_column(void *context, size_t index, uint32_t worker,
+                                      tcb_error *error)
+{
+    arrow_importer *importer = context;
+    const tcb_field *field = &importer->columns[index].field;
+    pending_rows rows = {.column = index,
+                         .type = field->type,
+                         .row = importer->rows_before,
+                         .count = (size_t)importer->batch->length,
+                         .scratch = &importer->scratch[worker]};
+    tcb_status status = import_pending_rows(importer, &rows, error);
+    if (status < 0)
+        tcb_error_blame(error, field->tag, field->name);
+    return status;
 }
 
 static tcb_status check_batch(const arrow_importer *importer, const struct ArrowArray *batch,
                               tcb_error *error)
 {
-    if (batch->n_children != (int64_t)importer->column_count)
+    if (batch->n_children != importer->field_count)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a batch does not have the schema's columns");
-    if (!tcb_within(importer->rows_before, (uint64_t)batch->length, TCB_MAX_ROWS))
-        return TCB_FAIL(error, TCB_ERR_LIMIT, "the rows pass the limit of %d", TCB_MAX_ROWS);
+    if ((uint64_t)batch->length > PTRDIFF_MAX)
+        return TCB_FAIL(error, TCB_ERR_ARGUMENT, "a batch has a bad length");
     if (batch->length && !importer->column_count)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the Arrow source has rows but no columns");
     if (!batch->null_count || batch->n_buffers < 1)
         return TCB_OK;
     for (size_t i = 0; i < (size_t)batch->length; i++)
         if (!tcb_bit(batch->buffers[TCB_ARROW_VALIDITY], (size_t)batch->offset + i))
-            return TCB_FAIL(error, TCB_ERR_RANGE, "row %zu is null as a whole, not in its columns",
+            return TCB_FAIL(error, TCB_ERR_RANGE,
+                            "row %" PRIu64 " is null as a whole, not in its columns",
                             importer->rows_before + i);
     return TCB_OK;
 }
@@ -224,21 +252,27 @@ static tcb_status import_batch(arrow_importer *importer, const struct ArrowArray
                                tcb_error *error)
 {
     TCB_TRY(check_batch(importer, batch, error));
-    for (size_t i = 0; i < importer->column_count; i++) {
-        tcb_status status = import_batch_column(importer, batch, i, error);
-        if (status < 0) {
-            tcb_error_blame(error, importer->columns[i].field.tag, importer->columns[i].field.name);
-            return status;
-        }
-    }
-    importer->rows_before += (size_t)batch->length;
+    bool large =
+        tcb_size_mul((uint64_t)batch->length, importer->column_count) >= CELLS_WORTH_THREADS;
+    importer->batch = batch;
+    TCB_TRY(tcb_parallel_for(importer->column_count, large ? importer->threads : 1,
+                             import_batch_column, importer, error));
+    importer->rows_before += (uint64_t)batch->length;
     return TCB_OK;
 }
 
 static tcb_status import_stream(arrow_importer *importer, const struct ArrowSchema *schema,
                                 struct ArrowArrayStream *stream, tcb_error *error)
 {
+    TCB_TRY(tcb_arena_allocate(&importer->arena, importer->threads * sizeof *importer->scratch,
+                               &importer->scratch, error));
+    for (uint32_t i = 0; i < importer->threads; i++)
+        importer->scratch[i] =
+            (import_scratch){{.heap = &importer->heap}, {.heap = &importer->heap}};
     TCB_TRY(declare_imported_columns(importer, schema, error));
+    if (importer->options.keep_indexes)
+        TCB_TRY(tcb_import_indexes(importer->writer, schema, importer->columns,
+                                   importer->column_count, error));
     for (;;) {
         struct ArrowArray batch;
         int code = stream->get_next(stream, &batch);
@@ -255,6 +289,12 @@ static tcb_status import_stream(arrow_importer *importer, const struct ArrowSche
 tcb_status tcb_arrow_import(tcb_writer *writer, struct ArrowArrayStream *stream,
                             const tcb_arrow_import_options *options, tcb_error *error)
 {
+    static const tcb_arrow_import_options defaults;
+    if (!options)
+        options = &defaults;
+    TCB_TRY(
+        tcb_check_reserved(&(uint64_t){options->reserved_byte | options->reserved_half}, 1, error));
+    TCB_TRY(tcb_check_reserved(options->reserved, TCB_COUNT_OF(options->reserved), error));
     if (!stream->release)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "the Arrow stream has been released");
     struct ArrowSchema schema;
@@ -263,14 +303,17 @@ tcb_status tcb_arrow_import(tcb_writer *writer, struct ArrowArrayStream *stream,
         return refuse_stream(stream, code, error);
 
     arrow_importer importer = {.writer = writer,
-                               .truncate_times = options && options->truncate_times,
+                               .options = *options,
                                .arena = {.heap = &importer.heap},
-                               .values = {.heap = &importer.heap},
-                               .presence = {.heap = &importer.heap}};
-    tcb_heap_init(&importer.heap, options ? options->allocator : NULL, TCB_NO_LIMIT);
+                               .column_list = {.heap = &importer.heap},
+                               .threads = tcb_thread_count(options->threads)};
+    tcb_heap_init(&importer.heap, options->allocator, TCB_NO_LIMIT);
     tcb_status status = import_stream(&importer, &schema, stream, error);
-    tcb_buffer_release(&importer.values);
-    tcb_buffer_release(&importer.presence);
+    for (uint32_t i = 0; importer.scratch && i < importer.threads; i++) {
+        tcb_buffer_release(&importer.scratch[i].values);
+        tcb_buffer_release(&importer.scratch[i].presence);
+    }
+    tcb_buffer_release(&importer.column_list);
     tcb_arena_release(&importer.arena);
     schema.release(&schema);
     return status;

@@ -1,48 +1,21 @@
-/* An Arrow field as the importer sees it: a short chain of layers, such as list, dictionary and
- * utf8, each of which points into the next. */
+/* An import, as the files that read a producer's fields and arrays see it. */
 #ifndef TCB_ARROW_IMPORT_H
 #define TCB_ARROW_IMPORT_H
 
+#include "arrow/format.h"
 #include "arrow/layout.h"
 #include "base/arith.h"
-#include "base/error.h"
+#include "base/buffer.h"
 #include "tcbmap/arrow.h"
 
-typedef enum tcb_layer_kind {
-    TCB_LAYER_NULL,
-    TCB_LAYER_BITS,
-    TCB_LAYER_INTEGER, /* times too */
-    TCB_LAYER_HALF,
-    TCB_LAYER_PLAIN, /* already the element's own C type */
-    TCB_LAYER_UUID,
-    TCB_LAYER_UTF8,
-    TCB_LAYER_VIEWS,
-    /* The rest have a next layer. */
-    TCB_LAYER_DICTIONARY,
-    TCB_LAYER_RUNS,
-    TCB_LAYER_LIST,
-    TCB_LAYER_LIST_VIEW,
-    TCB_LAYER_FIXED_LIST
-} tcb_layer_kind;
-
-/* Stands in `ticks_per_unit` for a hundredth of a tick. */
-enum { TCB_NANOSECOND_UNIT = -1 };
-
-typedef struct tcb_layer {
-    tcb_layer_kind kind;
-    uint32_t width; /* bytes in a value, offset, index or run end; elements in a fixed list */
-    tcb_element element;
-    bool is_unsigned;
-    tcb_logical logical;
-    int64_t ticks_per_unit; /* 0 unless the integers are times in another unit than ticks */
-} tcb_layer;
-
-/* A list, its values, and an encoding or two around either. */
-enum { TCB_MAX_LAYERS = 6 };
+/* A list, its values, some structs, and an encoding or two around any of those. */
+enum { TCB_MAX_LAYERS = 16 };
 
 typedef struct tcb_import_column {
     tcb_field field;
-    tcb_layer layers[TCB_MAX_LAYERS];
+    int32_t exported_tag; /* from the field's metadata, or 0 */
+    size_t source;        /* the number of the batch's child that holds it */
+    tcb_layer *layers;    /* the last has no next layer */
 } tcb_import_column;
 
 /* An item of an array. `index` counts from the start of the buffers, so it includes the offset. */
@@ -52,9 +25,19 @@ typedef struct tcb_import_place {
     int64_t index;
 } tcb_import_place;
 
-/* import_type.c. The tag is 0 unless the field's metadata has one. */
-TCB_MUST_CHECK tcb_status tcb_import_field(const struct ArrowSchema *schema,
-                                           tcb_import_column *column, tcb_error *error);
+/* import_type.c. Appends a tcb_import_column for the field, or one for each member if it holds
+ * structs. A tag is 0 unless the field's metadata has one. */
+TCB_MUST_CHECK tcb_status tcb_import_field(const struct ArrowSchema *schema, size_t source,
+                                           tcb_arena *arena, tcb_buffer *columns, tcb_error *error);
+
+/* Makes the columns like those of `model`, as tcb_arrow_import_options.like says. */
+TCB_MUST_CHECK tcb_status tcb_import_conform(tcb_import_column *columns, size_t count,
+                                             const tcb_table *model, tcb_error *error);
+
+/* indexes.c. Adds each index that the schema lists, if its columns are all there. */
+TCB_MUST_CHECK tcb_status tcb_import_indexes(tcb_writer *writer, const struct ArrowSchema *schema,
+                                             const tcb_import_column *columns, size_t count,
+                                             tcb_error *error);
 
 /* import_value.c. Checks that an array has the buffers and children that its layers call for. */
 TCB_MUST_CHECK tcb_status tcb_import_check(const tcb_layer *layer, const struct ArrowArray *array,
@@ -83,12 +66,5 @@ TCB_MUST_CHECK tcb_status tcb_import_values(tcb_import_place first, size_t count
 /* The elements of the list at `place`, or TCB_ABSENT and a count of 0. */
 TCB_MUST_CHECK tcb_status tcb_import_list(tcb_import_place place, tcb_import_place *first,
                                           int64_t *count, tcb_error *error);
-
-/* Sets bit `index` of a bitmap that is filled in order. */
-static inline void tcb_import_mark(uint8_t *bitmap, size_t index, bool present)
-{
-    unsigned earlier = index % 8 ? bitmap[index / 8] : 0;
-    bitmap[index / 8] = (uint8_t)(earlier | (unsigned)present << index % 8);
-}
 
 #endif

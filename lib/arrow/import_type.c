@@ -1,123 +1,20 @@
 /* Arrow fields as TCB types. */
+#include <stdio.h>
+
 #include "arrow/import.h"
 #include "arrow/metadata.h"
-
-#define TICKS_PER_MILLISECOND (TCB_TICKS_PER_SECOND / 1000)
-#define TICKS_PER_MICROSECOND (TCB_TICKS_PER_SECOND / 1000000)
-#define ARROW_INTEGER(bytes, to, no_sign)                                                          \
-    {                                                                                              \
-        .kind = TCB_LAYER_INTEGER, .width = (bytes), .element = (to), .is_unsigned = (no_sign)     \
-    }
-#define ARROW_TIME(bytes, meaning, ticks)                                                          \
-    {                                                                                              \
-        .kind = TCB_LAYER_INTEGER, .width = (bytes), .element = TCB_BIGINT, .logical = (meaning),  \
-        .ticks_per_unit = (ticks)                                                                  \
-    }
-
-/* A format that ends in a colon takes a parameter. */
-static const struct {
-    const char *format;
-    tcb_layer layer;
-} known_formats[] = {
-    {"n", {.kind = TCB_LAYER_NULL, .element = TCB_STRING}},
-    {"b", {.kind = TCB_LAYER_BITS, .element = TCB_BOOL}},
-    {"c", ARROW_INTEGER(1, TCB_INT, false)},
-    {"C", ARROW_INTEGER(1, TCB_INT, true)},
-    {"s", ARROW_INTEGER(2, TCB_INT, false)},
-    {"S", ARROW_INTEGER(2, TCB_INT, true)},
-    {"i", ARROW_INTEGER(4, TCB_INT, false)},
-    {"I", ARROW_INTEGER(4, TCB_BIGINT, true)},
-    {"l", ARROW_INTEGER(8, TCB_BIGINT, false)},
-    {"L", ARROW_INTEGER(8, TCB_BIGINT, true)},
-    {"e", {.kind = TCB_LAYER_HALF, .width = 2, .element = TCB_FLOAT}},
-    {"f", {.kind = TCB_LAYER_PLAIN, .width = 4, .element = TCB_FLOAT}},
-    {"g", {.kind = TCB_LAYER_PLAIN, .width = 8, .element = TCB_DOUBLE}},
-    {"u", {.kind = TCB_LAYER_UTF8, .width = 4, .element = TCB_STRING}},
-    {"U", {.kind = TCB_LAYER_UTF8, .width = 8, .element = TCB_STRING}},
-    {"vu", {.kind = TCB_LAYER_VIEWS, .width = sizeof(tcb_arrow_view), .element = TCB_STRING}},
-    {"tdD", ARROW_TIME(4, TCB_DATETIME, 86400 * TCB_TICKS_PER_SECOND)},
-    {"tdm", ARROW_TIME(8, TCB_DATETIME, TICKS_PER_MILLISECOND)},
-    {"tss:", ARROW_TIME(8, TCB_DATETIME, TCB_TICKS_PER_SECOND)},
-    {"tsm:", ARROW_TIME(8, TCB_DATETIME, TICKS_PER_MILLISECOND)},
-    {"tsu:", ARROW_TIME(8, TCB_DATETIME, TICKS_PER_MICROSECOND)},
-    {"tsn:", ARROW_TIME(8, TCB_DATETIME, TCB_NANOSECOND_UNIT)},
-    {"tDs", ARROW_TIME(8, TCB_TIMESPAN, TCB_TICKS_PER_SECOND)},
-    {"tDm", ARROW_TIME(8, TCB_TIMESPAN, TICKS_PER_MILLISECOND)},
-    {"tDu", ARROW_TIME(8, TCB_TIMESPAN, TICKS_PER_MICROSECOND)},
-    {"tDn", ARROW_TIME(8, TCB_TIMESPAN, TCB_NANOSECOND_UNIT)},
-    {"+r", {.kind = TCB_LAYER_RUNS}},
-    {"+l", {.kind = TCB_LAYER_LIST, .width = 4}},
-    {"+L", {.kind = TCB_LAYER_LIST, .width = 8}},
-    {"+vl", {.kind = TCB_LAYER_LIST_VIEW, .width = 4}},
-    {"+vL", {.kind = TCB_LAYER_LIST_VIEW, .width = 8}},
-    {"+w:", {.kind = TCB_LAYER_FIXED_LIST}},
-};
-
-static tcb_status refuse_format(const char *format, tcb_error *error)
-{
-    static const struct {
-        const char *prefix, *name, *advice;
-    } refused[] = {
-        {"z", "binary", "cast it to a string"},
-        {"Z", "large binary", "cast it to a string"},
-        {"vz", "binary view", "cast it to a string"},
-        {"w:", "fixed-size binary", "cast it to a string or a uuid"},
-        {"d:", "decimal", "cast it to an integer, a double or a string"},
-        {"tt", "time of day", "cast it to a string, or make it a duration"},
-        {"ti", "interval", "make it a duration"},
-        {"+s", "struct", "make a column of each member"},
-        {"+m", "map", "make a list of the keys and a list of the values"},
-        {"+u", "union", "make a column of each member"},
-    };
-    for (size_t i = 0; i < TCB_COUNT_OF(refused); i++)
-        if (strncmp(format, refused[i].prefix, strlen(refused[i].prefix)) == 0)
-            return TCB_FAIL(error, TCB_ERR_TYPE, "TCB cannot hold the Arrow type %s; %s",
-                            refused[i].name, refused[i].advice);
-    return TCB_FAIL(error, TCB_ERR_TYPE, "TCB cannot hold the Arrow format \"%s\"", format);
-}
-
-/* A decimal number up to INT32_MAX, or -1. */
-static int32_t parse_arrow_number(tcb_string text)
-{
-    int64_t number = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        number = number * 10 + (text.data[i] - '0');
-        if (text.data[i] < '0' || text.data[i] > '9' || number > INT32_MAX)
-            return -1;
-    }
-    return text.size ? (int32_t)number : -1;
-}
-
-static tcb_status parse_format(const char *format, tcb_layer *layer, tcb_error *error)
-{
-    size_t stem = strcspn(format, ":");
-    stem += format[stem] == ':';
-    tcb_string parameter = {format + stem, strlen(format + stem)};
-    for (size_t i = 0; i < TCB_COUNT_OF(known_formats); i++) {
-        if (!tcb_metadata_is((tcb_string){format, stem}, known_formats[i].format))
-            continue;
-        *layer = known_formats[i].layer;
-        if (layer->logical == TCB_DATETIME && parameter.size)
-            layer->logical = TCB_DATETIME_UTC;
-        if (layer->kind != TCB_LAYER_FIXED_LIST)
-            return TCB_OK;
-        layer->width = (uint32_t)parse_arrow_number(parameter);
-        if (layer->width <= INT32_MAX)
-            return TCB_OK;
-    }
-    return refuse_format(format, error);
-}
+#include "tcbmap/column.h"
 
 /* Storing only the storage of an unknown extension would drop what its values mean. */
 static tcb_status parse_extension(const char *format, tcb_string name, tcb_layer *layer,
                                   tcb_error *error)
 {
     if (tcb_metadata_is(name, "arrow.json"))
-        return parse_format(format, layer, error);
+        return tcb_parse_arrow_format(format, layer, error);
     if (tcb_metadata_is(name, "arrow.uuid") && strcmp(format, "w:16") == 0)
-        *layer = (tcb_layer){.kind = TCB_LAYER_UUID, .width = 16, .element = TCB_UUID};
+        *layer = (tcb_layer){.kind = TCB_LAYER_UUID, .width = 16, .type = {.element = TCB_UUID}};
     else if (tcb_metadata_is(name, "arrow.bool8") && strcmp(format, "c") == 0)
-        *layer = (tcb_layer)ARROW_INTEGER(1, TCB_BOOL, false);
+        *layer = (tcb_layer){.kind = TCB_LAYER_INTEGER, .width = 1, .type = {.element = TCB_BOOL}};
     else
         return TCB_FAIL(error, TCB_ERR_TYPE,
                         "TCB cannot hold the Arrow extension type %.*s; cast it to a plain type",
@@ -130,74 +27,235 @@ static void restore_exported_type(const struct ArrowSchema *schema, tcb_layer *l
 {
     tcb_string name = tcb_metadata_find(schema->metadata, TCB_METADATA_TYPE);
     if (strcmp(schema->format, "i") == 0 && tcb_metadata_is(name, "enum"))
-        layer->element = TCB_ENUM;
+        layer->type.element = TCB_ENUM;
     if (strcmp(schema->format, "l") != 0)
         return;
-    for (tcb_logical logical = TCB_DATETIME; logical <= TCB_TIMESPAN; logical++) {
+    for (tcb_logical logical = TCB_DATETIME; logical <= TCB_DATE; logical++) {
         tcb_type type = {.element = TCB_BIGINT, .logical = logical};
         if (tcb_metadata_is(name, tcb_type_name(type).text))
-            layer->logical = logical;
+            layer->type.logical = logical;
     }
 }
 
 static tcb_status parse_positions(const char *format, tcb_layer_kind kind, tcb_layer *layer,
                                   tcb_error *error)
 {
-    TCB_TRY(parse_format(format, layer, error));
+    size_t child = layer->child;
+    TCB_TRY(tcb_parse_arrow_format(format, layer, error));
     if (layer->kind != TCB_LAYER_INTEGER)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its indexes or run ends are not integers");
     layer->kind = kind;
+    layer->child = child;
     return TCB_OK;
 }
 
-/* `*next` is the field of the next layer, or NULL. */
-static tcb_status parse_layer(const struct ArrowSchema *schema, tcb_layer *layer,
-                              const struct ArrowSchema **next, tcb_error *error)
+static tcb_status parse_layer(const struct ArrowSchema *schema, tcb_layer *layer, tcb_error *error)
 {
     tcb_string extension = tcb_metadata_find(schema->metadata, TCB_METADATA_EXTENSION);
     TCB_TRY(extension.data ? parse_extension(schema->format, extension, layer, error)
-                           : parse_format(schema->format, layer, error));
+                           : tcb_parse_arrow_format(schema->format, layer, error));
     restore_exported_type(schema, layer);
-    *next = schema->dictionary;
     if (schema->dictionary)
         return parse_positions(schema->format, TCB_LAYER_DICTIONARY, layer, error);
-    if (layer->kind < TCB_LAYER_DICTIONARY)
+    if (layer->kind == TCB_LAYER_STRUCT && schema->n_children < 1)
+        return TCB_FAIL(error, TCB_ERR_TYPE, "TCB cannot hold a struct without members; drop it");
+    if (layer->kind < TCB_LAYER_DICTIONARY || layer->kind == TCB_LAYER_STRUCT)
         return TCB_OK;
-    if (schema->n_children != (layer->kind == TCB_LAYER_RUNS ? 2 : 1))
+    if (schema->n_children != (int64_t)layer->child + 1)
         return TCB_FAIL(error, TCB_ERR_ARGUMENT, "its field has the wrong number of children");
-    *next = schema->children[schema->n_children - 1];
     if (layer->kind == TCB_LAYER_RUNS)
         return parse_positions(schema->children[0]->format, TCB_LAYER_RUNS, layer, error);
     return TCB_OK;
 }
 
-static bool field_is_nullable(const struct ArrowSchema *schema)
+/* The way from a field of the batch down to some values. */
+typedef struct field_walk {
+    size_t source;
+    tcb_arena *arena;
+    tcb_buffer *columns;
+    tcb_layer layers[TCB_MAX_LAYERS];
+} field_walk;
+
+/* What the layers above have made of the column so far. */
+typedef struct field_so_far {
+    tcb_field field;
+    size_t depth;
+    bool large_list;
+} field_so_far;
+
+static tcb_status join_texts(tcb_arena *arena, const char *left, const char *middle,
+                             const char *right, const char **joined, tcb_error *error)
 {
-    return (schema->flags & ARROW_FLAG_NULLABLE) || strcmp(schema->format, "n") == 0;
+    size_t size = strlen(left) + strlen(middle) + strlen(right) + 1;
+    char *text;
+    TCB_TRY(tcb_arena_allocate(arena, size, &text, error));
+    (void)snprintf(text, size, "%s%s%s", left, middle, right);
+    *joined = text;
+    return TCB_OK;
 }
 
-tcb_status tcb_import_field(const struct ArrowSchema *schema, tcb_import_column *column,
-                            tcb_error *error)
+/* The part of the origin that describes the values. Views are left out as dictionaries are: they
+ * are an encoding, and one that not every consumer can work on. */
+static tcb_format_text origin_of_values(const char *format, const tcb_layer *layer)
 {
-    int32_t tag = parse_arrow_number(tcb_metadata_find(schema->metadata, TCB_METADATA_TAG));
-    column->field = (tcb_field){.name = schema->name && *schema->name ? schema->name : NULL,
-                                .tag = TCB_MAX(tag, 0),
-                                .type = {.nullable = field_is_nullable(schema)}};
-    tcb_type *type = &column->field.type;
-    for (tcb_layer *layer = column->layers; layer < column->layers + TCB_MAX_LAYERS; layer++) {
-        TCB_TRY(parse_layer(schema, layer, &schema, error));
-        if (!schema) {
-            type->element = layer->element;
-            type->logical = layer->logical;
-            return TCB_OK;
+    tcb_format_text origin = {""};
+    if (layer->kind == TCB_LAYER_VIEWS || layer->type.element == TCB_BOOL ||
+        (tcb_logical_is_time(layer->type.logical) && !layer->ticks_per_unit))
+        return origin;
+    int size = layer->type.logical == TCB_DATETIME_UTC ? (int)strlen("tsu:") : (int)strlen(format);
+    (void)snprintf(origin.text, sizeof origin.text, "%.*s", size, format);
+    if (strcmp(origin.text, tcb_default_arrow_format(layer->type).text) == 0)
+        origin.text[0] = '\0';
+    return origin;
+}
+
+static tcb_status add_imported_column(field_walk *walk, field_so_far above, const char *format,
+                                      tcb_error *error)
+{
+    const tcb_layer *last = &walk->layers[above.depth];
+    tcb_type shape = above.field.type;
+    if (shape.array && last->type.logical == TCB_BYTES)
+        return TCB_FAIL(error, TCB_ERR_TYPE,
+                        "TCB cannot hold a list of binary values; cast them to strings");
+    tcb_import_column column = {
+        .field = above.field, .exported_tag = above.field.tag, .source = walk->source};
+    tcb_type *type = &column.field.type;
+    *type = last->type;
+    type->array = shape.array;
+    type->fixed_length = shape.fixed_length;
+    type->nullable = shape.nullable || (!shape.array && last->kind == TCB_LAYER_NULL);
+    type->element_nullable =
+        shape.element_nullable || (shape.array && last->kind == TCB_LAYER_NULL);
+
+    tcb_format_text origin = origin_of_values(format, last);
+    if (above.large_list || *origin.text)
+        TCB_TRY(join_texts(walk->arena, above.large_list ? TCB_ORIGIN_LARGE_LIST : "", origin.text,
+                           "", &type->origin, error));
+    tcb_layer *layers;
+    TCB_TRY(tcb_arena_allocate(walk->arena, (above.depth + 1) * sizeof *layers, &layers, error));
+    column.layers = memcpy(layers, walk->layers, (above.depth + 1) * sizeof *layers);
+    if (walk->columns->size / sizeof column >= TCB_MAX_DESCRIPTORS)
+        return TCB_FAIL(error, TCB_ERR_LIMIT, "the columns pass the limit of %d",
+                        TCB_MAX_DESCRIPTORS);
+    return tcb_buffer_append(walk->columns, &column, sizeof column, error);
+}
+
+/* A null in this field makes the row absent or, within a list, the element. */
+static void allow_nulls_of(const struct ArrowSchema *schema, tcb_type *type)
+{
+    if (schema->flags & ARROW_FLAG_NULLABLE)
+        *(type->array ? &type->element_nullable : &type->nullable) = true;
+}
+
+static tcb_status walk_field(field_walk *walk, const struct ArrowSchema *schema, field_so_far above,
+                             tcb_error *error);
+
+/* NOLINTBEGIN(misc-no-recursion): the depth is at most TCB_MAX_LAYERS. */
+static tcb_status walk_members(field_walk *walk, const struct ArrowSchema *schema,
+                               field_so_far above, tcb_error *error)
+{
+    for (size_t i = 0; i < (size_t)schema->n_children; i++) {
+        const struct ArrowSchema *member = schema->children[i];
+        field_so_far below = above;
+        walk->layers[above.depth - 1].child = i;
+        below.field.tag = 0;
+        allow_nulls_of(member, &below.field.type);
+        TCB_TRY(join_texts(walk->arena, above.field.name ? above.field.name : "", ".",
+                           member->name ? member->name : "", &below.field.name, error));
+        tcb_status status = walk_field(walk, member, below, error);
+        if (status < 0) {
+            tcb_error_blame(error, (int32_t)walk->source + 1, below.field.name);
+            return status;
         }
-        if (layer->kind < TCB_LAYER_LIST)
-            continue;
+    }
+    return TCB_OK;
+}
+
+static tcb_status walk_field(field_walk *walk, const struct ArrowSchema *schema, field_so_far above,
+                             tcb_error *error)
+{
+    if (above.depth == TCB_MAX_LAYERS)
+        return TCB_FAIL(error, TCB_ERR_TYPE, "its Arrow types are nested too deeply");
+    tcb_layer *layer = &walk->layers[above.depth];
+    TCB_TRY(parse_layer(schema, layer, error));
+    if (layer->kind < TCB_LAYER_DICTIONARY)
+        return add_imported_column(walk, above, schema->format, error);
+    above.depth++;
+    if (layer->kind == TCB_LAYER_STRUCT)
+        return walk_members(walk, schema, above, error);
+    schema = schema->dictionary ? schema->dictionary : schema->children[layer->child];
+    if (layer->kind >= TCB_LAYER_LIST) {
+        tcb_type *type = &above.field.type;
         if (type->array)
             return TCB_FAIL(error, TCB_ERR_TYPE, "TCB cannot hold a list of lists; flatten it");
         type->array = true;
-        type->element_nullable = field_is_nullable(schema);
         type->fixed_length = layer->kind == TCB_LAYER_FIXED_LIST ? layer->width : 0;
+        above.large_list = layer->kind == TCB_LAYER_LIST && layer->width == sizeof(int64_t);
+        allow_nulls_of(schema, type);
     }
-    return TCB_FAIL(error, TCB_ERR_TYPE, "its Arrow encodings are nested too deeply");
+    return walk_field(walk, schema, above, error);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+tcb_status tcb_import_field(const struct ArrowSchema *schema, size_t source, tcb_arena *arena,
+                            tcb_buffer *columns, tcb_error *error)
+{
+    int32_t tag = tcb_parse_arrow_number(tcb_metadata_find(schema->metadata, TCB_METADATA_TAG));
+    field_walk walk = {.source = source, .arena = arena, .columns = columns};
+    field_so_far top = {.field = {.name = schema->name && *schema->name ? schema->name : NULL,
+                                  .tag = TCB_MAX(tag, 0)}};
+    allow_nulls_of(schema, &top.field.type);
+    return walk_field(&walk, schema, top, error);
+}
+
+static bool is_plain_integer(tcb_type type)
+{
+    return type.logical == TCB_PLAIN &&
+           (type.element == TCB_ENUM || type.element == TCB_INT || type.element == TCB_BIGINT);
+}
+
+/* Any other difference is left for the writer to refuse. */
+static void conform_column(tcb_import_column *column, const tcb_column *model)
+{
+    tcb_type *type = &column->field.type;
+    tcb_type wanted = tcb_column_type(model);
+    column->field.tag = tcb_column_tag(model);
+    type->nullable = wanted.nullable;
+    type->element_nullable = type->array && wanted.element_nullable;
+    if (type->logical == TCB_DECIMAL && type->scale == wanted.scale && wanted.precision &&
+        type->precision != wanted.precision) {
+        type->precision = wanted.precision;
+        type->origin = NULL;
+    }
+    if (type->element == wanted.element || !is_plain_integer(*type) || !is_plain_integer(wanted))
+        return;
+    tcb_layer *last = column->layers;
+    while (last->kind >= TCB_LAYER_DICTIONARY)
+        last++;
+    last->type.element = type->element = wanted.element;
+    type->origin = NULL;
+}
+
+tcb_status tcb_import_conform(tcb_import_column *columns, size_t count, const tcb_table *model,
+                              tcb_error *error)
+{
+    for (size_t i = 0; i < tcb_column_count(model); i++) {
+        const tcb_column *wanted = tcb_column_at(model, i);
+        size_t at = i;
+        while (at < count && strcmp(columns[at].field.name ? columns[at].field.name : "",
+                                    tcb_column_name(wanted)) != 0)
+            at++;
+        if (at >= count)
+            return TCB_FAIL(error, TCB_ERR_SCHEMA, "the Arrow source lacks the column \"%s\"",
+                            tcb_column_name(wanted));
+        tcb_import_column found = columns[at];
+        columns[at] = columns[i];
+        conform_column(&found, wanted);
+        columns[i] = found;
+    }
+    if (count == tcb_column_count(model))
+        return TCB_OK;
+    const char *extra = columns[tcb_column_count(model)].field.name;
+    return TCB_FAIL(error, TCB_ERR_SCHEMA, "the table has no column \"%s\" to append to",
+                    extra ? extra : "");
 }

@@ -15,29 +15,28 @@ static tcb_status refuse_array(const char *problem, tcb_error *error)
 
 static int64_t least_buffer_count(tcb_layer_kind kind)
 {
-    switch (kind) {
-    case TCB_LAYER_NULL:
-    case TCB_LAYER_RUNS: return 0;
-    case TCB_LAYER_FIXED_LIST: return 1;
-    case TCB_LAYER_UTF8:
-    case TCB_LAYER_VIEWS:
-    case TCB_LAYER_LIST_VIEW: return 3;
-    default: return 2;
-    }
+    if (kind == TCB_LAYER_NULL || kind == TCB_LAYER_RUNS)
+        return 0;
+    if (kind == TCB_LAYER_STRUCT || kind == TCB_LAYER_FIXED_LIST)
+        return 1;
+    bool three =
+        kind == TCB_LAYER_OFFSETS || kind == TCB_LAYER_VIEWS || kind == TCB_LAYER_LIST_VIEW;
+    return three ? 3 : 2;
 }
 
-static tcb_status check_array_shape(tcb_layer_kind kind, const struct ArrowArray *array,
+static tcb_status check_array_shape(const tcb_layer *layer, const struct ArrowArray *array,
                                     tcb_error *error)
 {
     if (!array || array->offset < 0 || array->length < 0 ||
         array->length > INT64_MAX - array->offset)
         return refuse_array("it is missing, or has a bad length or offset", error);
-    int64_t buffers = least_buffer_count(kind);
-    int64_t children = kind == TCB_LAYER_RUNS ? 2 : kind >= TCB_LAYER_LIST;
-    if (array->n_buffers < buffers || array->n_children != children)
+    int64_t buffers = least_buffer_count(layer->kind);
+    int64_t children = layer->kind > TCB_LAYER_DICTIONARY ? (int64_t)layer->child + 1 : 0;
+    if (array->n_buffers < buffers || array->n_children < children)
         return refuse_array("its buffers or children do not match its type", error);
-    if (array->length && ((buffers > 1 && !array->buffers[TCB_ARROW_VALUES]) ||
-                          (kind == TCB_LAYER_LIST_VIEW && !array->buffers[TCB_ARROW_SIZES])))
+    bool has_values = buffers > 1 && (layer->width || layer->kind == TCB_LAYER_BITS);
+    if (array->length && ((has_values && !array->buffers[TCB_ARROW_VALUES]) ||
+                          (layer->kind == TCB_LAYER_LIST_VIEW && !array->buffers[TCB_ARROW_SIZES])))
         return refuse_array("a buffer is NULL", error);
     return TCB_OK;
 }
@@ -45,19 +44,20 @@ static tcb_status check_array_shape(tcb_layer_kind kind, const struct ArrowArray
 static const struct ArrowArray *next_layer_array(const tcb_layer *layer,
                                                  const struct ArrowArray *array)
 {
-    return layer->kind == TCB_LAYER_DICTIONARY ? array->dictionary
-                                               : array->children[array->n_children - 1];
+    return layer->kind == TCB_LAYER_DICTIONARY ? array->dictionary : array->children[layer->child];
 }
 
 tcb_status tcb_import_check(const tcb_layer *layer, const struct ArrowArray *array,
                             tcb_error *error)
 {
     for (;; array = next_layer_array(layer++, array)) {
-        TCB_TRY(check_array_shape(layer->kind, array, error));
+        TCB_TRY(check_array_shape(layer, array, error));
         if (layer->kind < TCB_LAYER_DICTIONARY)
             return TCB_OK;
-        if (layer->kind == TCB_LAYER_RUNS)
-            TCB_TRY(check_array_shape(TCB_LAYER_INTEGER, array->children[0], error));
+        if (layer->kind != TCB_LAYER_RUNS)
+            continue;
+        tcb_layer run_ends = {.kind = TCB_LAYER_INTEGER, .width = layer->width};
+        TCB_TRY(check_array_shape(&run_ends, array->children[0], error));
     }
 }
 
@@ -114,7 +114,8 @@ static int64_t run_at(tcb_import_place place)
     return low;
 }
 
-/* Moves through dictionaries and runs to where the item is stored: TCB_OK or TCB_ABSENT. */
+/* Moves through dictionaries, runs and structs to where the item is stored: TCB_OK or TCB_ABSENT.
+ */
 TCB_INLINE tcb_status resolve_place(tcb_import_place *place, tcb_error *error)
 {
     for (;;) {
@@ -124,10 +125,11 @@ TCB_INLINE tcb_status resolve_place(tcb_import_place *place, tcb_error *error)
         if (kind != TCB_LAYER_RUNS && place->array->null_count &&
             !tcb_bit(place->array->buffers[TCB_ARROW_VALIDITY], (size_t)place->index))
             return TCB_ABSENT;
-        if (kind != TCB_LAYER_RUNS && kind != TCB_LAYER_DICTIONARY)
+        if (kind < TCB_LAYER_DICTIONARY || kind >= TCB_LAYER_LIST)
             return TCB_OK;
-        int64_t entry =
-            kind == TCB_LAYER_RUNS ? run_at(*place) : integer_at(*place, TCB_ARROW_VALUES);
+        int64_t entry = place->index;
+        if (kind != TCB_LAYER_STRUCT)
+            entry = kind == TCB_LAYER_RUNS ? run_at(*place) : integer_at(*place, TCB_ARROW_VALUES);
         TCB_TRY(tcb_import_enter(place->layer + 1, next_layer_array(place->layer, place->array),
                                  entry, 1, place, error));
     }
@@ -136,7 +138,7 @@ TCB_INLINE tcb_status resolve_place(tcb_import_place *place, tcb_error *error)
 static tcb_status ticks_of_time(const tcb_layer *layer, bool truncate, int64_t *time,
                                 tcb_error *error)
 {
-    bool is_span = layer->logical == TCB_TIMESPAN;
+    bool is_span = layer->type.logical == TCB_TIMESPAN;
     int64_t ticks;
     bool overflow = false;
     if (layer->ticks_per_unit == TCB_NANOSECOND_UNIT) {
@@ -145,7 +147,8 @@ static tcb_status ticks_of_time(const tcb_layer *layer, bool truncate, int64_t *
                             "%" PRId64 " ns is not a whole number of TCB's 100 ns ticks; ask for "
                             "times to be truncated",
                             *time);
-        ticks = *time / 100 - (!is_span && *time % 100 < 0);
+        /* Towards the past, unless that tick is too early to be given back in nanoseconds. */
+        ticks = *time / 100 - (!is_span && *time % 100 < 0 && *time / 100 > INT64_MIN / 100);
     } else {
         overflow = tcb_mul_overflows(*time, layer->ticks_per_unit, &ticks);
     }
@@ -162,17 +165,30 @@ TCB_INLINE tcb_status convert_integer(tcb_import_place place, bool truncate, uin
                                       tcb_error *error)
 {
     int64_t integer = integer_at(place, TCB_ARROW_VALUES);
-    if (place.layer->is_unsigned && integer < 0)
-        return TCB_FAIL(error, TCB_ERR_RANGE, "%" PRIu64 " is too large for a bigint",
-                        (uint64_t)integer);
     if (place.layer->ticks_per_unit)
         TCB_TRY(ticks_of_time(place.layer, truncate, &integer, error));
-    if (place.layer->element == TCB_BIGINT)
+    if (place.layer->type.element == TCB_BIGINT)
         tcb_store_u64(value, (uint64_t)integer);
-    else if (place.layer->element == TCB_BOOL)
+    else if (place.layer->type.element == TCB_BOOL)
         *value = integer != 0;
-    else
+    else if (integer == (int32_t)integer)
         tcb_store_u32(value, (uint32_t)integer);
+    else
+        return TCB_FAIL(error, TCB_ERR_RANGE, "%" PRId64 " does not fit an int", integer);
+    return TCB_OK;
+}
+
+static tcb_status convert_decimal(tcb_import_place place, uint8_t *value, tcb_error *error)
+{
+    const uint8_t *bytes = address_of_item(place, TCB_ARROW_VALUES);
+    int64_t low = place.layer->width == sizeof(int32_t) ? (int32_t)tcb_load_u32(bytes)
+                                                        : (int64_t)tcb_load_u64(bytes);
+    for (size_t at = sizeof low; at < place.layer->width; at += sizeof low)
+        if (tcb_load_u64(bytes + at) != (low < 0 ? UINT64_MAX : 0))
+            return TCB_FAIL(error, TCB_ERR_RANGE,
+                            "the decimal's digits do not fit a bigint; cast it to a smaller scale, "
+                            "a double or a string");
+    tcb_store_u64(value, (uint64_t)low);
     return TCB_OK;
 }
 
@@ -188,7 +204,7 @@ static uint32_t widen_half(const uint8_t *bytes)
     return sign | tcb_load_u32(&subnormal);
 }
 
-TCB_INLINE tcb_status convert_utf8(tcb_import_place place, tcb_string *string, tcb_error *error)
+TCB_INLINE tcb_status convert_offsets(tcb_import_place place, tcb_string *string, tcb_error *error)
 {
     int64_t first;
     int64_t size = offsets_at(place, &first);
@@ -231,7 +247,8 @@ TCB_INLINE tcb_status convert_scalar(tcb_import_place place, bool truncate, void
 {
     switch (place.layer->kind) {
     case TCB_LAYER_INTEGER: return convert_integer(place, truncate, value, error);
-    case TCB_LAYER_UTF8: return convert_utf8(place, value, error);
+    case TCB_LAYER_DECIMAL: return convert_decimal(place, value, error);
+    case TCB_LAYER_OFFSETS: return convert_offsets(place, value, error);
     case TCB_LAYER_VIEWS: return convert_view(place, value, error);
     case TCB_LAYER_UUID: convert_uuid(place, value); break;
     case TCB_LAYER_BITS:
@@ -240,7 +257,21 @@ TCB_INLINE tcb_status convert_scalar(tcb_import_place place, bool truncate, void
     case TCB_LAYER_HALF:
         tcb_store_u32(value, widen_half(address_of_item(place, TCB_ARROW_VALUES)));
         break;
-    default: memcpy(value, address_of_item(place, TCB_ARROW_VALUES), place.layer->width); break;
+    case TCB_LAYER_REAL:
+        memcpy(value, address_of_item(place, TCB_ARROW_VALUES), place.layer->width);
+        break;
+    case TCB_LAYER_FIXED_BYTES:
+        *(tcb_string *)value = (tcb_string){
+            place.layer->width ? (const char *)address_of_item(place, TCB_ARROW_VALUES) : "",
+            place.layer->width};
+        break;
+    case TCB_LAYER_NULL:
+    case TCB_LAYER_DICTIONARY:
+    case TCB_LAYER_RUNS:
+    case TCB_LAYER_STRUCT:
+    case TCB_LAYER_LIST:
+    case TCB_LAYER_LIST_VIEW:
+    case TCB_LAYER_FIXED_LIST: return refuse_array("it holds no scalars", error);
     }
     return TCB_OK;
 }
@@ -257,7 +288,7 @@ static tcb_status import_one_by_one(tcb_import_place first, size_t count, tcb_im
             TCB_TRY(convert_scalar(place, target->truncate_times, value, error));
         else if (!target->nullable)
             return TCB_FAIL(error, TCB_ERR_RANGE, "a null where the column allows none");
-        tcb_import_mark(target->presence, target->count, status == TCB_OK);
+        tcb_arrow_append_bit(target->presence, target->count, status == TCB_OK);
     }
     return TCB_OK;
 }
@@ -265,8 +296,9 @@ static tcb_status import_one_by_one(tcb_import_place first, size_t count, tcb_im
 static bool is_in_writer_form(const tcb_layer *layer, size_t value_size)
 {
     if (layer->kind != TCB_LAYER_INTEGER)
-        return layer->kind == TCB_LAYER_PLAIN;
-    return layer->width == value_size && layer->element != TCB_BOOL && !layer->is_unsigned &&
+        return layer->kind == TCB_LAYER_REAL;
+    bool may_not_fit = layer->is_unsigned && layer->type.logical != TCB_UINT64;
+    return layer->width == value_size && !may_not_fit && layer->type.element != TCB_BOOL &&
            !layer->ticks_per_unit;
 }
 
@@ -298,6 +330,9 @@ TCB_INLINE tcb_status convert_present(tcb_layer_kind kind, tcb_import_place plac
 tcb_status tcb_import_values(tcb_import_place first, size_t count, tcb_import_target *target,
                              tcb_error *error)
 {
+    while (first.layer->kind == TCB_LAYER_STRUCT && !first.array->null_count)
+        TCB_TRY(tcb_import_enter(first.layer + 1, next_layer_array(first.layer, first.array),
+                                 first.index, (int64_t)count, &first, error));
     tcb_layer_kind kind = first.layer->kind;
     if (!count || kind == TCB_LAYER_NULL || kind >= TCB_LAYER_DICTIONARY ||
         (first.array->null_count && !target->nullable))
@@ -312,11 +347,11 @@ tcb_status tcb_import_values(tcb_import_place first, size_t count, tcb_import_ta
         target->count += count;
         return TCB_OK;
     }
-    switch (kind) {
-    case TCB_LAYER_UTF8: return convert_present(TCB_LAYER_UTF8, first, count, target, error);
-    case TCB_LAYER_VIEWS: return convert_present(TCB_LAYER_VIEWS, first, count, target, error);
-    default: return convert_present(kind, first, count, target, error);
-    }
+    if (kind == TCB_LAYER_OFFSETS)
+        return convert_present(TCB_LAYER_OFFSETS, first, count, target, error);
+    if (kind == TCB_LAYER_VIEWS)
+        return convert_present(TCB_LAYER_VIEWS, first, count, target, error);
+    return convert_present(kind, first, count, target, error);
 }
 
 tcb_status tcb_import_list(tcb_import_place place, tcb_import_place *first, int64_t *count,

@@ -2,6 +2,8 @@
 #ifndef TCB_ARROW_LAYOUT_H
 #define TCB_ARROW_LAYOUT_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Positions in ArrowArray.buffers. Offsets, views and dictionary indexes count as values. */
@@ -21,5 +23,12 @@ typedef struct tcb_arrow_view {
         };
     };
 } tcb_arrow_view;
+
+/* Sets bit `index` of a bitmap that is filled in order. */
+static inline void tcb_arrow_append_bit(uint8_t *bitmap, size_t index, bool bit)
+{
+    unsigned earlier = index % 8 ? bitmap[index / 8] : 0;
+    bitmap[index / 8] = (uint8_t)(earlier | (unsigned)bit << index % 8);
+}
 
 #endif

@@ -16,15 +16,25 @@ static char *put_metadata_text(char *at, tcb_string text)
     return at + sizeof(int32_t) + text.size;
 }
 
-void tcb_metadata_add(tcb_metadata *metadata, const char *key, const char *value)
+tcb_status tcb_metadata_make(const tcb_metadata_pair *pairs, size_t count, tcb_arena *arena,
+                             const char **metadata, tcb_error *error)
 {
-    const char *end = metadata->pairs;
-    for (int32_t i = 0; i < 2 * metadata->count; i++)
-        next_metadata_text(&end);
-    char *at = metadata->pairs + (end - metadata->pairs);
-    at = put_metadata_text(at, (tcb_string){key, strlen(key)});
-    put_metadata_text(at, (tcb_string){value, strlen(value)});
-    metadata->count++;
+    *metadata = NULL;
+    if (!count)
+        return TCB_OK;
+    uint64_t size = sizeof(int32_t);
+    for (size_t i = 0; i < count; i++)
+        size += 2 * sizeof(int32_t) + strlen(pairs[i].key) + pairs[i].value.size;
+    char *at;
+    TCB_TRY(tcb_arena_allocate(arena, size, &at, error));
+    *metadata = at;
+    tcb_store_u32(at, (uint32_t)count);
+    at += sizeof(int32_t);
+    for (size_t i = 0; i < count; i++) {
+        at = put_metadata_text(at, (tcb_string){pairs[i].key, strlen(pairs[i].key)});
+        at = put_metadata_text(at, pairs[i].value);
+    }
+    return TCB_OK;
 }
 
 tcb_string tcb_metadata_find(const char *metadata, const char *key)

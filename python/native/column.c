@@ -4,43 +4,28 @@
 /* Values are decoded this many at a time. Fewer are not worth releasing the GIL for. */
 enum { LIST_STEP = 1024 };
 
-static PyObject *make_time(const tcb_column *column, int64_t ticks, tcb_arrow_times times)
-{
-    tcb_logical logical = tcb_column_type(column).logical;
-    if (logical == TCB_PLAIN || times == TCB_ARROW_TICKS)
-        return PyLong_FromLongLong(ticks);
-    int64_t microseconds;
-    if (!tcb_ticks_to_microseconds(logical, ticks, &microseconds) && times == TCB_ARROW_EXACT)
-        return PyErr_Format(PyExc_ValueError,
-                            "column %s: %lld ticks are not a whole number of microseconds; open "
-                            "the table with times='truncate' or times='ticks'",
-                            tcb_column_name(column), (long long)ticks);
-    return PyObject_CallMethod(convert_module, "make_time", "siL", tcb_column_name(column),
-                               (int)logical, (long long)microseconds);
-}
+typedef struct column_object {
+    member_object member;
+    const tcb_column *column; /* of part 0 */
+} column_object;
 
-static PyObject *make_value(const tcb_column *column, tcb_ctype as, const tcb_value *value,
-                            tcb_arrow_times times)
+/* Text is copied after the read that checked it, so the file may have changed in between. */
+static PyObject *unless_stale(const tcb_column *column, tcb_ctype as, PyObject *result)
 {
-    switch (as) {
-    case TCB_AS_BOOL: return PyBool_FromLong(value->boolean);
-    case TCB_AS_I32: return PyLong_FromLong(value->i32);
-    case TCB_AS_I64: return make_time(column, value->i64, times);
-    case TCB_AS_F32: return PyFloat_FromDouble(value->f32);
-    case TCB_AS_F64: return PyFloat_FromDouble(value->f64);
-    case TCB_AS_STRING:
-        return PyUnicode_FromStringAndSize(value->string.data, (Py_ssize_t)value->string.size);
-    default:
-        return PyObject_CallMethod(convert_module, "make_uuid", "y#", value->uuid.bytes,
-                                   (Py_ssize_t)sizeof value->uuid);
-    }
+    tcb_error error;
+    if (as != TCB_AS_STRING || tcb_check_current(tcb_column_table(column), &error) >= 0)
+        return result;
+    Py_XDECREF(result);
+    PyErr_Clear();
+    return raise_error(&error);
 }
 
 /* Fills `list` from position `at` with a range of at most LIST_STEP scalars. */
-static bool fill_list(PyObject *list, size_t at, const tcb_column *column, tcb_range range,
+static bool fill_step(PyObject *list, size_t at, const tcb_column *column, tcb_range range,
                       tcb_arrow_times times)
 {
-    tcb_ctype as = tcb_element_ctype(tcb_column_type(column).element);
+    tcb_type type = tcb_column_type(column);
+    tcb_ctype as = tcb_element_ctype(type.element);
     tcb_value values[LIST_STEP];
     uint8_t presence[LIST_STEP / 8];
     tcb_error error;
@@ -56,22 +41,23 @@ static bool fill_list(PyObject *list, size_t at, const tcb_column *column, tcb_r
         tcb_value value;
         memcpy(&value, (const char *)values + i * size, sizeof value);
         PyObject *item =
-            tcb_bit(presence, i) ? make_value(column, as, &value, times) : Py_NewRef(Py_None);
+            tcb_bit(presence, i) ? make_value(column, &type, &value, times) : Py_NewRef(Py_None);
         if (!item || PyList_SetItem(list, (Py_ssize_t)(at + i), item) < 0)
             return false;
     }
     return true;
 }
 
-static PyObject *read_scalars(const tcb_column *column, tcb_range range, tcb_arrow_times times)
+/* Takes the reference to `list`, and gives it back unless there is a failure. */
+static PyObject *fill_list(PyObject *list, size_t at, const tcb_column *column, tcb_range range,
+                           tcb_arrow_times times)
 {
-    PyObject *list = PyList_New((Py_ssize_t)range.count);
     for (size_t done = 0; list && done < range.count; done += LIST_STEP) {
         tcb_range step = {range.first + done, Py_MIN(range.count - done, LIST_STEP)};
-        if (!fill_list(list, done, column, step, times))
+        if (!fill_step(list, at + done, column, step, times))
             Py_CLEAR(list);
     }
-    return list;
+    return unless_stale(column, tcb_element_ctype(tcb_column_type(column).element), list);
 }
 
 PyObject *read_cell(const tcb_column *column, size_t row, tcb_arrow_times times)
@@ -85,24 +71,47 @@ PyObject *read_cell(const tcb_column *column, size_t row, tcb_arrow_times times)
                                    : tcb_get(column, as, row, &value, &error);
     if (status != TCB_OK)
         return status < 0 ? raise_error(&error) : Py_NewRef(Py_None);
-    return type.array ? read_scalars(tcb_column_elements(column), elements, times)
-                      : make_value(column, as, &value, times);
+    if (!type.array)
+        return unless_stale(column, as, make_value(column, &type, &value, times));
+    return fill_list(PyList_New((Py_ssize_t)elements.count), 0, tcb_column_elements(column),
+                     elements, times);
 }
 
-static PyObject *read_slice(const tcb_column *column, PyObject *slice, tcb_arrow_times times)
+static PyObject *read_cell_at(const column_object *self, const table_handle *handle, uint64_t row)
+{
+    size_t part_row;
+    size_t part = locate_row(handle, row, &part_row);
+    return read_cell(column_in_part(handle, part, self->column), part_row,
+                     self->member.owner->times);
+}
+
+static PyObject *read_scalars(const column_object *self, const table_handle *handle, uint64_t first,
+                              size_t count)
+{
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    tcb_range range;
+    for (size_t done = 0; list && done < count; done += range.count) {
+        size_t part = locate_row(handle, first + done, &range.first);
+        const tcb_column *column = column_in_part(handle, part, self->column);
+        range.count = Py_MIN(count - done, tcb_row_count(tcb_column_table(column)) - range.first);
+        list = fill_list(list, done, column, range, self->member.owner->times);
+    }
+    return list;
+}
+
+static PyObject *read_slice(const column_object *self, const table_handle *handle, PyObject *slice)
 {
     Py_ssize_t start;
     Py_ssize_t stop;
     Py_ssize_t step;
     if (PySlice_Unpack(slice, &start, &stop, &step) < 0)
         return NULL;
-    Py_ssize_t rows = (Py_ssize_t)tcb_row_count(tcb_column_table(column));
-    Py_ssize_t count = PySlice_AdjustIndices(rows, &start, &stop, step);
-    if (step == 1 && !tcb_column_type(column).array)
-        return read_scalars(column, (tcb_range){(size_t)start, (size_t)count}, times);
+    Py_ssize_t count = PySlice_AdjustIndices((Py_ssize_t)handle->row_count, &start, &stop, step);
+    if (step == 1 && !tcb_column_type(self->column).array)
+        return read_scalars(self, handle, (uint64_t)start, (size_t)count);
     PyObject *list = PyList_New(count);
     for (Py_ssize_t i = 0; list && i < count; i++) {
-        PyObject *cell = read_cell(column, (size_t)(start + i * step), times);
+        PyObject *cell = read_cell_at(self, handle, (uint64_t)(start + i * step));
         if (!cell || PyList_SetItem(list, i, cell) < 0)
             Py_CLEAR(list);
     }
@@ -111,18 +120,41 @@ static PyObject *read_slice(const tcb_column *column, PyObject *slice, tcb_arrow
 
 static PyObject *column_subscript(PyObject *object, PyObject *key)
 {
-    const part_object *self = (part_object *)object;
-    tcb_table *table = hold_table(self->owner);
-    if (!table)
+    const column_object *self = (column_object *)object;
+    table_handle *handle = hold_table(self->member.owner);
+    if (!handle)
         return NULL;
     PyObject *result = NULL;
-    size_t row;
+    uint64_t row;
     if (PySlice_Check(key))
-        result = read_slice(self->handle, key, self->owner->times);
-    else if (find_row(table, key, &row))
-        result = read_cell(self->handle, row, self->owner->times);
-    tcb_close(table);
+        result = read_slice(self, handle, key);
+    else if (find_row(handle, key, &row))
+        result = read_cell_at(self, handle, row);
+    release_table(handle);
     return result;
+}
+
+PyObject *make_column(table_object *self, table_handle *handle, PyObject *name)
+{
+    const tcb_column *column = find_column(handle->first, name);
+    column_object *object = column ? (column_object *)new_member(column_type, self) : NULL;
+    if (object)
+        object->column = column;
+    return (PyObject *)object;
+}
+
+static PyObject *column_to_numpy(PyObject *object, PyObject *args, PyObject *kwargs)
+{
+    static const char *const names[] = {"dtype", "copy", NULL};
+    const column_object *self = (column_object *)object;
+    PyObject *dtype = Py_None;
+    PyObject *copy = Py_None;
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|OO", (void *)names, &dtype, &copy))
+        return NULL;
+    table_handle *handle = hold_table(self->member.owner);
+    PyObject *numbers = handle ? read_numbers(self->member.owner, handle, self->column) : NULL;
+    release_table(handle);
+    return PyObject_CallMethod(convert_module, "make_numpy", "ONOO", object, numbers, dtype, copy);
 }
 
 /* This slot makes a column iterable. */
@@ -136,7 +168,7 @@ static PyObject *column_item(PyObject *self, Py_ssize_t row)
 
 static Py_ssize_t column_length(PyObject *self)
 {
-    return PyObject_Length((PyObject *)((part_object *)self)->owner);
+    return PyObject_Length((PyObject *)((member_object *)self)->owner);
 }
 
 static PyObject *get_name(const tcb_column *column)
@@ -166,16 +198,16 @@ static PyObject *get_description(const tcb_column *column)
 
 static PyObject *column_property(PyObject *object, void *get)
 {
-    const part_object *self = (part_object *)object;
-    tcb_table *table = hold_table(self->owner);
-    PyObject *result = table ? ((PyObject * (*)(const tcb_column *)) get)(self->handle) : NULL;
-    tcb_close(table);
+    const column_object *self = (column_object *)object;
+    table_handle *handle = hold_table(self->member.owner);
+    PyObject *result = handle ? ((PyObject * (*)(const tcb_column *)) get)(self->column) : NULL;
+    release_table(handle);
     return result;
 }
 
 static PyObject *column_repr(PyObject *self)
 {
-    if (is_closed(((part_object *)self)->owner))
+    if (is_closed(((member_object *)self)->owner))
         return PyUnicode_FromString("<tcbmap.Column of a closed table>");
     return column_property(self, get_description);
 }
@@ -187,10 +219,19 @@ static PyGetSetDef column_properties[] = {
     {0},
 };
 
+static PyMethodDef column_methods[] = {
+    {"to_numpy", AS_METHOD(column_to_numpy), METH_VARARGS | METH_KEYWORDS,
+     "to_numpy($self, /, dtype=None, copy=None)\n--\n\nThe cells as a numpy array, which is a "
+     "read-only view of the file where the bytes allow."},
+    {"__array__", AS_METHOD(column_to_numpy), METH_VARARGS | METH_KEYWORDS, NULL},
+    {0},
+};
+
 static PyType_Slot column_slots[] = {
     {Py_tp_doc, "The cells of one column: column[row] is a value or None, and a slice is a list."},
-    {Py_tp_dealloc, dealloc_part},
+    {Py_tp_dealloc, dealloc_member},
     {Py_tp_repr, column_repr},
+    {Py_tp_methods, column_methods},
     {Py_tp_getset, column_properties},
     {Py_mp_subscript, column_subscript},
     {Py_sq_item, column_item},
@@ -199,6 +240,6 @@ static PyType_Slot column_slots[] = {
 };
 
 PyType_Spec column_spec = {.name = "tcbmap.Column",
-                           .basicsize = sizeof(part_object),
+                           .basicsize = sizeof(column_object),
                            .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
                            .slots = column_slots};

@@ -1,7 +1,7 @@
 /* The module tcbmap._native, and what its types have in common. */
 #include "native.h"
 
-PyObject *column_type, *index_type, *convert_module;
+PyObject *table_type, *column_type, *index_type, *convert_module;
 
 PyObject *raise_file_error(const tcb_error *error, const char *path)
 {
@@ -31,28 +31,24 @@ void free_object(PyObject *self)
     Py_DECREF(type);
 }
 
-PyObject *new_part(PyObject *type, table_object *owner, const void *handle)
+PyObject *new_member(PyObject *type, table_object *owner)
 {
-    part_object *part = (part_object *)new_object((PyTypeObject *)type);
-    if (!part)
-        return NULL;
-    Py_INCREF((PyObject *)owner);
-    part->owner = owner;
-    part->handle = handle;
-    return (PyObject *)part;
+    member_object *member = (member_object *)new_object((PyTypeObject *)type);
+    if (member)
+        member->owner = (table_object *)Py_NewRef((PyObject *)owner);
+    return (PyObject *)member;
 }
 
-void dealloc_part(PyObject *self)
+void dealloc_member(PyObject *self)
 {
-    Py_DECREF((PyObject *)((part_object *)self)->owner);
+    Py_DECREF((PyObject *)((member_object *)self)->owner);
     free_object(self);
 }
 
 static PyMethodDef module_methods[] = {
-    {"pack", pack_folder, METH_VARARGS, NULL},
-    {"tables", list_tables, METH_VARARGS, NULL},
-    {"write", write_table, METH_VARARGS, NULL},
-    {0},
+    {"count", count_stream, METH_O, NULL},      {"metadata", list_metadata, METH_O, NULL},
+    {"pack", pack_folder, METH_VARARGS, NULL},  {"tables", list_tables, METH_VARARGS, NULL},
+    {"write", write_table, METH_VARARGS, NULL}, {0},
 };
 
 static PyModuleDef module_definition = {PyModuleDef_HEAD_INIT, .m_name = "tcbmap._native",
@@ -76,10 +72,10 @@ static bool fill_module(PyObject *module)
     PyObject *has_openssl = Py_False;
 #endif
     if (PyModule_AddObjectRef(module, "has_openssl", has_openssl) < 0 ||
-        PyModule_AddStringConstant(module, "version", tcb_version()) < 0 ||
-        !add_type(module, &table_spec))
+        PyModule_AddStringConstant(module, "version", tcb_version()) < 0)
         return false;
-    column_type = add_type(module, &column_spec);
+    table_type = add_type(module, &table_spec);
+    column_type = table_type ? add_type(module, &column_spec) : NULL;
     index_type = column_type ? add_type(module, &index_spec) : NULL;
     convert_module = index_type ? PyImport_ImportModule("tcbmap._convert") : NULL;
     return convert_module != NULL;

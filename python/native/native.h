@@ -11,6 +11,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <stdatomic.h>
 #include <string.h>
 #include <tcbmap.h>
 #include <tcbmap/arrow.h>
@@ -30,26 +31,37 @@
 #endif
 
 #define STREAM_CAPSULE_NAME "arrow_array_stream"
+#define SCHEMA_CAPSULE_NAME "arrow_schema"
 
 /* For a method table, whose entries have one type whatever their calling convention. */
 #define AS_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 
+/* An open table of one or more parts. Counted: each Table object has a reference, and so has each
+ * call that is using one. */
+typedef struct table_handle {
+    _Atomic size_t references;
+    tcb_dataset *dataset;
+    const tcb_table *first; /* part 0, whose columns stand for those of all parts */
+    size_t part_count;
+    uint64_t row_count;
+} table_handle;
+
 typedef struct table_object {
     PyObject ob_base;
-    tcb_table *table;          /* NULL once closed */
+    table_handle *handle;      /* NULL once closed */
     _Atomic(PyObject *) names; /* a tuple, made on first use */
     tcb_arrow_times times;
+    uint32_t threads;
 } table_object;
 
-/* A Column or an Index. The handle is valid only while the owner is open. */
-typedef struct part_object {
+/* The start of a Column or an Index, whose other members are valid only while the owner is open. */
+typedef struct member_object {
     PyObject ob_base;
     table_object *owner;
-    const void *handle;
-} part_object;
+} member_object;
 
 extern PyType_Spec table_spec, column_spec, index_spec;
-extern PyObject *column_type, *index_type;
+extern PyObject *table_type, *column_type, *index_type;
 
 /* tcbmap._convert, which makes the objects that the stable ABI has no functions for. */
 extern PyObject *convert_module;
@@ -60,20 +72,45 @@ PyObject *raise_error(const tcb_error *error);
 PyObject *raise_file_error(const tcb_error *error, const char *path);
 PyObject *new_object(PyTypeObject *type);
 void free_object(PyObject *self);
-PyObject *new_part(PyObject *type, table_object *owner, const void *handle);
-void dealloc_part(PyObject *self);
+PyObject *new_member(PyObject *type, table_object *owner);
+void dealloc_member(PyObject *self);
 
 /* table.c. Any Python code may close the table, and another thread may while the GIL is released,
- * so each call works on a reference of its own, and gives it back with tcb_close(). */
-tcb_table *hold_table(table_object *self);
+ * so each call holds a reference of its own. Releasing NULL does nothing. */
+table_handle *hold_table(table_object *self);
+void release_table(table_handle *handle);
 bool is_closed(table_object *self);
-typedef PyObject *table_action(table_object *self, const tcb_table *table, PyObject *argument);
+typedef PyObject *table_action(table_object *self, table_handle *handle, PyObject *argument);
 PyObject *while_held(table_action *action, PyObject *self, PyObject *argument);
+table_action share_table;
 
 const tcb_column *find_column(const tcb_table *table, PyObject *name);
 bool find_columns(const tcb_table *table, PyObject *names, const tcb_column **columns);
-/* Counts a negative `number` from the end. */
-bool find_row(const tcb_table *table, PyObject *number, size_t *row);
+const tcb_column *column_in_part(const table_handle *handle, size_t part, const tcb_column *column);
+size_t column_number(const tcb_column *column);
+/* Both count a negative row from the end. */
+bool check_row(const table_handle *handle, int64_t given, uint64_t *row);
+bool find_row(const table_handle *handle, PyObject *number, uint64_t *row);
+/* The part that holds a row that exists. */
+size_t locate_row(const table_handle *handle, uint64_t row, size_t *part_row);
+
+/* values.c */
+PyObject *make_value(const tcb_column *column, const tcb_type *type, const tcb_value *value,
+                     tcb_arrow_times times);
+/* `*remainder` is as in tcb_condition. The key may point into `given`. */
+bool make_constant(const tcb_column *column, const tcb_type *type, PyObject *given, bool is_key,
+                   tcb_key *key, int *remainder);
+
+typedef struct parsed_where {
+    const tcb_column **columns;
+    tcb_condition *conditions;
+    size_t count;
+} parsed_where;
+
+/* Takes a tuple of (name, tcb_operator, value), which must outlive `where`. The caller frees
+ * `where` even after a failure. */
+bool parse_where(const tcb_table *table, PyObject *conditions, parsed_where *where);
+void free_where(parsed_where *where);
 
 /* open.c */
 typedef struct seal_keys {
@@ -88,14 +125,27 @@ PyObject *open_table(PyTypeObject *type, PyObject *args, PyObject *kwargs);
 PyObject *list_tables(PyObject *module, PyObject *args);
 
 /* column.c */
+table_action make_column;
 PyObject *read_cell(const tcb_column *column, size_t row, tcb_arrow_times times);
+
+/* numbers.c. None, or (numpy's type, fixed length, a bytearray or an address, what keeps that
+ * address valid). */
+PyObject *read_numbers(table_object *owner, table_handle *handle, const tcb_column *column);
 
 /* index.c */
 PyObject *table_index(PyObject *self, PyObject *names);
 
-/* stream.c and write.c */
+/* rows.c */
 PyObject *table_pack_rows(PyObject *self, PyObject *numbers);
+PyObject *table_pack_integers(PyObject *self, PyObject *integers);
+PyObject *table_parts(PyObject *self, PyObject *conditions);
+
+/* stream.c */
 PyObject *table_stream(PyObject *self, PyObject *args);
+PyObject *count_stream(PyObject *module, PyObject *capsule);
+PyObject *list_metadata(PyObject *module, PyObject *capsule);
+
+/* write.c */
 PyObject *pack_folder(PyObject *module, PyObject *args);
 PyObject *write_table(PyObject *module, PyObject *args);
 

@@ -59,22 +59,27 @@ typedef struct open_request {
 } open_request;
 
 static tcb_status open_with_schema(const open_request *request, const tcb_schema *schema,
-                                   tcb_table **table, tcb_error *error)
+                                   tcb_dataset **dataset, tcb_error *error)
 {
     tcb_options options = request->options;
     if (!request->table_name) {
         options.schema = schema;
-        return tcb_open(request->path, &options, table, error);
+        return tcb_dataset_open(request->path, &options, dataset, error);
     }
     tcb_catalog *catalog;
+    tcb_table *table = NULL;
     tcb_status status = tcb_catalog_open(request->path, &options, &catalog, error);
     if (status == TCB_OK)
-        status = tcb_catalog_open_table(catalog, request->table_name, schema, table, error);
+        status = tcb_catalog_open_table(catalog, request->table_name, schema, &table, error);
+    if (status == TCB_OK)
+        status = tcb_dataset_of_table(table, dataset, error);
+    tcb_close(table);
     tcb_catalog_close(catalog);
     return status;
 }
 
-static tcb_status open_requested(const open_request *request, tcb_table **table, tcb_error *error)
+static tcb_status open_requested(const open_request *request, tcb_dataset **dataset,
+                                 tcb_error *error)
 {
     tcb_schema *schema = NULL;
     tcb_status status = TCB_OK;
@@ -82,7 +87,7 @@ static tcb_status open_requested(const open_request *request, tcb_table **table,
         status = tcb_schema_parse(request->schema_text, (size_t)request->schema_size, NULL, &schema,
                                   error);
     if (status == TCB_OK)
-        status = open_with_schema(request, schema, table, error);
+        status = open_with_schema(request, schema, dataset, error);
     tcb_schema_free(schema);
     return status;
 }
@@ -98,17 +103,27 @@ static bool open_into(table_object *self, open_request request, PyObject *encryp
     request.options.mac_key = keys.mac_key;
 
     tcb_error error;
+    tcb_dataset *dataset = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    tcb_status status = open_requested(&request, &self->table, &error);
+    tcb_status status = open_requested(&request, &dataset, &error);
     PyEval_RestoreThread(thread);
     wipe_keys(&keys);
+    if (status == TCB_ERR_TYPE && !request.table_name)
+        return PyErr_Format(PyExc_ValueError,
+                            "this is a pack: name one of its tcbmap.tables() with table=");
     if (status < 0)
         return raise_file_error(&error, request.path);
-    if (!tcb_is_pack(self->table))
-        return true;
-    PyErr_SetString(PyExc_ValueError,
-                    "this is a pack: name one of its tcbmap.tables() with table=");
-    return false;
+    self->handle = PyMem_Malloc(sizeof *self->handle);
+    if (!self->handle) {
+        tcb_dataset_close(dataset);
+        return PyErr_NoMemory();
+    }
+    *self->handle = (table_handle){.references = 1,
+                                   .dataset = dataset,
+                                   .first = tcb_dataset_part(dataset, 0),
+                                   .part_count = tcb_dataset_part_count(dataset),
+                                   .row_count = tcb_dataset_row_count(dataset)};
+    return true;
 }
 
 /* A converter for "O&": None, or bytes without NUL. */
@@ -127,19 +142,22 @@ PyObject *open_table(PyTypeObject *type, PyObject *args, PyObject *kwargs)
     int accept_102;
     int checksums;
     int times;
+    unsigned threads;
     long long memory_limit;
-    if (!PyArg_ParseTuple(args, "yO&z#OOippLi", &request.path, optional_bytes, &request.table_name,
+    if (!PyArg_ParseTuple(args, "yO&z#OOippLiI", &request.path, optional_bytes, &request.table_name,
                           &request.schema_text, &request.schema_size, &encryption_key, &mac_key,
-                          &mode, &accept_102, &checksums, &memory_limit, &times))
+                          &mode, &accept_102, &checksums, &memory_limit, &times, &threads))
         return NULL;
     request.options = (tcb_options){.mode = (tcb_mode)mode,
                                     .accept_102 = accept_102,
                                     .skip_checksums = !checksums,
-                                    .memory_limit = (uint64_t)memory_limit};
+                                    .memory_limit = (uint64_t)memory_limit,
+                                    .threads = threads};
     table_object *self = (table_object *)new_object(type);
     if (!self)
         return NULL;
     self->times = (tcb_arrow_times)times;
+    self->threads = threads;
     if (!open_into(self, request, encryption_key, mac_key))
         Py_CLEAR(self);
     return (PyObject *)self;

@@ -1,6 +1,7 @@
 /* A table as a capsule of the Arrow PyCapsule interface. */
 #include "native.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <tcbmap/pages.h>
 
@@ -57,8 +58,8 @@ static void destroy_capsule(PyObject *capsule)
     PyMem_Free(stream);
 }
 
-static bool start_stream(const tcb_table *table, const tcb_arrow_options *options,
-                         struct ArrowArrayStream *stream)
+static bool start_stream(const tcb_dataset *dataset, const tcb_dataset_rows *rows,
+                         const tcb_arrow_options *options, struct ArrowArrayStream *stream)
 {
     python_stream *self = malloc(sizeof *self);
     if (!self)
@@ -66,7 +67,7 @@ static bool start_stream(const tcb_table *table, const tcb_arrow_options *option
     self->creator = PyThread_get_thread_ident();
     tcb_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    tcb_status status = tcb_arrow_export(table, options, &self->inner, &error);
+    tcb_status status = tcb_arrow_export_dataset(dataset, rows, options, &self->inner, &error);
     PyEval_RestoreThread(thread);
     if (status < 0) {
         free(self);
@@ -80,7 +81,8 @@ static bool start_stream(const tcb_table *table, const tcb_arrow_options *option
     return true;
 }
 
-static PyObject *make_capsule(const tcb_table *table, const tcb_arrow_options *options)
+static PyObject *make_capsule(const tcb_dataset *dataset, const tcb_dataset_rows *rows,
+                              const tcb_arrow_options *options)
 {
     struct ArrowArrayStream *stream = PyMem_Calloc(1, sizeof *stream);
     if (!stream)
@@ -88,93 +90,123 @@ static PyObject *make_capsule(const tcb_table *table, const tcb_arrow_options *o
     PyObject *capsule = PyCapsule_New(stream, STREAM_CAPSULE_NAME, destroy_capsule);
     if (!capsule)
         PyMem_Free(stream);
-    else if (!start_stream(table, options, stream))
+    else if (!start_stream(dataset, rows, options, stream))
         Py_CLEAR(capsule);
     return capsule;
 }
 
-static bool append_row(const tcb_table *table, PyObject *number, PyObject *list)
+/* A tuple (first, count), or bytes from _pack_rows(). */
+static bool parse_rows(PyObject *given, tcb_dataset_rows *rows)
 {
-    if (PyBool_Check(number))
-        return PyErr_Format(PyExc_TypeError, "rows are numbers, not a mask of booleans");
-    size_t found;
-    Py_ssize_t size = PyByteArray_Size(list);
-    if (!find_row(table, number, &found) ||
-        PyByteArray_Resize(list, size + (Py_ssize_t)sizeof(uint32_t)) < 0)
-        return false;
-    uint32_t row = (uint32_t)found;
-    memcpy(PyByteArray_AsString(list) + size, &row, sizeof row);
-    return true;
-}
-
-/* Row numbers as a bytearray of uint32. */
-static PyObject *pack_rows(table_object *self, const tcb_table *table, PyObject *numbers)
-{
-    (void)self;
-    PyObject *iterator = PyObject_GetIter(numbers);
-    PyObject *list = iterator ? PyByteArray_FromStringAndSize(NULL, 0) : NULL;
-    for (PyObject *number; list && (number = PyIter_Next(iterator)); Py_DECREF(number))
-        if (!append_row(table, number, list))
-            Py_CLEAR(list);
-    Py_XDECREF(iterator);
-    if (PyErr_Occurred())
-        Py_CLEAR(list);
-    return list;
-}
-
-PyObject *table_pack_rows(PyObject *self, PyObject *numbers)
-{
-    return while_held(pack_rows, self, numbers);
-}
-
-/* A tuple (first, count), or bytes that hold uint32 row numbers. */
-static bool parse_rows(PyObject *rows, tcb_range *range, tcb_arrow_options *options)
-{
-    Py_ssize_t first = 0;
-    Py_ssize_t count = 0;
-    if (PyBytes_Check(rows)) {
-        options->row_list = (const void *)PyBytes_AsString(rows);
-        options->row_list_count = (size_t)PyBytes_Size(rows) / sizeof *options->row_list;
+    unsigned long long first = 0;
+    unsigned long long count = 0;
+    if (PyBytes_Check(given)) {
+        *rows = (tcb_dataset_rows){.list = (const void *)PyBytes_AsString(given),
+                                   .count = (size_t)PyBytes_Size(given) / sizeof *rows->list};
         return true;
     }
-    if (!PyArg_ParseTuple(rows, "nn", &first, &count))
-        return false;
-    *range = (tcb_range){(size_t)first, (size_t)count};
-    options->rows = range;
-    return true;
+    bool parsed = PyArg_ParseTuple(given, "KK", &first, &count);
+    *rows = (tcb_dataset_rows){.first = first, .count = count};
+    return parsed;
 }
 
-static PyObject *make_stream(table_object *self, const tcb_table *table, PyObject *args)
+/* A converter for "O&": None, or the capsule of a schema. */
+static int optional_schema(PyObject *given, void *schema)
+{
+    const struct ArrowSchema **found = schema;
+    if (given != Py_None)
+        *found = PyCapsule_GetPointer(given, SCHEMA_CAPSULE_NAME);
+    if (*found && !(*found)->release)
+        PyErr_SetString(PyExc_ValueError, "the Arrow schema has been released");
+    return !PyErr_Occurred();
+}
+
+static PyObject *make_stream(table_object *self, table_handle *handle, PyObject *args)
 {
     PyObject *names;
-    PyObject *rows;
+    PyObject *chosen;
+    PyObject *conditions;
     int strings;
-    int times;
     Py_ssize_t batch_rows;
     Py_ssize_t batch_bytes;
-    if (!PyArg_ParseTuple(args, "O!Oiinn", &PyTuple_Type, &names, &rows, &strings, &times,
-                          &batch_rows, &batch_bytes))
+    const struct ArrowSchema *requested = NULL;
+    tcb_dataset_rows rows;
+    if (!PyArg_ParseTuple(args, "O!OO!innO&", &PyTuple_Type, &names, &chosen, &PyTuple_Type,
+                          &conditions, &strings, &batch_rows, &batch_bytes, optional_schema,
+                          &requested) ||
+        !parse_rows(chosen, &rows))
         return NULL;
     size_t count = (size_t)PyTuple_Size(names);
     const tcb_column **columns = PyMem_Calloc(count, sizeof(const tcb_column *));
     if (!columns)
         return PyErr_NoMemory();
-    tcb_arrow_options options = {.columns = columns,
-                                 .column_count = count,
-                                 .strings = (tcb_arrow_strings)strings,
-                                 .times = times < 0 ? self->times : (tcb_arrow_times)times,
-                                 .batch_rows = (size_t)batch_rows,
-                                 .batch_bytes = (size_t)batch_bytes,
-                                 .allocator = tcb_huge_page_allocator()};
-    tcb_range range;
-    PyObject *capsule = parse_rows(rows, &range, &options) && find_columns(table, names, columns)
-                            ? make_capsule(table, &options)
-                            : NULL;
-    PyMem_Free(columns);
+    PyObject *capsule = NULL;
+    parsed_where where;
+    if (parse_where(handle->first, conditions, &where) &&
+        find_columns(handle->first, names, columns)) {
+        tcb_arrow_options options = {
+            .columns = columns,
+            .column_count = count,
+            .strings = (tcb_arrow_strings)strings,
+            .times = self->times,
+            .batch_rows = (size_t)batch_rows,
+            .batch_bytes = (size_t)batch_bytes,
+            .allocator = tcb_huge_page_allocator(),
+            .where = &(tcb_arrow_where){where.columns, where.conditions, where.count},
+            .requested_schema = requested,
+            .threads = self->threads};
+        capsule = make_capsule(handle->dataset, &rows, &options);
+    }
+    free_where(&where);
+    PyMem_Free((void *)columns);
     return capsule;
 }
 
 PyObject *table_stream(PyObject *self, PyObject *args)
 {
     return while_held(make_stream, self, args);
+}
+
+/* Consumes a stream, and gives the number of its rows. */
+PyObject *count_stream(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, STREAM_CAPSULE_NAME);
+    if (!stream)
+        return NULL;
+    long long rows = 0;
+    for (struct ArrowArray batch;; batch.release(&batch)) {
+        int code = stream->get_next(stream, &batch);
+        if (code) {
+            tcb_error error = {.status = code == EIO ? TCB_ERR_CORRUPT : TCB_ERR_MEMORY};
+            (void)snprintf(error.message, sizeof error.message, "%s",
+                           stream->get_last_error(stream));
+            return raise_error(&error);
+        }
+        if (!batch.release)
+            return PyLong_FromLongLong(rows);
+        rows += batch.length;
+    }
+}
+
+/* The keys and values of a schema's metadata in turn. pyarrow's own view drops repeated keys. */
+PyObject *list_metadata(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    const struct ArrowSchema *schema = PyCapsule_GetPointer(capsule, SCHEMA_CAPSULE_NAME);
+    if (!schema)
+        return NULL;
+    const char *at = schema->metadata;
+    int32_t pairs = 0;
+    if (at)
+        memcpy(&pairs, at, sizeof pairs);
+    PyObject *texts = PyList_New(2 * (Py_ssize_t)pairs);
+    for (int32_t i = 0, size = 0; texts && i / 2 < pairs; i++) {
+        at += sizeof size + (size_t)size;
+        memcpy(&size, at, sizeof size);
+        PyObject *text = PyUnicode_FromStringAndSize(at + sizeof size, size);
+        if (!text || PyList_SetItem(texts, i, text) < 0)
+            Py_CLEAR(texts);
+    }
+    return texts;
 }

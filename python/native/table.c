@@ -1,30 +1,39 @@
 /* The base of tcbmap.Table: a handle, its rows and its columns. */
 #include "native.h"
 
-#include <stdatomic.h>
-
-static tcb_table *retain_if_open(table_object *self)
+static table_handle *retain_if_open(table_object *self)
 {
-    tcb_table *table;
+    table_handle *handle;
     Py_BEGIN_CRITICAL_SECTION(self);
-    table = self->table ? tcb_retain(self->table) : NULL;
+    handle = self->handle;
+    if (handle)
+        atomic_fetch_add(&handle->references, 1);
     Py_END_CRITICAL_SECTION();
-    return table;
+    return handle;
 }
 
-tcb_table *hold_table(table_object *self)
+table_handle *hold_table(table_object *self)
 {
-    tcb_table *table = retain_if_open(self);
-    if (!table)
+    table_handle *handle = retain_if_open(self);
+    if (!handle)
         PyErr_SetString(PyExc_ValueError, "the table is closed");
-    return table;
+    return handle;
+}
+
+void release_table(table_handle *handle)
+{
+    if (!handle || atomic_fetch_sub(&handle->references, 1) > 1)
+        return;
+    tcb_dataset_close(handle->dataset);
+    PyMem_Free(handle);
 }
 
 bool is_closed(table_object *self)
 {
-    tcb_table *table = retain_if_open(self);
-    tcb_close(table);
-    return !table;
+    table_handle *handle = retain_if_open(self);
+    bool closed = !handle;
+    release_table(handle);
+    return closed;
 }
 
 const tcb_column *find_column(const tcb_table *table, PyObject *name)
@@ -54,16 +63,19 @@ bool find_columns(const tcb_table *table, PyObject *names, const tcb_column **co
     return true;
 }
 
-bool find_row(const tcb_table *table, PyObject *number, size_t *row)
+const tcb_column *column_in_part(const table_handle *handle, size_t part, const tcb_column *column)
 {
-    Py_ssize_t given = PyNumber_AsSsize_t(number, PyExc_IndexError);
-    if (given == -1 && PyErr_Occurred())
-        return false;
-    size_t count = tcb_row_count(table);
-    *row = given < 0 ? count + (size_t)given : (size_t)given;
-    if (*row >= count)
-        PyErr_Format(PyExc_IndexError, "row %zd is outside the table's %zu rows", given, count);
-    return *row < count;
+    if (!part)
+        return column;
+    return tcb_column_by_name(tcb_dataset_part(handle->dataset, part), tcb_column_name(column));
+}
+
+size_t column_number(const tcb_column *column)
+{
+    size_t number = 0;
+    while (tcb_column_at(tcb_column_table(column), number) != column)
+        number++;
+    return number;
 }
 
 /* The reference is borrowed. */
@@ -85,13 +97,17 @@ static PyObject *column_names(table_object *self, const tcb_table *table)
     return known;
 }
 
-static PyObject *read_row(table_object *self, const tcb_table *table, PyObject *number)
+static PyObject *read_row(table_object *self, table_handle *handle, PyObject *number)
 {
-    size_t row;
-    PyObject *names = find_row(table, number, &row) ? column_names(self, table) : NULL;
-    PyObject *cells = names ? PyDict_New() : NULL;
-    for (size_t i = 0, count = tcb_column_count(table); cells && i < count; i++) {
-        PyObject *cell = read_cell(tcb_column_at(table, i), row, self->times);
+    uint64_t row;
+    PyObject *names = find_row(handle, number, &row) ? column_names(self, handle->first) : NULL;
+    if (!names)
+        return NULL;
+    size_t part_row;
+    const tcb_table *part = tcb_dataset_part(handle->dataset, locate_row(handle, row, &part_row));
+    PyObject *cells = PyDict_New();
+    for (size_t i = 0, count = tcb_column_count(part); cells && i < count; i++) {
+        PyObject *cell = read_cell(tcb_column_at(part, i), part_row, self->times);
         if (!cell || PyDict_SetItem(cells, PyTuple_GetItem(names, (Py_ssize_t)i), cell) < 0)
             Py_CLEAR(cells);
         Py_XDECREF(cell);
@@ -99,51 +115,62 @@ static PyObject *read_row(table_object *self, const tcb_table *table, PyObject *
     return cells;
 }
 
-static PyObject *make_column(table_object *self, const tcb_table *table, PyObject *name)
-{
-    const tcb_column *column = find_column(table, name);
-    return column ? new_part(column_type, self, column) : NULL;
-}
-
-static PyObject *list_names(table_object *self, const tcb_table *table, PyObject *unused)
+static PyObject *list_names(table_object *self, table_handle *handle, PyObject *unused)
 {
     (void)unused;
-    PyObject *names = column_names(self, table);
+    PyObject *names = column_names(self, handle->first);
     return names ? PySequence_List(names) : NULL;
 }
 
-static PyObject *measure_file(table_object *self, const tcb_table *table, PyObject *unused)
+static PyObject *measure_files(table_object *self, table_handle *handle, PyObject *unused)
 {
     (void)self, (void)unused;
-    return PyLong_FromUnsignedLongLong(tcb_table_describe(table).file_bytes);
+    uint64_t bytes = 0;
+    for (size_t part = 0; part < handle->part_count; part++)
+        bytes += tcb_table_describe(tcb_dataset_part(handle->dataset, part)).file_bytes;
+    return PyLong_FromUnsignedLongLong(bytes);
 }
 
-static PyObject *verify_bytes(table_object *self, const tcb_table *table, PyObject *unused)
+static PyObject *get_content_id(table_object *self, table_handle *handle, PyObject *unused)
+{
+    (void)self, (void)unused;
+    uint64_t id = tcb_dataset_content_id(handle->dataset);
+    return id ? PyLong_FromUnsignedLongLong(id) : Py_NewRef(Py_None);
+}
+
+static PyObject *verify_bytes(table_object *self, table_handle *handle, PyObject *unused)
 {
     (void)self, (void)unused;
     tcb_error error;
+    tcb_status status = TCB_OK;
     PyThreadState *thread = PyEval_SaveThread();
-    tcb_status status = tcb_verify(table, &error);
+    for (size_t part = 0; status >= 0 && part < handle->part_count; part++)
+        status = tcb_verify(tcb_dataset_part(handle->dataset, part), &error);
     PyEval_RestoreThread(thread);
     return status < 0 ? raise_error(&error) : Py_NewRef(Py_None);
 }
 
-static PyObject *share_handle(table_object *self, const tcb_table *table, PyObject *unused)
+/* `times` is NULL, or a tuple that may hold a tcb_arrow_times to use in place of this table's. */
+PyObject *share_table(table_object *self, table_handle *handle, PyObject *times)
 {
-    (void)unused;
+    int chosen = (int)self->times;
+    if (times && !PyArg_ParseTuple(times, "|i", &chosen))
+        return NULL;
     table_object *twin = (table_object *)new_object(Py_TYPE((PyObject *)self));
     if (!twin)
         return NULL;
-    twin->table = tcb_retain(table);
-    twin->times = self->times;
+    atomic_fetch_add(&handle->references, 1);
+    twin->handle = handle;
+    twin->times = (tcb_arrow_times)chosen;
+    twin->threads = self->threads;
     return (PyObject *)twin;
 }
 
 PyObject *while_held(table_action *action, PyObject *self, PyObject *argument)
 {
-    tcb_table *table = hold_table((table_object *)self);
-    PyObject *result = table ? action((table_object *)self, table, argument) : NULL;
-    tcb_close(table);
+    table_handle *handle = hold_table((table_object *)self);
+    PyObject *result = handle ? action((table_object *)self, handle, argument) : NULL;
+    release_table(handle);
     return result;
 }
 
@@ -173,9 +200,9 @@ static PyObject *table_verify(PyObject *self, PyObject *unused)
     return while_held(verify_bytes, self, unused);
 }
 
-static PyObject *table_share(PyObject *self, PyObject *unused)
+static PyObject *table_share(PyObject *self, PyObject *times)
 {
-    return while_held(share_handle, self, unused);
+    return while_held(share_table, self, times);
 }
 
 static PyObject *table_property(PyObject *self, void *action)
@@ -191,27 +218,27 @@ static PyObject *table_closed(PyObject *self, void *unused)
 
 static Py_ssize_t table_length(PyObject *self)
 {
-    tcb_table *table = hold_table((table_object *)self);
-    Py_ssize_t length = table ? (Py_ssize_t)tcb_row_count(table) : -1;
-    tcb_close(table);
+    table_handle *handle = hold_table((table_object *)self);
+    Py_ssize_t length = handle ? (Py_ssize_t)handle->row_count : -1;
+    release_table(handle);
     return length;
 }
 
 static PyObject *table_close(PyObject *self, PyObject *unused)
 {
     (void)unused;
-    tcb_table *table;
+    table_handle *handle;
     Py_BEGIN_CRITICAL_SECTION(self);
-    table = ((table_object *)self)->table;
-    ((table_object *)self)->table = NULL;
+    handle = ((table_object *)self)->handle;
+    ((table_object *)self)->handle = NULL;
     Py_END_CRITICAL_SECTION();
-    tcb_close(table);
+    release_table(handle);
     return Py_NewRef(Py_None);
 }
 
 static void table_dealloc(PyObject *self)
 {
-    tcb_close(((table_object *)self)->table);
+    release_table(((table_object *)self)->handle);
     Py_XDECREF(((table_object *)self)->names);
     free_object(self);
 }
@@ -225,15 +252,19 @@ static PyMethodDef table_methods[] = {
     {"verify", table_verify, METH_NOARGS, "Checks every byte, and raises at the first fault."},
     {"close", table_close, METH_NOARGS,
      "Closes the table. Selections, streams and arrays that were made from it stay valid."},
+    {"_pack_integers", table_pack_integers, METH_O, NULL},
+    {"_parts", table_parts, METH_O, NULL},
     {"_pack_rows", table_pack_rows, METH_O, NULL},
-    {"_share", table_share, METH_NOARGS, NULL},
+    {"_share", table_share, METH_VARARGS, NULL},
     {"_stream", table_stream, METH_VARARGS, NULL},
     {0},
 };
 
 static PyGetSetDef table_properties[] = {
     {"columns", table_property, NULL, "The names of the columns, in file order.", list_names},
-    {"file_bytes", table_property, NULL, "The size of the table as stored.", measure_file},
+    {"file_bytes", table_property, NULL, "The size of the table as stored.", measure_files},
+    {"content_id", table_property, NULL,
+     "A hash of the stored bytes, or None if the file has none.", get_content_id},
     {"closed", table_closed, NULL, "Whether close() has been called.", NULL},
     {0},
 };

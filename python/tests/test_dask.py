@@ -1,5 +1,6 @@
 """tcbmap.read_dask, on a local cluster and on Dask's own thread."""
 
+import pickle
 import random
 
 import duckdb
@@ -68,14 +69,52 @@ def test_row_ranges_types_and_labels(tmp_path):
 
 
 def test_only_the_columns_in_use_are_read(path):
-    # Reading `unreadable` is an error, since it is finer than a microsecond.
-    tcbmap.write(
-        path, pa.table({"n": [1, 2], "unreadable": pa.array([100] * 2, pa.duration("ns"))})
-    )
+    # Reading `unreadable` is an error, since its ticks are finer than a microsecond.
+    ticks = pa.field("unreadable", pa.int64(), metadata={"tcbmap.type": "timespan"})
+    tcbmap.write(path, pa.table({"n": [1, 2]}).append_column(ticks, [[1, 1]]))
     frame = tcbmap.read_dask(path)
     assert frame["n"].sum().compute(scheduler="sync") == 3
     with pytest.raises(ValueError, match="unreadable"):
         frame.compute(scheduler="sync")
+
+
+def test_a_partition_for_each_part_that_may_match(client, path):
+    source = pa.table({"day": range(1000), "kind": ["a", "b"] * 500})
+    tcbmap.write(path, source, split_rows=100)
+    assert tcbmap.read_dask(path).npartitions == 10
+    where = [("day", ">=", 250), ("day", "<", 420), ("kind", "in", iter(["b"]))]
+    frame = tcbmap.read_dask(path, "day", where)
+    assert frame.npartitions == 3
+    result = client.compute(frame).result()
+    assert result["day"].tolist() == list(range(251, 420, 2))
+    assert result.index.is_unique and result.index.is_monotonic_increasing
+    assert len(tcbmap.read_dask(path, where=[("day", "<", 0)]).compute(scheduler="sync")) == 0
+    with pytest.raises(KeyError, match="nothing"):
+        tcbmap.read_dask(path, where=[("nothing", "==", 1)])
+    tcbmap.write(path, source.slice(1), split_rows=100)
+    with pytest.raises(tcbmap.StaleError):
+        client.compute(frame["day"].sum()).result()
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_an_edit_that_keeps_the_size_is_noticed(path, bare):
+    tcbmap.write(path, pa.table({"c1": [1, 9, 5]}), bare=bare)
+    size, planned = path.stat().st_size, tcbmap.read_dask(path)
+    pickled = pickle.dumps(tcbmap.open(path))
+    tcbmap.write(path, pa.table({"c1": [1, 9, 6]}), bare=bare)
+    assert path.stat().st_size == size
+    with pytest.raises(tcbmap.StaleError):
+        planned.compute(scheduler="sync")
+    with pytest.raises(tcbmap.StaleError):
+        pickle.loads(pickled)
+    assert tcbmap.read_dask(path)["c1"].sum().compute(scheduler="sync") == 16
+
+
+def test_files_from_different_arrow_types(tmp_path):
+    tcbmap.write(tmp_path / "a.tcb", pa.table({"n": pa.array([1], pa.int8())}))
+    tcbmap.write(tmp_path / "b.tcb", pa.table({"n": pa.array([70_000], pa.int32())}))
+    result = tcbmap.read_dask(tmp_path / "*.tcb").compute(scheduler="sync")
+    assert (result["n"].tolist(), str(result["n"].dtype)) == ([1, 70_000], "int32[pyarrow]")
 
 
 def test_files_without_rows(path):

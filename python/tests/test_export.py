@@ -1,14 +1,18 @@
 """Tables as pyarrow, polars and DuckDB see them."""
 
+import contextlib
 import gc
 import random
 import struct
+import subprocess
+import sys
 import threading
 import uuid
 from datetime import datetime, timedelta, timezone
 from itertools import accumulate
 
 import duckdb
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -164,6 +168,119 @@ def test_consumers_can_work_on_the_default_strings(written):
     assert duckdb.sql("select s from t where n = 4").fetchall() == [(WORDS[4],)]
 
 
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
+def test_duckdb_joins_two_tables_on_strings(written, kind):
+    left = written({"s": pa.array(WORDS, kind), "n": range(6)})
+    right = written({"s": pa.array(WORDS[3:], kind), "m": range(3)})
+    query = 'select n, m from "left" l join "right" r using (s) where l.s > \'a\' order by n'
+    assert duckdb.sql(query).fetchall() == [(3, 0), (4, 1), (5, 2)]
+    assert (len(left), len(right)) == (6, 3)
+
+
+def test_a_requested_schema_is_honoured(written):
+    table = written(
+        {
+            "s": WORDS[3:] * 50,
+            "d": WORDS[3:] * 50,
+            "n": [1, None, 3] * 50,
+            "at": pa.array([0, 1, None] * 50, pa.timestamp("s", "UTC")),
+            "l": [["a"], None, []] * 50,
+        }
+    )
+    wanted = pa.schema(
+        {
+            "s": pa.string_view(),
+            "d": pa.dictionary(pa.int32(), pa.string()),
+            "n": pa.uint8(),
+            "at": pa.timestamp("ns", "Asia/Seoul"),
+            "l": pa.large_list(pa.large_string()),
+        }
+    )
+    result = pa.RecordBatchReader.from_stream(table, wanted).read_all()
+    result.validate(full=True)
+    assert result.schema == wanted
+    assert result.to_pylist() == list(table)
+    with pytest.raises(ValueError, match="1 fields for 5 columns"):
+        pa.RecordBatchReader.from_stream(table, pa.schema({"s": pa.string()}))
+
+
+@pytest.mark.parametrize("layout", ["fast", "small"])
+def test_long_arrays_of_listed_rows(written, layout):
+    rng = random.Random(2)
+
+    def array(length):
+        values = [None if rng.random() < 0.02 else rng.randrange(99) for _ in range(length)]
+        return None if rng.random() < 0.2 else values
+
+    source = pa.table(
+        {
+            "fixed": pa.array([array(40) for _ in range(60)], pa.list_(pa.float32(), 40)),
+            "any": [array(rng.choice([0, 30, 2500])) for _ in range(60)],
+        }
+    )
+    rows = rng.choices([None, *range(60)], k=100)
+    result = pa.table(written(source, layout=layout).select(rows=rows))
+    result.validate(full=True)
+    assert result.equals(source.take(rows))
+
+
+def mapped_table(path, version):
+    """Large enough to be mapped, with columns that can be lent."""
+    numbers = np.random.default_rng(version).random(60_000)
+    source = pa.table({"x": numbers, "s": pa.array(numbers).cast(pa.string())})
+    tcbmap.write(path, source)
+    return source
+
+
+@pytest.mark.parametrize("leased", [True, False])
+def test_overwriting_a_file_changes_no_frame(path, leased):
+    mapped_table(path, 2)
+    new_bytes = path.read_bytes()
+    source = mapped_table(path, 1)
+    # No lease is granted on a file that is open for writing.
+    with contextlib.nullcontext() if leased else path.open("r+b"):
+        table = tcbmap.open(path)
+    frame, numbers = pl.DataFrame(table.select(strings="view")), np.asarray(table["x"])
+    copy = "import sys; open(sys.argv[1], 'wb').write(sys.stdin.buffer.read())"
+    subprocess.run([sys.executable, "-c", copy, path], input=new_bytes, check=True)
+    if numbers.flags.writeable:  # a copy, so the table is not protected
+        with pytest.raises(tcbmap.StaleError):
+            table["s"][5]
+        with pytest.raises(OSError, match="overwritten|changed"):
+            pa.table(table)
+    else:
+        assert leased and pa.table(table).equals(source)
+    table.close()
+    assert frame.equals(pl.DataFrame(source))
+    assert (numbers == source["x"].to_numpy()).all()
+
+
+def test_numpy_views_the_file_where_the_bytes_allow(written, path):
+    vectors = np.random.default_rng(4).random((50, 64), np.float32)
+    columns = {
+        "v": pa.FixedSizeListArray.from_arrays(vectors.ravel(), 64),
+        "n": range(50),
+        "u": pa.array([2**64 - 1] * 50, pa.uint64()),
+        "b": [True, False] * 25,
+        "gaps": [1, None] * 25,
+        "s": ["a"] * 50,
+    }
+    with written(columns) as table:
+        view = np.asarray(table["v"], copy=False)
+        assert np.shares_memory(view, table["v"].to_numpy()) and not view.flags.writeable
+        assert not np.shares_memory(view, np.array(table["v"]))
+        for name, kind in {"n": "i8", "u": "u8", "b": "?", "gaps": "O", "s": "O"}.items():
+            array = np.asarray(table[name])
+            assert (array.dtype, array.tolist()) == (kind, table[name][:])
+        assert table["n"].to_numpy(np.float32).dtype == np.float32
+        with pytest.raises(ValueError, match="column n"):
+            np.asarray(table["n"], copy=False)
+    del table
+    path.unlink()
+    gc.collect()
+    assert (view == vectors).all()
+
+
 def test_string_layouts(written):
     table = written({"s": [WORDS[5], WORDS[4], WORDS[3]] * 50})
     layouts = {
@@ -195,7 +312,10 @@ def test_uuid_bytes_are_in_text_order(path):
 
 
 def test_times_finer_than_a_microsecond(written, path):
-    table = written({"at": pa.array([1_500], pa.timestamp("ns"))})
+    nanoseconds = written({"at": pa.array([1_500], pa.timestamp("ns"))})
+    assert pa.table(nanoseconds.select(times="truncate"))["at"].type == pa.timestamp("us")
+    # As ticks, the column loses the unit that it came with.
+    table = written(nanoseconds.select(times="ticks"))
     with pytest.raises(pa.ArrowInvalid, match=r"\(at\).*microseconds"):
         pa.table(table)
     with pytest.raises(ValueError, match=r"at.*microseconds"):

@@ -230,3 +230,15 @@ def test_sealed_files(path):
     pickled = pickle.dumps(tcbmap.open(path, encryption_key=key_file))
     assert KEY not in pickled and KEY.hex().encode() not in pickled
     assert len(pickle.loads(pickled)) == 1
+
+
+@needs_openssl
+def test_a_seal_is_dropped_only_on_request(path):
+    reader = pa.table({"a": [2]}).to_reader()
+    tcbmap.write(path, pa.table({"a": [1]}), encryption_key=KEY, mac_key=KEY)
+    with pytest.raises(tcbmap.SealError, match="may_drop_encryption"):
+        tcbmap.write(path, reader, mac_key=KEY)
+    with pytest.raises(tcbmap.SealError, match="may_drop_mac"):
+        tcbmap.write(path, reader, may_drop_encryption=True)
+    tcbmap.write(path, reader, may_drop_encryption=True, may_drop_mac=True)
+    assert list(tcbmap.open(path)) == [{"a": 2}]

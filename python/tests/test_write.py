@@ -6,6 +6,8 @@ import lzma
 import operator
 import signal
 import struct
+import subprocess
+import sys
 from datetime import date, datetime, time, timedelta, timezone
 
 import duckdb
@@ -21,17 +23,23 @@ import tcbmap
 
 TEXTS = ["a", None, "", "a text of more than twelve bytes", "é"]
 LISTS = [[1, None], None, [3, 4], [5, 6], [None, None]]
+BYTES = [b"\xff\0", None, b"", bytes(range(256))]
+DAYS = [date.min, None, date(1969, 12, 31), date.max]
+CLOCK = [time(), None, time(23, 59, 59)]
+PRICES = [decimal.Decimal("-9999999.99"), None, decimal.Decimal("0.10")]
+UNITS = ["s", "ms", "us", "ns"]
 MOMENT = datetime(1969, 7, 20, 20, 17, 40, tzinfo=timezone.utc)
 
 
 def extremes(dtype):
     limits = np.iinfo(dtype)
-    return pa.array([limits.min, None, min(limits.max, 2**63 - 1), 1], pa.from_numpy_dtype(dtype))
+    return pa.array([limits.min, None, limits.max, 1], pa.from_numpy_dtype(dtype))
 
 
 ACCEPTED = [
     *[("int?", extremes(dtype)) for dtype in ("i1", "u1", "i2", "u2", "i4")],
-    *[("bigint?", extremes(dtype)) for dtype in ("u4", "i8", "u8")],
+    *[("bigint?", extremes(dtype)) for dtype in ("u4", "i8")],
+    ("uint64?", extremes("u8")),
     ("bool?", pa.array([True, None, False])),
     ("bool?", pa.array([1, None, 0], pa.int8()).view(pa.bool8())),
     ("string?", pa.nulls(3)),
@@ -52,7 +60,29 @@ ACCEPTED = [
     ],
     ("bigint?[2]?", pa.array(LISTS, pa.list_(pa.int64(), 2))),
     ("bigint?[]?", pa.ListArray.from_arrays([0, 2, 3], [1, 2, 3], mask=pa.array([True, False]))),
+    *[("bytes?", pa.array(BYTES, t)) for t in (pa.binary(), pa.large_binary(), pa.binary_view())],
+    ("bytes?", pa.array([b"\xff\0a", None, b"abc"], pa.binary(3))),
+    ("bytes?", pa.array([b"", None], pa.binary(0))),
+    *[("date?", pa.array(DAYS, kind)) for kind in (pa.date32(), pa.date64())],
+    ("date?[]?", pa.array([DAYS, None, []])),
+    *[("timespan?", pa.array(CLOCK, pa.time32(unit))) for unit in ("s", "ms")],
+    *[("timespan?", pa.array(CLOCK, pa.time64(unit))) for unit in ("us", "ns")],
+    *[("timespan?", pa.array([-3, None, 10**9], pa.duration(unit))) for unit in ("s", "ms", "us")],
+    *[("datetime?", pa.array([-3000, None, 10**9], pa.timestamp(unit))) for unit in UNITS],
+    *[
+        ("datetime_utc?", pa.array([-3000, None, 10**9], pa.timestamp(unit, zone)))
+        for unit, zone in zip(UNITS, ["UTC", "Asia/Seoul", "-03:30", "Europe/Paris"])
+    ],
+    *[
+        (f"decimal({kind.precision},2)?", pa.array(PRICES, kind))
+        for kind in (pa.decimal32(9, 2), pa.decimal64(18, 2), pa.decimal128(38, 2))
+    ],
+    *[(f"decimal({p},2)?", pa.array(PRICES, pa.decimal256(p, 2))) for p in (9, 76)],
+    ("decimal(19,0)?", pa.array([-(2**63), 2**63 - 1], pa.decimal128(19, 0))),
+    ("float?", pa.array([1.5, None, -65504.0], pa.float16())),
 ]
+# These are ways to lay values out, and not types of value.
+UNKEPT = ("view", "dictionary", "run_end_encoded", "extension")
 
 
 @pytest.mark.parametrize(("kind", "values"), ACCEPTED, ids=[str(v.type) for _, v in ACCEPTED])
@@ -61,9 +91,15 @@ def test_types_whole_sliced_and_chunked(written, kind, values):
     table = written({"x": column})
     assert table.types == {"x": kind}
     assert table["x"][:] == column.to_pylist()
+    result = pa.table(table)
+    result.validate(full=True)
+    if not any(word in str(values.type) for word in UNKEPT):
+        assert result["x"].equals(column)
+        rows = [len(column) - 1, None, 0, 1]
+        assert pa.table(table.select(rows=rows))["x"].equals(column.take(rows))
 
 
-@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("unit", UNITS)
 def test_time_units_and_zones(written, unit):
     naive, span = MOMENT.replace(tzinfo=None), timedelta(days=-3, seconds=5)
     table = written(
@@ -76,11 +112,24 @@ def test_time_units_and_zones(written, unit):
     assert table[0] == {"naive": naive, "zoned": MOMENT, "span": span}
 
 
-@pytest.mark.parametrize("kind", [pa.date32(), pa.date64()])
-def test_dates_become_midnight(written, kind):
-    days = [date.min, date(1969, 12, 31), date.max]
-    cells = written({"day": pa.array(days, kind)})["day"][:]
-    assert cells == [datetime.combine(day, time()) for day in days]
+def test_a_struct_is_a_column_for_each_member(written):
+    rows = [
+        {"at": {"x": 1, "deep": {"s": "a"}}, "drops": [{"id": 1, "p": 0.5}, None]},
+        {"at": None, "drops": None},
+        {"at": {"x": None, "deep": None}, "drops": []},
+        {"at": {"x": 4, "deep": {"s": "d"}}, "drops": [{"id": None, "p": 1.0}]},
+    ]
+    expected = {
+        "at.x": [1, None, None, 4],
+        "at.deep.s": ["a", None, None, "d"],
+        "drops.id": [[1, None], None, [], [None]],
+        "drops.p": [[0.5, None], None, [], [1.0]],
+    }
+    for first in range(4):
+        table = written(pa.Table.from_pylist(rows)[first:], indexes="at.x")
+        assert pa.table(table).to_pydict() == {name: v[first:] for name, v in expected.items()}
+    with pytest.raises(TypeError, match=r"\(at\.odd\): TCB cannot hold a list of lists"):
+        written({"at": [{"odd": [[1]]}]})
 
 
 @pytest.mark.parametrize("kind", [pa.int32(), pa.int8(), pa.float64(), pa.string_view()], ids=str)
@@ -104,16 +153,27 @@ def test_nanoseconds_are_cut_only_on_request(written, path):
         written(source)
     written(source, truncate_times=True)
     assert tcbmap.open(path, times="ticks")[0] == {"at": 621355967999999999, "span": -1}
+    fine = {"at": pd.Timestamp(-100), "span": pd.Timedelta(-100)}
+    assert tcbmap.open(path)[0] == pa.table(tcbmap.open(path)).to_pylist()[0] == fine
+
+
+def test_a_default_read_takes_any_nanoseconds_that_were_written(written, path):
+    ends = pa.array([-(2**63) + 1, 2**63 - 1, 1_500], pa.timestamp("ns"))
+    table = written({"at": ends}, truncate_times=True)
+    expected = [-(2**63) + 8, 2**63 - 8, 1_500]
+    assert [cell.value for cell in table["at"]] == expected
+    assert pl.DataFrame(table)["at"].to_physical().to_list() == expected
+    without_pandas = "import sys, tcbmap; sys.modules['pandas'] = None\n"
+    without_pandas += "at = tcbmap.open(sys.argv[1])[2]['at']; print(at.microsecond, at.nanosecond)"
+    assert subprocess.check_output([sys.executable, "-c", without_pandas, path]) == b"1 500\n"
 
 
 @pytest.mark.parametrize(
     "values",
     [
-        pa.array([b"bytes"]),
-        pa.array([b"0123456789abcdef"], pa.binary(16)),
-        pa.array([decimal.Decimal("1.5")]),
-        pa.array([time(1, 2)]),
-        pa.array([{"a": 1}]),
+        pa.array([[b"bytes"]]),
+        pa.array([100], pa.decimal128(5, -2)),
+        pa.array([{}]),
         pa.array([[[1]]]),
         pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8())),
         pa.array([(1, 2, 3)], pa.month_day_nano_interval()),
@@ -131,7 +191,11 @@ def test_bad_values_name_the_column_and_keep_the_old_file(written, path):
     written({"old": [1]})
     offsets = pa.py_buffer(struct.pack("<2i", 0, 1))
     not_utf8 = pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(b"\xff")])
-    for values in (pa.array([2**63], pa.uint64()), pa.array([2**60], pa.timestamp("s")), not_utf8):
+    for values in (
+        pa.array([2**63], pa.decimal128(38, 0)),
+        pa.array([2**60], pa.timestamp("s")),
+        not_utf8,
+    ):
         with pytest.raises(ValueError, match="odd"):
             written({"odd": values})
     with pytest.raises(ValueError, match="twice"):
@@ -225,12 +289,48 @@ def test_tags_survive_unless_they_clash(written):
     assert [table[name].tag for name in table.columns] == [1, 2, 3, 4]
 
 
+def stored_indexes(table):
+    tags = {str(table[name].tag): name for name in table.columns}
+    listed = (pa.table(table).schema.metadata or {}).get(b"tcbmap.indexes", b"").decode()
+    return sorted([tags[tag] for tag in index.split(",")] for index in listed.split(";") if index)
+
+
+def test_rewriting_keeps_indexes_and_unique_keys(written, path):
+    table = written({"a": [1, 2], "b": ["x", "y"], "c": [5, 5]}, indexes=[("c", "b")], unique="a")
+    both, old_bytes = [["a"], ["c", "b"]], path.read_bytes()
+    assert stored_indexes(written(pa.table(table).select(["c", "b", "a"]))) == both
+    assert stored_indexes(written(table.select(["b", "a"]))) == [["a"]]
+    assert stored_indexes(written(table.select(rows=[0, 0]))) == both
+    assert stored_indexes(written(table, indexes="b")) == [["b"]]
+    assert stored_indexes(written(table, bare=True)) == []
+    assert stored_indexes(written(table)) == both
+    assert len(path.read_bytes()) == len(old_bytes)
+    with pytest.raises(ValueError, match="same key|repeat"):
+        written(table, unique="c")
+
+
+def test_sorting(written):
+    table = written({"a": [2, None, 1, 2], "b": [4, 3, 2, 1]}, sort_by=["a", "b"])
+    assert table["b"][:] == [2, 1, 4, 3]
+
+
+def test_the_bytes_depend_on_neither_threads_nor_memory(path):
+    rng = np.random.default_rng(3)
+    numbers = rng.integers(0, 10**6, 150_000)
+    source = pa.table({"n": numbers, "s": pa.array(numbers).cast(pa.string()), "x": numbers / 7})
+    versions = set()
+    for options in ({"threads": 1}, {"threads": 3}, {"memory_limit": 1 << 20}):
+        tcbmap.write(path, source, indexes="s", **options)
+        versions.add(path.read_bytes())
+    assert len(versions) == 1
+    assert pa.table(tcbmap.open(path, threads=3)).equals(source)
+
+
 def test_flights_through_parquet(shared, tmp_path, written):
     with lzma.open(shared / "data" / "flights.csv.xz") as text:
         pq.write_table(pyarrow.csv.read_csv(text), tmp_path / "flights.parquet")
     flights = pq.read_table(tmp_path / "flights.parquet")
-    # Every instant comes back in microseconds.
-    assert pa.table(written(flights)).cast(flights.schema).equals(flights)
+    assert pa.table(written(flights)).equals(flights)
 
     bare = tcbmap.open(shared / "data" / "flights.tcb", schema=shared / "data" / "flights.schema")
     pq.write_table(pa.table(bare), tmp_path / "flights.parquet")

@@ -116,7 +116,10 @@ static void require_same_column(field from, const tcb_column *column,
     for (size_t i = 0; i < (size_t)from.array->length; i++) {
         size_t row = options->row_list ? options->row_list[done + i]
                                        : (options->rows ? options->rows->first : 0) + done + i;
-        (is_list ? require_same_list : require_same_scalar)(from, i, column, row);
+        if (row == TCB_NO_ROW32)
+            require(!tcb_bit(from.array->buffers[0], i));
+        else
+            (is_list ? require_same_list : require_same_scalar)(from, i, column, row);
     }
 }
 

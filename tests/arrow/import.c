@@ -186,18 +186,20 @@ START_TEST(what_tcb_cannot_hold_names_the_column)
         tcb_status status;
         const char *words;
     } cases[] = {
-        {"d:9,2", 0, TCB_ERR_TYPE, "(x): TCB cannot hold the Arrow type decimal"},
-        {"w:16", 0, TCB_ERR_TYPE, "fixed-size binary"},
+        {"d:9,-2", 0, TCB_ERR_TYPE, "(x): TCB cannot hold the Arrow type decimal with a scale"},
+        {"tiM", 0, TCB_ERR_TYPE, "interval"},
+        {"+s", 0, TCB_ERR_TYPE, "struct without members"},
         {"+w:x", 0, TCB_ERR_TYPE, "\"+w:x\""},
-        {"L", INT64_MIN, TCB_ERR_RANGE, "(x): row 0: 9223372036854775808 is too large"},
+        {"d:38,0", INT64_MIN, TCB_ERR_RANGE, "(x): row 0: the decimal's digits do not fit"},
         {"tsn:", 150, TCB_ERR_RANGE, "truncated"},
         {"tss:", INT64_C(253402300800), TCB_ERR_RANGE, "years 1 to 9999"},
         {"tss:UTC", INT64_C(-62135596801), TCB_ERR_RANGE, "years 1 to 9999"},
         {"tDs", INT64_MAX, TCB_ERR_RANGE, "too long"},
     };
     for (size_t i = 0; i < TCB_COUNT_OF(cases); i++)
-        assert_fails(import_from(flat_column(cases[i].format, 1, &cases[i].value), NULL),
-                     cases[i].status, cases[i].words);
+        assert_fails(
+            import_from(flat_column(cases[i].format, 1, (int64_t[]){cases[i].value, 0}), NULL),
+            cases[i].status, cases[i].words);
 }
 END_TEST
 

@@ -6,7 +6,7 @@ cd "${TCB_SOURCE:-$(dirname "$0")/../..}"
 # What each folder of lib/ may include, besides itself and the public headers.
 foundation='base os kernels format schema'
 declare -A may_include=(
-    [arrow]="$foundation codec" # it reaches tables and writers only through the public API
+    [arrow]="$foundation codec table column"
     [writer]="$foundation codec table keys"
     [catalog]="$foundation scan table writer"
     [record]="$foundation column"

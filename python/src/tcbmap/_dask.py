@@ -1,17 +1,17 @@
-"""Many files as one Dask frame. Dask, pandas and pyarrow are imported only when this is used."""
+"""Tables and their parts as one Dask frame. Dask, pandas and pyarrow are imported only when this is used."""
 
 from __future__ import annotations
 
 import errno
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from tcbmap import _options, _table
-from tcbmap._errors import SchemaError
-from tcbmap._options import Path
+from tcbmap._errors import SchemaError, StaleError
+from tcbmap._options import Condition, Path
 
 if TYPE_CHECKING:
     import dask.dataframe
@@ -21,22 +21,31 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class _Partition:
     origin: _table.Origin
-    file_rows: int
-    file_bytes: int
-    modified: int  # only gives the tasks of a rewritten file new names
+    version: _table.Version
     rows: range
     first_label: int
 
 
-def _read_partition(partition: _Partition, columns: list[str]) -> pandas.DataFrame:
+def _read_partition(
+    partition: _Partition, columns: list[str], where: list[Condition], schema: bytes
+) -> pandas.DataFrame:
     import pandas
     import pyarrow
+    import pyarrow.ipc
 
-    with _table.reopen(partition.origin, partition.file_rows, partition.file_bytes) as table:
-        arrow = pyarrow.table(table.select(columns, partition.rows, strings="utf8"))
+    fields = pyarrow.ipc.read_schema(pyarrow.py_buffer(schema))
+    try:
+        table = _table.reopen(partition.origin, partition.version)
+    except FileNotFoundError as error:
+        raise StaleError(f"{partition.origin!r} is gone, or this worker cannot see it") from error
+    with table:
+        selection = table.select(columns, partition.rows, where)
+        arrow = pyarrow.table(selection, schema=pyarrow.schema(map(fields.field, columns)))
     # With NumPy's types, an absent value would turn the integers of its partition into floats.
     frame = arrow.to_pandas(types_mapper=pandas.ArrowDtype, use_threads=False)
-    frame.index = pandas.RangeIndex(len(partition.rows)) + partition.first_label
+    frame.index = (
+        pandas.RangeIndex(len(arrow) if columns else len(selection)) + partition.first_label
+    )
     return frame
 
 
@@ -69,50 +78,74 @@ def _require_same(path: str, types: dict[str, str], first_path: str, first: dict
             )
 
 
-def _split(table: _table.Table, partition_rows: int, first_label: int) -> list[_Partition]:
-    origin, rows = table._origin, range(len(table))
-    identity = (origin, len(rows), table.file_bytes, os.stat(origin.path).st_mtime_ns)
-    return [
-        _Partition(*identity, rows[first : first + partition_rows], first_label + first)
-        for first in rows[::partition_rows]
-    ]
+def _split(
+    table: _table.Table, where: list[Condition], partition_rows: int, first_label: int
+) -> Iterator[_Partition]:
+    """Leaves out the parts whose bounds rule the conditions out. A worker opens only its part."""
+    for path, first_row, count, file_bytes, content_id in table._parts(_options.where(where)):
+        origin, version, rows = table._origin, table._version(), range(count)
+        if path is not None:
+            origin = origin._replace(path=os.fsdecode(path))
+            version = _table.Version(count, file_bytes, content_id)
+        for first in rows[::partition_rows]:
+            label = first_label + first_row + first
+            yield _Partition(origin, version, rows[first : first + partition_rows], label)
+
+
+def _common_schema(schemas: list[Any]) -> bytes:
+    """Files that agree in their TCB types may have been written from different Arrow types."""
+    import pyarrow
+
+    try:
+        schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
+    except pyarrow.ArrowException as error:
+        raise SchemaError(str(error)) from None
+    return bytes(schema.serialize())
 
 
 def read_dask(
     paths: Path | Iterable[Path],
     columns: str | Iterable[str] | None = None,
+    where: Iterable[Condition] | None = None,
     *,
     partition_rows: int = 2_000_000,
     **open_options: Any,
 ) -> dask.dataframe.DataFrame:
-    """The files that match a glob, or several, as a frame with a partition per file and row range.
+    """The tables that match a glob, or several, as a frame with a partition per part and row range.
 
     Each worker opens the files itself, with `open_options` as for open(), and reads only the
-    columns that the computation uses. The index numbers the rows of all files from 0.
+    columns that the computation uses and the rows that meet `where`, as for Table.select(). The
+    index numbers the rows of all files from 0; under `where`, from the start of each partition.
     """
     import dask.dataframe
+    import pyarrow
 
     _options.size("partition_rows", partition_rows)
+    open_options.setdefault("threads", 1)  # Dask runs a partition on each core
     chosen = None if columns is None else _options.names(columns)
+    conditions = _options.repeatable(where)
     files = _expand(paths)
     with _table.open(files[0], **open_options) as table:
         types = _value_types(table, chosen)
-        empty = _Partition(table._origin, len(table), table.file_bytes, 0, range(0), 0)
-    meta = _read_partition(empty, list(types))
+        empty = _Partition(table._origin, table._version(), range(0), 0)
 
     partitions: list[_Partition] = []
+    schemas = []
     total = 0
     for path in files:
         with _table.open(path, **open_options) as table:
             _require_same(path, _value_types(table, chosen), files[0], types)
-            partitions += _split(table, partition_rows, total)
+            schemas.append(pyarrow.table(table.select(types, range(0), conditions)).schema)
+            partitions += _split(table, conditions, partition_rows, total)
             total += len(table)
+    arguments: dict[str, Any] = {"where": conditions, "schema": _common_schema(schemas)}
     return dask.dataframe.from_map(
         _read_partition,
         partitions or [empty],
         columns=list(types),
-        meta=meta,
-        divisions=[*(part.first_label for part in partitions), total - 1] if total else None,
+        meta=_read_partition(empty, list(types), **arguments),
+        divisions=[*(part.first_label for part in partitions), total - 1] if partitions else None,
         label="read-tcb",
         enforce_metadata=False,
+        **arguments,
     )

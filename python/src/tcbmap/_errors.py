@@ -30,4 +30,4 @@ class SchemaError(Error):
 
 
 class StaleError(Error):
-    """The file was replaced after something was planned on it."""
+    """The file was overwritten under the table, or replaced after something was planned on it."""

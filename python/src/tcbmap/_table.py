@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from array import array
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from tcbmap import _native, _options
+from tcbmap import _convert, _native, _options
 from tcbmap._errors import Error, StaleError
-from tcbmap._options import Key, Mode, Path, Strings, Times
+from tcbmap._options import Condition, Key, Mode, Path, Strings, Times, Where
 
 _MOST_COLUMNS_SHOWN = 40
-_NOT_GIVEN: Any = object()
 
 
 class Origin(NamedTuple):
@@ -28,6 +27,7 @@ class Origin(NamedTuple):
     checksums: bool
     memory_limit: int
     times: int
+    threads: int
 
     def __repr__(self) -> str:
         return repr(self.path) + (f", table {self.table!r}" if self.table else "")
@@ -45,17 +45,34 @@ class Origin(NamedTuple):
                 self.checksums,
                 self.memory_limit,
                 self.times,
+                self.threads,
             )
         except Error as error:
             raise type(error)(f"{error} (opening {self!r})") from None
         table._origin = self
+        table._stamp = None if table.content_id else os.stat(self.path)
         return table
 
 
-def reopen(origin: Origin, rows: int, file_bytes: int) -> Table:
-    """Opens a table again, unless it is plainly no longer the one that row numbers refer to."""
+class Version(NamedTuple):
+    """What tells one version of a table from another. Without a content id, its file has to."""
+
+    rows: int
+    file_bytes: int
+    content_id: int | None
+    modified: int = 0
+    host: str = ""
+    inode: int = 0  # catches a replacement within one tick of the file system's clock
+
+    def is_same(self, other: Version) -> bool:
+        """A copy on another host has another inode."""
+        return self == other if self.host == other.host else self[:4] == other[:4]
+
+
+def reopen(origin: Origin, version: Version) -> Table:
+    """Opens a table again, unless it is no longer the one that row numbers refer to."""
     table = origin.open()
-    if (len(table), table.file_bytes) != (rows, file_bytes):
+    if not table._version().is_same(version):
         table.close()
         raise StaleError(f"{origin!r} has changed since it was first opened")
     return table
@@ -64,8 +81,9 @@ def reopen(origin: Origin, rows: int, file_bytes: int) -> Table:
 class Table(_native.Table):
     """An open table; see open(). table[5] is a row and table["name"] is a column."""
 
-    __slots__ = ("__weakref__", "_origin")
+    __slots__ = ("__weakref__", "_origin", "_stamp")
     _origin: Origin
+    _stamp: os.stat_result | None  # of a file that has no content id, when it was opened
 
     def __enter__(self) -> Table:  # noqa: PYI034 (typing.Self needs Python 3.11)
         return self
@@ -97,34 +115,54 @@ class Table(_native.Table):
     def select(
         self,
         columns: str | Iterable[str] | None = None,
-        rows: slice | Iterable[int] | None = None,
+        rows: slice | Iterable[int | None] | None = None,
+        where: Iterable[Condition] | None = None,
         *,
-        strings: Strings | None = None,
+        strings: Strings = "utf8",
         times: Times | None = None,
         batch_rows: int | None = None,
         batch_bytes: int | None = None,
     ) -> Selection:
         """Some columns and rows as an Arrow source. Nothing is read until it is consumed.
 
-        `rows` is a slice, a range or any row numbers. `strings` fixes the Arrow layout of text,
-        which otherwise suits the consumer, and `times` takes the place of open()'s.
+        `rows` is a slice, a range or any row numbers, where None gives a row of nulls. `where`
+        keeps those rows that meet all of its conditions, such as [("age", ">=", 18)]. `strings` is
+        the Arrow layout of text, and `times` takes the place of open()'s.
         """
         if columns is None:
             names = tuple(self.columns)
         else:
             names = tuple(self.column(name).name for name in _options.names(columns))
-        shared = self._share()
-        shared._origin = self._origin
-        return Selection(
-            shared,
+        selection = Selection(
+            self._twin(times),
             names,
             _choose_rows(self, rows),
-            None if strings is None else _options.choice("strings", strings, Strings),
-            -1 if times is None else _options.choice("times", times, Times),
+            _options.where(where),
+            _options.choice("strings", strings or "utf8", Strings),
             (_options.size("batch_rows", batch_rows), _options.size("batch_bytes", batch_bytes)),
         )
+        if selection._where:
+            self._stream((), (0, 0), selection._where, 0, 0, 0, None)  # raises for a wrong one
+        return selection
 
-    def __arrow_c_stream__(self, requested_schema: object = _NOT_GIVEN) -> object:
+    def _twin(self, times: Times | None = None) -> Table:
+        """The same open table, which closing this one leaves open."""
+        origin = self._origin
+        if times is not None:
+            origin = origin._replace(times=_options.choice("times", times, Times))
+        twin = self._share(origin.times)
+        twin._origin, twin._stamp = origin, self._stamp
+        return twin
+
+    def _version(self) -> Version:
+        version = Version(len(self), self.file_bytes, self.content_id)
+        if self._stamp is None:
+            return version
+        from platform import node
+
+        return Version(*version[:3], self._stamp.st_mtime_ns, node(), self._stamp.st_ino)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """A new stream of the whole table."""
         return self.select().__arrow_c_stream__(requested_schema)
 
@@ -132,7 +170,7 @@ class Table(_native.Table):
         for key in (self._origin.encryption_key, self._origin.mac_key):
             if key is not None and not isinstance(key, os.PathLike):
                 raise TypeError("a pickle would hold the key; give it as the Path of a key file")
-        return reopen, (self._origin, len(self), self.file_bytes)
+        return reopen, (self._origin, self._version())
 
     def __repr__(self) -> str:
         if self.closed:
@@ -143,20 +181,30 @@ class Table(_native.Table):
 class Selection:
     """Columns and rows from Table.select(). It keeps the file open even if the table is closed."""
 
+    __slots__ = (
+        "__weakref__",
+        "_batch_limits",
+        "_columns",
+        "_rows",
+        "_strings",
+        "_table",
+        "_where",
+    )
+
     def __init__(
         self,
         table: Table,
         columns: tuple[str, ...],
-        rows: range | array[int],
-        strings: int | None,
-        times: int,
+        rows: tuple[int, int] | bytes,
+        where: Where,
+        strings: int,
         batch_limits: tuple[int, int],
     ) -> None:
         self._table = table
         self._columns = columns
         self._rows = rows
+        self._where = where
         self._strings = strings
-        self._times = times
         self._batch_limits = batch_limits
 
     @property
@@ -165,34 +213,54 @@ class Selection:
         return list(self._columns)
 
     def __len__(self) -> int:
-        return len(self._rows)
-
-    def __arrow_c_stream__(self, requested_schema: object = _NOT_GIVEN) -> object:
-        """A new stream. The protocol leaves casting to `requested_schema` to the consumer."""
-        strings = self._strings
-        if strings is None:
-            # polars and DuckDB hold text as views, and pass no argument. pyarrow always passes
-            # one, and can neither filter, sort nor join views. Either layout is right for both.
-            layout = "view" if requested_schema is _NOT_GIVEN else "utf8"
-            strings = _options.choice("strings", layout, Strings)
+        """With conditions, this tests the rows."""
         rows = self._rows
-        chosen = (rows.start, len(rows)) if isinstance(rows, range) else rows.tobytes()
-        return self._table._stream(self._columns, chosen, strings, self._times, *self._batch_limits)
+        if self._where:
+            return _native.count(self._table._stream((), rows, self._where, 0, 0, 0, None))
+        return len(rows) // 8 if isinstance(rows, bytes) else rows[1]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """A new stream. A column takes its requested type if that means the same as its own."""
+        return self._table._stream(
+            self._columns,
+            self._rows,
+            self._where,
+            self._strings,
+            *self._batch_limits,
+            requested_schema,
+        )
 
     def __repr__(self) -> str:
         return _describe("Selection", self._table, self.columns, len(self))
 
 
-def _choose_rows(table: Table, rows: slice | Iterable[int] | None) -> range | array[int]:
-    """A range with a step of 1, or a list."""
-    every = range(len(table))
+def _as_int64(rows: Any) -> bytes | None:
+    """The bytes of an array of integers without nulls, which spares making an object of each."""
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not hasattr(rows, "__array__") or hasattr(rows, "_mask"):
+        return None
+    array = numpy.asarray(rows)
+    if array.ndim != 1 or array.dtype.kind not in "iu":
+        return None
+    if array.dtype.kind == "u" and array.max(initial=0) > sys.maxsize:
+        return None
+    return bytes(array.astype("int64", copy=False).tobytes())
+
+
+def _choose_rows(
+    table: Table, rows: slice | Iterable[int | None] | None
+) -> tuple[int, int] | bytes:
+    """A first row and a count, or a packed list."""
     if rows is None:
-        return every
+        return 0, len(table)
     if isinstance(rows, slice):
-        rows = every[rows]
-    if isinstance(rows, range) and rows.step == 1 and rows.start >= 0 and rows.stop <= len(every):
-        return rows or range(0)
-    return array("I", table._pack_rows(rows))
+        rows = range(len(table))[rows]
+    if isinstance(rows, range) and rows.step == 1 and rows.start >= 0 and rows.stop <= len(table):
+        return (rows.start, len(rows)) if rows else (0, 0)
+    integers = _as_int64(rows)
+    if integers is None:
+        return table._pack_rows(_convert.make_tuple(rows))
+    return table._pack_integers(integers)
 
 
 def _describe(kind: str, table: Table, columns: list[str], rows: int) -> str:
@@ -225,12 +293,14 @@ def open(
     accept_102: bool = False,
     checksums: bool = True,
     memory_limit: int | None = None,
+    threads: int | None = None,
 ) -> Table:
-    """Opens a file, or the `table` of that name in a pack or a folder.
+    """Opens a file, a table in parts, or the `table` of that name in a pack or a folder.
 
     `schema` names the columns of a bare file: a schema file's path, or its text if that has a
     newline. A key is 32 bytes, 64 hex digits or the pathlib.Path of a key file. `times` says what
     becomes of a time finer than a microsecond: an error, or it is truncated, or all are ticks.
+    `threads` limits the threads that make Arrow batches and verify, by default one for each core.
     """
     return Origin(
         _absolute(path),
@@ -243,6 +313,7 @@ def open(
         checksums,
         _options.size("memory_limit", memory_limit),
         _options.choice("times", times, Times),
+        _options.threads(threads),
     ).open()
 
 
