@@ -23,7 +23,7 @@ project_files() {
 # Configures ./run's own folder, with warnings as errors. Stages share this optimised build.
 need_main_build() {
     need_build_packages
-    need_packages check
+    need_packages check acl rsync
     configure_in build --enable-werror --disable-shared
 }
 

@@ -17,6 +17,7 @@
 #include "tcbmap/dataset.h"
 #include "tcbmap/filter.h"
 #include "tcbmap/keys.h"
+#include "tcbmap/pack.h"
 #include "tcbmap/presence.h"
 #include "tcbmap/read.h"
 #include "tcbmap/record.h"

@@ -31,7 +31,7 @@ function join(file, conditions,    path, line, status, depth, outer, parts) {
         if (line ~ /^#include "/) {
             split(line, parts, "\"")
             # The amalgamation is of the reader.
-            if (parts[2] != "tcbmap/writer.h")
+            if (parts[2] !~ /^tcbmap\/(writer|pack)\.h$/)
                 include(locate(parts[2], file), conditions)
             continue
         }

@@ -1,7 +1,6 @@
 /* Lists of parts, and reading parts as one table. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <tcbmap/pack.h>
 #include <unistd.h>
 
 #include "catalog/fixture.h"

@@ -1,7 +1,6 @@
 /* Sealed files from the writer to the reader, through libtcbmap-crypto. */
 #include "catalog/fixture.h"
 #include "format/format.h"
-#include "tcbmap/pack.h"
 
 static const uint8_t secret_key[TCB_KEY_SIZE] = "a key of thirty-two bytes, no 0.";
 static const uint8_t signing_key[TCB_KEY_SIZE] = "and another that signs the files";

@@ -1,7 +1,6 @@
 /* Packs as a game ships them: from anywhere, with schemas, patched and warmed. */
 #include <fcntl.h>
 #include <stdlib.h>
-#include <tcbmap/pack.h>
 #include <unistd.h>
 
 #include "catalog/fixture.h"

@@ -6,7 +6,6 @@
 #include "faults/samples.h"
 #include "format/parts.h"
 #include "support/scratch.h"
-#include "tcbmap/pack.h"
 #include "writer/assemble.h"
 #include "writer/model.h"
 

@@ -20,6 +20,7 @@ bool has_leases(void);
  * while the file is open for writing. */
 tcb_table *open_unleased(const char *path);
 
+TCase *calls_case(void);
 TCase *overwrites_case(void);
 TCase *process_case(void);
 TCase *system_case(void);

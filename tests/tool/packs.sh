@@ -38,6 +38,7 @@ mentions '{"beside":1,' first_row game.pack A "${keys[@]}"
 mentions 'game.pack,ok,"structure, checksums, MAC"' tcb verify game.pack "${keys[@]}" --format csv
 fails 1 'missing key' first_row game.pack A
 fails 1 'wrong MAC' first_row game.pack A --key-file secret.key --mac-key-file secret.key
+fails 1 'this is a pack' tcb import - game.pack --encrypt-with secret.key --sign-with mac.key <<<id
 fails 1 --no-encrypt tcb pack data game.pack
 tcb pack data game.pack --no-encrypt --no-sign
 fails 1 'missing MAC' tcb verify game.pack "${keys[@]}"

@@ -20,13 +20,19 @@ static bool load_key(const char *path, const char *variable, const char *text, u
     return path ? read_key_file(path, key) : parse_key(string_of(text), variable, key);
 }
 
+uint32_t chosen_threads(const arguments *args)
+{
+    uint32_t threads = (uint32_t)option_number(args, OPTION_THREADS, TCB_MAX_THREADS);
+    return threads ? threads : TCB_ALL_CORES;
+}
+
 bool reading_start(reading *settings, const arguments *args)
 {
     *settings = (reading){.args = args};
     tcb_options *options = &settings->options;
     options->accept_102 = option_given(args, OPTION_ACCEPT_102);
     options->memory_limit = option_number(args, OPTION_MEMORY_LIMIT, INT64_MAX);
-    options->threads = TCB_ALL_CORES;
+    options->threads = chosen_threads(args);
     options->crypto = crypto_functions();
     /* An empty TCB_MAC_KEY is refused, or a slip in a script would switch the check off. */
     const char *key_text = getenv("TCB_KEY");
@@ -43,9 +49,9 @@ void reading_end(reading *settings)
 }
 
 /* Checking a MAC reads the whole file, which is left to the real opening. */
-static bool opens_as_pack(const char *path, tcb_options options)
+bool is_pack_file(const char *path, const uint8_t *encryption_key)
 {
-    options.mac_key = NULL;
+    const tcb_options options = {.crypto = crypto_functions(), .encryption_key = encryption_key};
     tcb_table *table = NULL;
     bool is_pack = is_regular_file(path) && tcb_open(path, &options, &table, NULL) == TCB_OK &&
                    tcb_is_pack(table);
@@ -53,16 +59,11 @@ static bool opens_as_pack(const char *path, tcb_options options)
     return is_pack;
 }
 
-bool is_pack_file(const char *path)
-{
-    return opens_as_pack(path, (tcb_options){0});
-}
-
 bool open_if_catalog(const reading *settings, const char *path, tcb_catalog **catalog)
 {
     *catalog = NULL;
     tcb_error error;
-    return (!is_folder(path) && !opens_as_pack(path, settings->options)) ||
+    return (!is_folder(path) && !is_pack_file(path, settings->options.encryption_key)) ||
            succeeded(tcb_catalog_open(path, &settings->options, catalog, &error), path, &error);
 }
 

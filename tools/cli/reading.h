@@ -12,11 +12,15 @@ typedef struct reading {
     uint8_t mac_key[TCB_KEY_SIZE];
 } reading;
 
+/* --threads, or all cores. */
+uint32_t chosen_threads(const arguments *args);
+
 /* Loads the keys. End it even if this fails, to wipe them. */
 bool reading_start(reading *settings, const arguments *args);
 void reading_end(reading *settings);
 
-bool is_pack_file(const char *path);
+/* An encrypted pack can be told from a table only with its key, which may be NULL. */
+bool is_pack_file(const char *path, const uint8_t *encryption_key);
 
 /* Leaves `*catalog` NULL if `path` is neither a folder nor a pack. */
 bool open_if_catalog(const reading *settings, const char *path, tcb_catalog **catalog);

@@ -71,8 +71,7 @@ bool writing_load(writing *settings, const arguments *args)
     options->memory_limit = option_number(args, OPTION_MEMORY_LIMIT, INT64_MAX);
     options->part_rows = option_number(args, OPTION_SPLIT_ROWS, TCB_MAX_ROWS);
     options->append = option_given(args, OPTION_APPEND);
-    uint32_t threads = (uint32_t)option_number(args, OPTION_THREADS, TCB_MAX_THREADS);
-    options->threads = threads ? threads : TCB_ALL_CORES;
+    options->threads = chosen_threads(args);
     options->may_drop_encryption = option_given(args, OPTION_NO_ENCRYPT);
     options->may_drop_mac = option_given(args, OPTION_NO_SIGN);
     options->crypto = crypto_functions();
@@ -98,7 +97,7 @@ static bool keeps_seals_of_output(const writing *settings)
 bool writing_check_output(const writing *settings)
 {
     const char *path = settings->args->operands.words[1];
-    if (is_pack_file(path))
+    if (is_pack_file(path, settings->options.encryption_key))
         return FAIL(path, "this is a pack, and one table would replace them all");
     return keeps_seals_of_output(settings);
 }

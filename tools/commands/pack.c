@@ -1,6 +1,5 @@
 /* tcb pack: a folder is checked, then written as one file. */
 #include <stdlib.h>
-#include <tcbmap/pack.h>
 
 #include "cli/files.h"
 #include "cli/reading.h"
