@@ -112,10 +112,6 @@ typedef struct tcb_kernel_table {
     void (*summarize32)(const int32_t *values, const uint8_t *bits, size_t count,
                         tcb_summary32 *summary);
 
-    /* unpack32 from bit 0 and summarize32 in one. */
-    void (*summarize_packed)(const uint8_t *in, size_t size, unsigned width, int32_t base,
-                             const uint8_t *bits, size_t count, tcb_summary32 *summary);
-
     /* Of the integers whose bit is 1, or all if `bits` is NULL. The top bit of a signed one is
      * flipped, which adds 2^(width - 1) to it. */
     tcb_summary (*summarize)(const tcb_numbers *numbers, const uint8_t *bits);

@@ -73,7 +73,6 @@
     apply(variant, list_bits)
 
 #define TCB_ALL_KERNELS(apply, variant) \
-    apply(variant, summarize_packed) \
     TCB_SIMD_KERNELS(apply, variant) \
     TCB_AVX2_KERNELS(apply, variant)
 /* clang-format on */

@@ -81,7 +81,7 @@ static tcb_status test_zones(const column_filter *filter, tcb_row_bits rows, tcb
             continue;
         if (*verdict == TCB_HOLDS_OF_SOME)
             TCB_TRY(tcb_keep_matches(&matcher, zone.first, zone.end, zone.bits, error));
-        else if (column->type.nullable)
+        else if (tcb_column_type(column).nullable)
             TCB_TRY(tcb_combine_presence(column, TCB_AND, zone.first, zone.end - zone.first,
                                          zone.bits, error));
     }

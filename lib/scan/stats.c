@@ -52,7 +52,8 @@ static tcb_status add_items(stats_scan *scan, size_t first, size_t end, const ui
     tcb_piece piece;
     tcb_status status;
     while ((status = tcb_walk_next(&scan->walk, &piece, error)) == TCB_OK) {
-        TCB_TRY(charge_expansion(scan, piece.batch.numbers.count, error));
+        size_t before_first = piece.form == TCB_PIECE_ROWS && piece.first < first ? first % 8 : 0;
+        TCB_TRY(charge_expansion(scan, piece.batch.numbers.count - before_first, error));
         tcb_stats part = tcb_aggregate(&piece, scan->walk.is_unsigned);
         tcb_stats_add(scan->type, scan->stats, &part);
     }

@@ -14,7 +14,7 @@ tcb_status tcb_walk_open(tcb_walk *walk, const tcb_column *column, tcb_error *er
 {
     TCB_TRY(tcb_column_values(column, column->ctype, &walk->values, error));
     walk->presence = tcb_column_presence(column);
-    walk->is_unsigned = column->type.logical == TCB_UINT64;
+    walk->is_unsigned = tcb_column_type(column).logical == TCB_UINT64;
     walk->codes = walk->sequences = false;
     return TCB_OK;
 }

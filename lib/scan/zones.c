@@ -12,7 +12,7 @@ tcb_status tcb_zones_open(tcb_zones *zones, const tcb_column *column, tcb_error 
 {
     *zones = (tcb_zones){.column = column};
     tcb_slice slice = column->root.slices[TCB_SLICE_BOUNDS];
-    if (!slice.size || column->owner != column)
+    if (!slice.size || column->owner != column || column->type.element == TCB_UNKNOWN)
         return TCB_OK;
     tcb_block *block;
     TCB_TRY(tcb_table_extension(column->table, tcb_slice_tag(TCB_SLICE_BOUNDS), &block, error));

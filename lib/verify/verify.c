@@ -4,6 +4,7 @@
 
 #include "column/column.h"
 #include "keys/index.h"
+#include "scan/zones.h"
 #include "tcbmap/threads.h"
 
 static tcb_status open_checked_block(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
@@ -36,6 +37,8 @@ static tcb_status verify_column(const tcb_column *column, bool unknown_passes, t
     tcb_arena arena = {.heap = &column->table->heap};
     tcb_status status = verify_column_in(column, unknown_passes, &arena, error);
     tcb_arena_release(&arena);
+    if (status == TCB_OK)
+        status = tcb_verify_bounds(column, error);
     return tcb_column_finish(column, status, error);
 }
 

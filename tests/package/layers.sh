@@ -9,6 +9,7 @@ declare -A may_include=(
     [arrow]="$foundation codec table column"
     [writer]="$foundation codec table keys"
     [catalog]="$foundation scan table writer"
+    [verify]="$foundation codec table column keys scan"
     [record]="$foundation column"
     [keys]="$foundation codec table column"
     [scan]="$foundation codec column"

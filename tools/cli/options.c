@@ -16,6 +16,9 @@ const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_ROWS] = {"rows", "FIRST:END", GROUP_ROWS, false,
                      "only these rows, counted from 0 and without END; either may be left out, "
                      "and a negative one counts from the end"},
+    [OPTION_WHERE] = {"where", "COL=VALUE", GROUP_ROWS, true,
+                      "only rows where this holds; the other signs are != < <= > >= and ^= "
+                      "(starts with)"},
     [OPTION_PRESENT] = {"present", "COL", GROUP_ROWS, true, "only rows where COL has a value"},
     [OPTION_ABSENT] = {"absent", "COL", GROUP_ROWS, true, "only rows where COL has none"},
     [OPTION_COLUMNS] = {"columns", "COL,...", GROUP_COLUMNS, true,

@@ -11,6 +11,7 @@ typedef enum option_id {
     OPTION_PRINT_SCHEMA,
 
     OPTION_ROWS,
+    OPTION_WHERE,
     OPTION_PRESENT,
     OPTION_ABSENT,
     OPTION_COLUMNS,

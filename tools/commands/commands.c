@@ -13,8 +13,8 @@ const command commands[] = {
      "print rows",
      "Prints rows, and reads only the rows and columns that are asked for. In CSV an absent value "
      "is nothing, an empty string is \"\", and an array is JSON."},
-    {"stats", "FILE", 1, 1, GROUP_COLUMNS | GROUP_PRINTING | GROUPS_OF_INPUT, run_stats,
-     "count, bound and sum each column",
+    {"stats", "FILE", 1, 1, GROUP_ROWS | GROUP_COLUMNS | GROUP_PRINTING | GROUPS_OF_INPUT,
+     run_stats, "count, bound and sum each column",
      "Prints each column's present and absent rows, its min, max and sum, and a picture of where "
      "values are absent. For an array, min, max and sum are of the elements."},
     {"verify", "FILE|DIR...", 1, SIZE_MAX, GROUP_PRINTING | GROUPS_OF_INPUT, run_verify,

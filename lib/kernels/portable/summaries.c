@@ -36,14 +36,3 @@ tcb_real_summary tcb_portable_summarize_reals(const tcb_numbers *reals, const ui
     tcb_real_lanes lanes = {{0}, INFINITY, -INFINITY};
     return tcb_finish_reals(&lanes, reals, bits, 0);
 }
-
-void tcb_portable_summarize_packed(const uint8_t *in, size_t size, unsigned width, int32_t base,
-                                   const uint8_t *bits, size_t count, tcb_summary32 *summary)
-{
-    for (size_t i = 0; i < count; i++) {
-        int32_t value =
-            (int32_t)((uint32_t)base + tcb_bits_at(in, size, (uint64_t)i * width, width));
-        if (tcb_bit(bits, i))
-            tcb_portable_summarize32(&value, NULL, 1, summary);
-    }
-}
