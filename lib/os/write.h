@@ -15,6 +15,9 @@ static inline TCB_MUST_CHECK tcb_status tcb_file_write(tcb_file file, const void
     return tcb_file_write_at(file, TCB_NO_OFFSET, bytes, size, error);
 }
 
+/* Asks the system to start moving what was written to the disk, where it can be asked. */
+void tcb_file_start_writeback(tcb_file file);
+
 /* A private file to write, read and map, which is gone once closed, even by a kill. It is in
  * TMPDIR, or else in /var/tmp, which unlike /tmp is seldom held in memory. */
 TCB_MUST_CHECK tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *error);

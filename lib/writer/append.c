@@ -25,7 +25,7 @@ static tcb_status fail_absent(const tcb_writer_column *column, const char *item,
                     index, tcb_type_name(column->field.type).text);
 }
 
-static tcb_status add_row_presence(tcb_writer_column *column, const tcb_batch *batch,
+static tcb_status add_row_presence(tcb_writer_column *column, const tcb_new_rows *batch,
                                    tcb_error *error)
 {
     tcb_column_rows *rows = &column->rows;
@@ -62,7 +62,7 @@ static tcb_status add_absent_elements(tcb_writer_column *column, size_t count, t
     return TCB_OK;
 }
 
-static tcb_status check_present_array(const tcb_writer_column *column, const tcb_batch *batch,
+static tcb_status check_present_array(const tcb_writer_column *column, const tcb_new_rows *batch,
                                       size_t index, tcb_error *error)
 {
     tcb_type type = column->field.type;
@@ -81,7 +81,8 @@ static tcb_status check_present_array(const tcb_writer_column *column, const tcb
     return TCB_OK;
 }
 
-static tcb_status add_lengths(tcb_writer_column *column, const tcb_batch *batch, tcb_error *error)
+static tcb_status add_lengths(tcb_writer_column *column, const tcb_new_rows *batch,
+                              tcb_error *error)
 {
     int32_t lengths[TCB_FRAME_VALUES];
     for (size_t first = 0; first < batch->count; first += TCB_FRAME_VALUES) {
@@ -99,7 +100,7 @@ static tcb_status add_lengths(tcb_writer_column *column, const tcb_batch *batch,
 }
 
 /* The elements of neighbouring present rows go in together. */
-static tcb_status add_arrays(tcb_writer_column *column, const tcb_batch *batch, tcb_error *error)
+static tcb_status add_arrays(tcb_writer_column *column, const tcb_new_rows *batch, tcb_error *error)
 {
     TCB_TRY(add_lengths(column, batch, error));
     for (size_t row = 0; row < batch->count; row++) {
@@ -118,7 +119,7 @@ static tcb_status add_arrays(tcb_writer_column *column, const tcb_batch *batch, 
     return TCB_OK;
 }
 
-tcb_status tcb_add_batch(tcb_writer_column *column, const tcb_batch *batch, tcb_error *error)
+tcb_status tcb_add_batch(tcb_writer_column *column, const tcb_new_rows *batch, tcb_error *error)
 {
     TCB_TRY(check_batch_size(batch->count, "rows", error));
     TCB_TRY(add_row_presence(column, batch, error));
@@ -158,7 +159,7 @@ tcb_status tcb_end_append(tcb_writer_column *column, tcb_status status, tcb_erro
 }
 
 /* At least the number of values that a batch adds. It matters only where that is small. */
-static uint64_t most_values_in(tcb_type type, const tcb_batch *batch)
+static uint64_t most_values_in(tcb_type type, const tcb_new_rows *batch)
 {
     if (!type.array || batch->count > TCB_FRAME_VALUES)
         return batch->count;
@@ -169,7 +170,8 @@ static uint64_t most_values_in(tcb_type type, const tcb_batch *batch)
     return count;
 }
 
-static tcb_status append_batch(tcb_writer_column *column, const tcb_batch *batch, tcb_error *error)
+static tcb_status append_batch(tcb_writer_column *column, const tcb_new_rows *batch,
+                               tcb_error *error)
 {
     TCB_TRY(
         tcb_begin_append(column, batch->count, most_values_in(column->field.type, batch), error));
@@ -177,7 +179,7 @@ static tcb_status append_batch(tcb_writer_column *column, const tcb_batch *batch
 }
 
 static tcb_status append_typed(tcb_writer *writer, size_t number, tcb_ctype as, bool arrays,
-                               const tcb_batch *batch, tcb_error *error)
+                               const tcb_new_rows *batch, tcb_error *error)
 {
     tcb_writer_column *column;
     TCB_TRY(tcb_find_writer_column(writer, number, &column, error));
@@ -193,7 +195,7 @@ static tcb_status append_typed(tcb_writer *writer, size_t number, tcb_ctype as, 
 tcb_status tcb_append(tcb_writer *writer, size_t column, tcb_ctype as, const void *values,
                       size_t count, const uint8_t *presence, tcb_error *error)
 {
-    tcb_batch batch = {.count = count, .presence = presence, .values = values};
+    tcb_new_rows batch = {.count = count, .presence = presence, .values = values};
     return append_typed(writer, column, as, false, &batch, error);
 }
 
@@ -202,20 +204,20 @@ tcb_status tcb_append_arrays(tcb_writer *writer, size_t column, tcb_ctype as,
                              const void *elements, const uint8_t *element_presence,
                              tcb_error *error)
 {
-    tcb_batch batch = {count, presence, elements, offsets, element_presence};
+    tcb_new_rows batch = {count, presence, elements, offsets, element_presence};
     return append_typed(writer, column, as, true, &batch, error);
 }
 
-static tcb_batch absent_batch(size_t count)
+static tcb_new_rows absent_batch(size_t count)
 {
-    return (tcb_batch){count, none_present, no_values, no_offsets, NULL};
+    return (tcb_new_rows){count, none_present, no_values, no_offsets, NULL};
 }
 
 static tcb_status add_absent_rows(tcb_writer_column *column, size_t count, tcb_error *error)
 {
     TCB_TRY(check_batch_size(count, "rows", error));
     for (size_t done = 0; done < count; done += ABSENT_STEP) {
-        tcb_batch batch = absent_batch(TCB_MIN(count - done, ABSENT_STEP));
+        tcb_new_rows batch = absent_batch(TCB_MIN(count - done, ABSENT_STEP));
         TCB_TRY(tcb_add_batch(column, &batch, error));
     }
     return TCB_OK;
@@ -235,9 +237,9 @@ static tcb_status append_cell(tcb_writer_column *column, const tcb_cell *cell, t
     size_t length = cell->values && column->field.type.array ? cell->count : 0;
     TCB_TRY(tcb_blame_field(&column->field, check_batch_size(length, "elements", error), error));
     const int32_t offsets[] = {0, (int32_t)length};
-    tcb_batch batch = cell->values
-                          ? (tcb_batch){1, NULL, cell->values, offsets, cell->element_presence}
-                          : absent_batch(1);
+    tcb_new_rows batch =
+        cell->values ? (tcb_new_rows){1, NULL, cell->values, offsets, cell->element_presence}
+                     : absent_batch(1);
     return append_batch(column, &batch, error);
 }
 

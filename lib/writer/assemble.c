@@ -6,13 +6,29 @@
 enum { ROOT_BLOCK, SUMS_BLOCK, LEADING_BLOCKS };
 enum { CHUNK_SIZE = 1 << TCB_DEFAULT_CHUNK_SHIFT };
 
+typedef struct tail_visit {
+    size_t width;
+    tcb_sink *sink;
+    void *context;
+} tail_visit;
+
+static tcb_status visit_tail_frame(void *context, const tcb_frame *frame, tcb_error *error)
+{
+    const tail_visit *visit = context;
+    return visit->sink(visit->context, frame->values, frame->count * visit->width, error);
+}
+
 tcb_status tcb_visit_block(const tcb_output_block *block, tcb_sink *sink, void *context,
                            tcb_error *error)
 {
-    if (block->spool)
-        return tcb_spool_visit(block->spool, sink, context, error);
-    return block->descriptor.size ? sink(context, block->data, block->descriptor.size, error)
-                                  : TCB_OK;
+    if (!block->spool)
+        return block->descriptor.size ? sink(context, block->data, block->descriptor.size, error)
+                                      : TCB_OK;
+    TCB_TRY(tcb_spool_visit(block->spool, sink, context, error));
+    if (!block->tail)
+        return TCB_OK;
+    return tcb_list_visit(block->tail, visit_tail_frame,
+                          &(tail_visit){block->tail->width, sink, context}, error);
 }
 
 static tcb_status write_root(tcb_buffer *out, const tcb_assembly *assembly, tcb_error *error)

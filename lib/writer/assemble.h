@@ -2,7 +2,7 @@
 #ifndef TCB_WRITER_ASSEMBLE_H
 #define TCB_WRITER_ASSEMBLE_H
 
-#include "codec/encoder/spool.h"
+#include "codec/encoder/list.h"
 #include "format/root.h"
 #include "tcbmap/writer.h"
 
@@ -11,8 +11,9 @@ enum { TCB_MAX_ALIGNMENT = 64 };
 /* A block of data, or of an extension other than ROOT, SUMS and padding. */
 typedef struct tcb_output_block {
     tcb_descriptor descriptor;
-    const uint8_t *data; /* descriptor.size bytes, unless they are in `spool` */
+    const uint8_t *data; /* descriptor.size bytes, unless they are in `spool` and `tail` */
     const tcb_spool *spool;
+    const tcb_list *tail; /* of fixed-width values; may be NULL */
     /* Byte `aligned_at` of the block lands on a multiple of `alignment`: 0, or a power of two up
      * to TCB_MAX_ALIGNMENT. It is a wish, dropped in a bare file or once padding tags run out. */
     uint32_t alignment;

@@ -28,7 +28,7 @@ static tcb_status copy_scalars(column_copy *copy, size_t first, size_t count, tc
     uint8_t *presence;
     TCB_TRY(reserve_copy(copy, count, &presence, error));
     TCB_TRY(tcb_read(copy->source, copy->as, first, count, copy->scratch.data, presence, error));
-    tcb_batch batch = {.count = count, .presence = presence, .values = copy->scratch.data};
+    tcb_new_rows batch = {.count = count, .presence = presence, .values = copy->scratch.data};
     return tcb_add_batch(copy->target, &batch, error);
 }
 
@@ -51,7 +51,7 @@ static tcb_status copy_arrays(column_copy *copy, size_t first, size_t *count, tc
     TCB_TRY(reserve_copy(copy, elements, &element_presence, error));
     TCB_TRY(tcb_read(tcb_column_elements(copy->source), copy->as, (size_t)start, elements,
                      copy->scratch.data, element_presence, error));
-    tcb_batch batch = {rows, presence, copy->scratch.data, offsets, element_presence};
+    tcb_new_rows batch = {rows, presence, copy->scratch.data, offsets, element_presence};
     return tcb_add_batch(copy->target, &batch, error);
 }
 

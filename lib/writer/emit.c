@@ -4,7 +4,7 @@
 #include "os/replace.h"
 #include "writer/assemble.h"
 
-enum { JOINED_WRITE_SIZE = 64 << 10 };
+enum { JOINED_WRITE_SIZE = 256 << 10, WRITEBACK_STEP = 2 << 20 };
 
 static tcb_status emit_from(const tcb_image *image, size_t start, tcb_sink *sink, void *context,
                             tcb_error *error)
@@ -36,28 +36,42 @@ tcb_status tcb_image_emit(const tcb_image *image, tcb_sink *sink, void *context,
 typedef struct file_sink {
     tcb_file file;
     tcb_buffer joined;
+    size_t unsynced; /* written since writeback was last started */
 } file_sink;
+
+/* The disk works while the rest is being written, which shortens the sync at the end. */
+static tcb_status write_ahead_of_sync(file_sink *out, const uint8_t *bytes, size_t size,
+                                      tcb_error *error)
+{
+    TCB_TRY(tcb_file_write(out->file, bytes, size, error));
+    out->unsynced += size;
+    if (out->unsynced >= WRITEBACK_STEP) {
+        tcb_file_start_writeback(out->file);
+        out->unsynced = 0;
+    }
+    return TCB_OK;
+}
 
 static tcb_status flush_file_sink(file_sink *out, tcb_error *error)
 {
     size_t size = out->joined.size;
     out->joined.size = 0;
-    return size ? tcb_file_write(out->file, out->joined.data, size, error) : TCB_OK;
+    return size ? write_ahead_of_sync(out, out->joined.data, size, error) : TCB_OK;
 }
 
 static tcb_status write_piece(void *context, const uint8_t *bytes, size_t size, tcb_error *error)
 {
     file_sink *out = context;
-    bool joins = size < JOINED_WRITE_SIZE / 2;
+    bool joins = size < JOINED_WRITE_SIZE / 4;
     if (!joins || out->joined.size + size > JOINED_WRITE_SIZE)
         TCB_TRY(flush_file_sink(out, error));
     return joins ? tcb_buffer_append(&out->joined, bytes, size, error)
-                 : tcb_file_write(out->file, bytes, size, error);
+                 : write_ahead_of_sync(out, bytes, size, error);
 }
 
 tcb_status tcb_image_write(const tcb_image *image, tcb_file file, tcb_error *error)
 {
-    file_sink out = {file, {.heap = image->head.heap}};
+    file_sink out = {file, {.heap = image->head.heap}, 0};
     tcb_status status = tcb_image_emit(image, write_piece, &out, error);
     if (status == TCB_OK)
         status = flush_file_sink(&out, error);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "keys/build.h"
-#include "writer/window.h"
+#include "writer/zones.h"
 
 enum {
     /* Fewer bytes than this are not worth the padding to a cache line. */
@@ -18,35 +18,6 @@ typedef struct tcb_encoded_column {
     tcb_spool zones; /* its slice of BOUNDS */
 } encoded_column;
 
-static tcb_status add_zones(tcb_rows_reader *reader, uint64_t rows, tcb_bounds_builder *builder,
-                            tcb_buffer *pending, tcb_spool *zones, tcb_error *error)
-{
-    tcb_scalars taken;
-    for (; rows; rows -= taken.count) {
-        TCB_TRY(tcb_take_scalars(reader, rows, &taken, error));
-        TCB_TRY(tcb_bounds_add(builder, taken.values, taken.presence, taken.count, pending, error));
-        TCB_TRY(tcb_spool_drain(zones, pending, error));
-    }
-    TCB_TRY(tcb_bounds_end(builder, pending, error));
-    return tcb_spool_drain(zones, pending, error);
-}
-
-static tcb_status find_bounds(const tcb_writer_column *column, tcb_spool *zones, tcb_bounds *total,
-                              tcb_error *error)
-{
-    *total = TCB_ANY_BOUNDS;
-    if (column->field.type.array)
-        return TCB_OK;
-    tcb_rows_reader reader = tcb_rows_read(&column->rows);
-    tcb_bounds_builder builder = tcb_bounds_start(column->field.type, column->field.tag);
-    tcb_buffer pending = {.heap = &zones->spill->heap};
-    tcb_status status = add_zones(&reader, column->rows.count, &builder, &pending, zones, error);
-    *total = builder.total;
-    tcb_buffer_release(&pending);
-    tcb_rows_reader_release(&reader);
-    return status;
-}
-
 static tcb_status encode_column(const tcb_encoded_table *table, size_t number, tcb_error *error)
 {
     const tcb_writer_column *column = &table->rows->columns[number];
@@ -54,7 +25,7 @@ static tcb_status encode_column(const tcb_encoded_table *table, size_t number, t
     TCB_TRY(tcb_encode_block(&column->rows, &table->writer->rules, &encoded->block, error));
     if (encoded->block.excess)
         return TCB_OK;
-    return find_bounds(column, &encoded->zones, &table->bounds[number], error);
+    return tcb_find_bounds(column, &encoded->zones, &table->bounds[number], error);
 }
 
 /* Indexes take a large share of the memory, so one task builds them all in turn. */
@@ -163,13 +134,15 @@ static tcb_status list_column(tcb_encoded_table *table, size_t number, tcb_outpu
     tcb_encoded_block *block = &encoded->block;
     *out = (tcb_output_block){.descriptor = block->descriptor,
                               .spool = &block->bytes,
-                              .aligned_at = block->descriptor.size - block->raw_tail,
+                              .tail = block->tail,
+                              .aligned_at = (uint32_t)block->bytes.size,
                               .summary = {(const char *)block->outline.data, block->outline.size},
                               .field = *field};
     out->descriptor.tag = field->tag;
-    if (block->raw_tail >= LARGE_ALIGNED_SIZE && options->layout != TCB_LAYOUT_SMALL)
+    uint32_t tail_size = block->tail ? block->descriptor.size - out->aligned_at : 0;
+    if (tail_size >= LARGE_ALIGNED_SIZE && options->layout != TCB_LAYOUT_SMALL)
         out->alignment = TCB_MAX_ALIGNMENT;
-    else if (block->raw_tail && options->layout == TCB_LAYOUT_RAW)
+    else if (tail_size && options->layout == TCB_LAYOUT_RAW)
         out->alignment = (uint32_t)tcb_raw_width(field->type.element);
     note_size(table, block->excess, field);
     if (options->bare)

@@ -80,14 +80,14 @@ START_TEST(root_and_sums_are_pinned)
 }
 END_TEST
 
-enum { PINNED_ROWS = 3000 };
+enum { PINNED_ROWS = 9000 };
 
-/* Between them, the columns have every sort of directory. */
+/* Between them, the columns have every sort of directory, and two zones. */
 static void append_pinned_row(tcb_writer *writer, int32_t row)
 {
     char plain[16], sorted[32], joined[48];
     int32_t mixed = (int32_t)((uint32_t)row * 2654435761U >> 20);
-    int32_t numbers[] = {mixed % 64 ? mixed % 50 : mixed * 999, row * 20 + mixed % 9, row / 9 % 7};
+    int32_t numbers[] = {mixed % 64 ? mixed % 50 : mixed * 999, row * 20 + mixed % 9, row / 90 % 7};
     int64_t ticks = TCB_UNIX_EPOCH_TICKS + mixed;
     tcb_uuid uuids[2] = {{{(uint8_t)row}}, {{1}}};
     tcb_string strings[] = {
@@ -108,14 +108,15 @@ static void append_pinned_row(tcb_writer *writer, int32_t row)
 }
 
 /* A change here means that stored files would be misread: raise the extension version. */
-START_TEST(directories_padding_and_indexes_are_pinned)
+START_TEST(directories_bounds_and_indexes_are_pinned)
 {
     static const struct {
         tcb_layout layout;
         size_t size;
         uint64_t hash;
-    } pins[] = {{TCB_LAYOUT_SMALL, 134140, 0x65d5c15c1b1013b5},
-                {TCB_LAYOUT_RAW, 325540, 0x92cc583aa74c09d2}};
+    } pins[] = {{TCB_LAYOUT_FAST, 513851, 0x7bd46f176b544afd},
+{TCB_LAYOUT_SMALL, 381747, 0x4bb8aaadc2f0127b},
+                {TCB_LAYOUT_RAW, 975708, 0xaff3caeecb01ef24}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},
                                        {"runs", 0, {.element = TCB_ENUM}},
@@ -189,7 +190,7 @@ TCase *bytes_case(void)
     tcase_add_test(tests, the_exporters_version_106);
     tcase_add_test(tests, the_exporters_version_103);
     tcase_add_test(tests, root_and_sums_are_pinned);
-    tcase_add_loop_test(tests, directories_padding_and_indexes_are_pinned, 0, 2);
+    tcase_add_loop_test(tests, directories_bounds_and_indexes_are_pinned, 0, 3);
     tcase_add_loop_test(tests, no_flipped_bit_gives_a_wrong_value, 0, 4);
     return tests;
 }

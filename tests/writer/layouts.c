@@ -103,10 +103,10 @@ static const struct {
     size_t distinct;
     size_t run;
     const char *encoding;
-} kinds[] = {{TCB_INT, KIND_ROWS, 1, "BITPACK"},   {TCB_INT, 1000, 100, "RLE"},
-             {TCB_BOOL, 2, 1, "BITPACK"},          {TCB_BIGINT, KIND_ROWS, 1, "RAW"},
-             {TCB_BIGINT, 100, 1, "DICT"},         {TCB_DOUBLE, 5000, 1, "DICT"},
-             {TCB_DOUBLE, 20000, 1, "RAW"},        {TCB_DOUBLE, KIND_ROWS, 20, "DICT_RLE"},
+} kinds[] = {{TCB_INT, KIND_ROWS, 1, "BITPACK"},   {TCB_INT, 1000, 10, "BITPACK"},
+             {TCB_INT, 1000, 100, "RLE"},          {TCB_BOOL, 2, 1, "BITPACK"},
+             {TCB_BIGINT, 100, 1, "RAW"},          {TCB_BIGINT, 100, 100, "DICT_RLE"},
+             {TCB_DOUBLE, 50, 1, "RAW"},           {TCB_DOUBLE, KIND_ROWS, 100, "DICT_RLE"},
              {TCB_STRING, 1000000, 1, "RAW"},      {TCB_STRING, 12000, 1, "DICT"},
              {TCB_STRING, 1000000, 20, "DICT_RLE"}};
 

@@ -187,10 +187,9 @@ tcb_candidate tcb_bytes_candidate(const tcb_stream *strings)
 
 static tcb_status append_string_sizes(void *lengths, const tcb_frame *frame, tcb_error *error)
 {
-    const tcb_string *strings = frame->values;
     int32_t sizes[TCB_FRAME_VALUES];
     for (size_t i = 0; i < frame->count; i++)
-        sizes[i] = (int32_t)strings[i].size;
+        sizes[i] = (int32_t)frame->entries[frame->codes[i]].size;
     return tcb_list_append(lengths, sizes, NULL, 0, frame->count, error);
 }
 

@@ -123,10 +123,12 @@ static tcb_status write_values(block_encoder *encoder, const tcb_candidate *choi
 
 /* An outline repeats the directory's head and the layout's fields in ROOT, so that reading one cell
  * touches only the pages of that cell. */
-static tcb_status write_outline(const tcb_block_output *out, tcb_buffer *outline, tcb_error *error)
+static tcb_status write_outline(const tcb_block_output *out, tcb_encoded_block *block,
+                                tcb_error *error)
 {
+    tcb_buffer *outline = &block->outline;
     TCB_TRY(tcb_directory_put_head(&out->directory.head, outline, error));
-    if (out->block->size >= SMALLEST_OUTLINED_BLOCK)
+    if (block->descriptor.size >= SMALLEST_OUTLINED_BLOCK)
         TCB_TRY(tcb_buffer_append(outline, out->fields.data, out->fields.size, error));
     if (outline->size == 1)
         outline->size = 0;
@@ -157,15 +159,16 @@ static tcb_status encode_rows(block_encoder *encoder, tcb_error *error)
     if (exceeds_limit(encoder, block->bytes.size + choice.size))
         return TCB_OK;
     TCB_TRY(write_values(encoder, &choice, error));
-    if (encoder->out.lists)
-        TCB_TRY(write_outline(&encoder->out, &block->outline, error));
 
     block->descriptor =
         tcb_type_descriptor(tcb_stored_type(rows->type), 0, encoder->rules->version);
     block->descriptor.encoding = (uint8_t)(choice.composed ? TCB_ARRAY : choice.encoding);
-    block->descriptor.size = (uint32_t)block->bytes.size;
-    if (choice.encoding == TCB_RAW && (choice.composed || !tcb_has_lengths(rows->type)))
-        block->raw_tail = (uint32_t)(rows->values.end.count * tcb_raw_width(rows->type.element));
+    block->tail = encoder->out.tail;
+    block->descriptor.size =
+        (uint32_t)(block->bytes.size +
+                   (block->tail ? block->tail->end.count * block->tail->width : 0));
+    if (encoder->out.lists)
+        TCB_TRY(write_outline(&encoder->out, block, error));
     TCB_TRY(tcb_spool_flush(&block->directory, error));
     return tcb_spool_flush(&block->bytes, error);
 }

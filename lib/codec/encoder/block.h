@@ -46,10 +46,10 @@ typedef struct tcb_encoding_rules {
 typedef struct tcb_encoded_block {
     tcb_descriptor descriptor; /* without a tag */
     tcb_spool bytes;
+    const tcb_list *tail; /* NULL, or the rows' own list of the RAW values that follow `bytes` */
     tcb_spool directory;
     tcb_buffer outline;
-    uint32_t raw_tail; /* the size of the fixed-width RAW values that end the block, or 0 */
-    uint64_t excess;   /* the size that was over the limit, or 0 */
+    uint64_t excess; /* the size that was over the limit, or 0 */
 } tcb_encoded_block;
 
 tcb_encoded_block tcb_encoded_block_start(tcb_spill *spill);

@@ -1,11 +1,14 @@
 /* Choosing encodings for the default layout. Only those that can be addressed are considered, and
- * one that adds a step to each read must save a good share of the bytes. */
+ * one that adds a step to each read must save a good share of the bytes. Numbers are held to more
+ * than strings, because they are scanned at a few hundredths of a nanosecond each. */
 #include "codec/encoder/stream.h"
 
 enum {
     /* One load of 8 bytes reaches a value of this many bits wherever it starts. */
     WIDEST_DIRECT_PACKING = 57,
-    /* A dictionary this small has codes of two bytes and stays in the cache. */
+    /* Summing a run costs as much as summing about this many packed numbers. */
+    SHORTEST_NUMBER_RUNS = 40,
+    /* A dictionary this small is built as quickly as it is estimated. */
     SMALL_DICTIONARY = 1 << 13,
     /* These bound the memory for building one, whatever the size of the table. */
     MOST_ENTRIES = 1 << 20,
@@ -32,6 +35,11 @@ static bool runs_pay(const tcb_list *ints, uint64_t other_cost)
 {
     uint64_t runs = ints->end.summary.runs;
     return 2 * cost_of_runs(ints->end.count, runs, tcb_widest_counter(ints)) <= other_cost;
+}
+
+static bool has_long_runs(const tcb_list *numbers)
+{
+    return numbers->end.count / SHORTEST_NUMBER_RUNS >= numbers->end.summary.runs;
 }
 
 /* The least that the codes of a dictionary cost. */
@@ -130,7 +138,7 @@ static tcb_status choose_for_ints(tcb_stream *stream, tcb_candidate *choice, tcb
         return status;
     }
     TCB_TRY(choose_flat(stream, choice, error));
-    if (!runs_pay(stream->values, choice->size))
+    if (!has_long_runs(stream->values) || !runs_pay(stream->values, choice->size))
         return TCB_OK;
     *choice = (tcb_candidate){.encoding = TCB_RLE};
     return tcb_use_even_counters(choice, stream->values, TCB_RLE, error);
@@ -147,27 +155,18 @@ static tcb_status make_whole(tcb_stream *stream, direct_form *form, tcb_error *e
     return add_direct_ints(form, &stream->wholes, error);
 }
 
-/* For bigints and floats. */
+/* Bigints and floats have runs only by way of WHOLE or a dictionary. */
 static tcb_status choose_for_numbers(tcb_stream *stream, tcb_candidate *choice, tcb_error *error)
 {
     TCB_TRY(choose_flat(stream, choice, error));
-    uint64_t limit = choice->size * 3 / 5;
+    if (!has_long_runs(stream->values))
+        return TCB_OK;
     direct_form form;
     tcb_status status = make_whole(stream, &form, error);
-    TCB_TRY(status);
-    if (status == TCB_OK && form.cost <= limit) {
-        *choice = form.candidate;
-        limit = form.cost * 3 / 5;
-    }
-    /* A large dictionary misses the cache at each value, unless the values come in runs. */
-    uint64_t count = stream->values->end.count, runs = stream->values->end.summary.runs;
-    uint64_t codes = cost_of_codes(count, runs, 1);
-    if (codes >= limit)
-        return TCB_OK;
-    uint64_t most = TCB_MIN((limit - codes) / stream->values->width,
-                            runs <= count / 4 ? MOST_ENTRIES : SMALL_DICTIONARY);
-    status = make_dictionary(stream, most, &form, error);
-    if (status == TCB_OK && form.cost <= limit)
+    if (status == TCB_ABSENT)
+        status = make_dictionary(stream, MOST_ENTRIES, &form, error);
+    if (status == TCB_OK && form.candidate.ints.encoding == TCB_RLE &&
+        2 * form.cost <= choice->size)
         *choice = form.candidate;
     return TCB_MIN(status, TCB_OK);
 }

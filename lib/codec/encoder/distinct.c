@@ -176,7 +176,7 @@ tcb_status tcb_estimate_distinct(const tcb_list *strings, uint64_t most_entries,
     distinct_sample sample = {.pool = tcb_pool_start(&strings->frames.spill->scratch),
                               .most_entries = most_entries / SAMPLE_RATE,
                               .most_text = most_text / SAMPLE_RATE};
-    tcb_status status = tcb_list_visit(strings, sample_strings, &sample, error);
+    tcb_status status = tcb_list_visit_entries(strings, sample_strings, &sample, error);
     *estimate =
         (tcb_distinct_estimate){(uint64_t)sample.pool.count * SAMPLE_RATE,
                                 (uint64_t)sample.pool.text.bytes * SAMPLE_RATE, sample.runs};

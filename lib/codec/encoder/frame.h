@@ -44,7 +44,7 @@ TCB_MUST_CHECK tcb_status tcb_string_frame_add(tcb_list *list, const tcb_string 
                                                const uint8_t *presence, size_t first, size_t *count,
                                                tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_string_frame_store(tcb_list *list, tcb_error *error);
-tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, void *room);
+tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, bool entries_only, void *room);
 
 /* The room that expanding needs for each string: itself, an entry and a code. */
 enum { TCB_EXPANDED_STRING_SIZE = 2 * sizeof(tcb_string) + sizeof(uint16_t) };

@@ -132,9 +132,10 @@ static tcb_status load_next_frame(tcb_list_reader *reader, tcb_error *error)
 
     bool strings = header->form == TCB_FRAME_STRINGS;
     size_t width = strings ? TCB_EXPANDED_STRING_SIZE : reader->list->width;
-    TCB_TRY(tcb_buffer_reserve(&reader->expanded, (uint64_t)header->count * width, error));
-    reader->frame = strings ? tcb_string_frame_expand(header, reader->expanded.data)
-                            : tcb_number_frame_expand(header, width, reader->expanded.data);
+    TCB_TRY(tcb_buffer_reserve(&reader->expanded, header->count * width + TCB_ENCODE_SLACK, error));
+    reader->frame =
+        strings ? tcb_string_frame_expand(header, reader->entries_only, reader->expanded.data)
+                : tcb_number_frame_expand(header, width, reader->expanded.data);
     reader->taken = 0;
     return TCB_OK;
 }
@@ -150,10 +151,11 @@ tcb_status tcb_list_take(tcb_list_reader *reader, uint64_t most, const void **va
     return TCB_OK;
 }
 
-tcb_status tcb_list_visit(const tcb_list *list, tcb_frame_visitor *visitor, void *context,
-                          tcb_error *error)
+static tcb_status visit_frames(const tcb_list *list, bool entries_only, tcb_frame_visitor *visitor,
+                               void *context, tcb_error *error)
 {
     tcb_list_reader reader = tcb_list_read(list);
+    reader.entries_only = entries_only;
     tcb_status status = TCB_OK;
     for (uint64_t done = 0; done < list->end.count && status == TCB_OK;
          done += reader.frame.count) {
@@ -165,9 +167,21 @@ tcb_status tcb_list_visit(const tcb_list *list, tcb_frame_visitor *visitor, void
     return status;
 }
 
+tcb_status tcb_list_visit(const tcb_list *list, tcb_frame_visitor *visitor, void *context,
+                          tcb_error *error)
+{
+    return visit_frames(list, false, visitor, context, error);
+}
+
+tcb_status tcb_list_visit_entries(const tcb_list *list, tcb_frame_visitor *visitor, void *context,
+                                  tcb_error *error)
+{
+    return visit_frames(list, true, visitor, context, error);
+}
+
 tcb_status tcb_list_derive(tcb_list *out, const tcb_list *list, tcb_frame_visitor *visitor,
                            void *context, tcb_error *error)
 {
-    tcb_status status = tcb_list_visit(list, visitor, context, error);
+    tcb_status status = tcb_list_visit_entries(list, visitor, context, error);
     return status == TCB_OK ? tcb_list_flush(out, error) : status;
 }

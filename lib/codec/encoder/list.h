@@ -65,7 +65,7 @@ void tcb_list_undo(tcb_list *list);
 TCB_MUST_CHECK tcb_status tcb_list_flush(tcb_list *list, tcb_error *error);
 
 typedef struct tcb_frame {
-    const void *values;
+    const void *values; /* for strings, NULL unless they are asked for */
     size_t count;
     /* For strings: value i is entries[codes[i]]. The entries are in order of first appearance,
      * and may repeat. */
@@ -76,6 +76,7 @@ typedef struct tcb_frame {
 
 typedef struct tcb_list_reader {
     const tcb_list *list;
+    bool entries_only; /* strings are left as entries and codes */
     tcb_spool_reader chunks;
     tcb_bytes unread; /* of the current chunk */
     tcb_buffer expanded;
@@ -96,7 +97,11 @@ typedef tcb_status tcb_frame_visitor(void *context, const tcb_frame *frame, tcb_
 TCB_MUST_CHECK tcb_status tcb_list_visit(const tcb_list *list, tcb_frame_visitor *visitor,
                                          void *context, tcb_error *error);
 
-/* Fills the empty list `out` from `visitor`, which appends to it, and flushes it. */
+/* The same, for a visitor that takes strings as entries and codes. */
+TCB_MUST_CHECK tcb_status tcb_list_visit_entries(const tcb_list *list, tcb_frame_visitor *visitor,
+                                                 void *context, tcb_error *error);
+
+/* Fills the empty list `out` from such a visitor, which appends to it, and flushes it. */
 TCB_MUST_CHECK tcb_status tcb_list_derive(tcb_list *out, const tcb_list *list,
                                           tcb_frame_visitor *visitor, void *context,
                                           tcb_error *error);

@@ -7,7 +7,8 @@
 
 typedef struct tcb_block_output {
     tcb_spool *block;
-    tcb_spool *lists; /* of the directory; NULL if the block has none */
+    const tcb_list *tail; /* RAW values that end the block, and are left where they are */
+    tcb_spool *lists;     /* of the directory; NULL if the block has none */
     tcb_directory_writer directory;
     tcb_buffer pending; /* what `directory` has written and `lists` has not taken yet */
     tcb_buffer fields;  /* copies of the fields that say how the block is laid out */

@@ -155,13 +155,25 @@ tcb_status tcb_string_frame_store(tcb_list *list, tcb_error *error)
         raw_sizes[i] = tcb_counter_size(sizes[i]) + sizes[i];
         all.max = TCB_MAX(all.max, (int64_t)sizes[i]);
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t run = 0, at = 0; run < runs; at = code_runs[2 * run++ + 1])
+        all.raw_size += (uint64_t)raw_sizes[codes[at]] * (code_runs[2 * run + 1] - at);
+    for (size_t i = 0; !runs && i < count; i++)
         all.raw_size += raw_sizes[codes[i]];
     list->end.summary = all;
     return TCB_OK;
 }
 
-tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, void *room)
+/* Stores a word of codes at a time, so `codes` has room for three more. */
+static void expand_code_runs(const uint16_t *runs, size_t count, uint16_t *codes)
+{
+    for (size_t run = 0, at = 0; run < count; at = runs[2 * run++ + 1]) {
+        uint64_t four = runs[2 * run] * UINT64_C(0x0001000100010001);
+        for (size_t end = runs[2 * run + 1]; at < end; at += 4)
+            tcb_store_u64(codes + at, four);
+    }
+}
+
+tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, bool entries_only, void *room)
 {
     size_t count = header->count, entry_count = header->entries;
     const uint32_t *sizes = (const void *)(header + 1);
@@ -176,10 +188,10 @@ tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, void *room)
             expanded[i] = (uint16_t)i;
         return (tcb_frame){entries, count, entries, count, expanded};
     }
-    for (size_t run = 0, at = 0; run < header->runs; run++)
-        for (uint16_t code = stored[2 * run], end = stored[2 * run + 1]; at < end; at++)
-            expanded[at] = code;
+    expand_code_runs(stored, header->runs, expanded);
     const uint16_t *codes = header->runs ? expanded : stored;
+    if (entries_only)
+        return (tcb_frame){NULL, count, entries, entry_count, codes};
     for (size_t i = 0; i < count; i++)
         values[i] = entries[codes[i]];
     return (tcb_frame){values, count, entries, entry_count, codes};

@@ -60,6 +60,10 @@ static tcb_status write_raw(const tcb_stream *stream, const tcb_candidate *choic
 {
     if (stream->element == TCB_ENUM)
         return tcb_write_ints(out, stream->values, choice->ints, error);
+    if (stream->element != TCB_STRING && stream->element != TCB_BOOL) {
+        out->tail = stream->values;
+        return TCB_OK;
+    }
     if (stream->element != TCB_STRING || !out->lists)
         return tcb_list_visit(stream->values, write_raw_frame, &(raw_writer){out, stream->element},
                               error);

@@ -69,6 +69,15 @@ tcb_status tcb_os_remove(const char *path, tcb_error *error)
     return unlink(path) == 0 || errno == ENOENT ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot remove");
 }
 
+void tcb_file_start_writeback(tcb_file file)
+{
+#ifdef SYNC_FILE_RANGE_WRITE
+    (void)sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)file;
+#endif
+}
+
 tcb_status tcb_os_rename(const char *from, const char *to, tcb_error *error)
 {
     return rename(from, to) == 0 ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot rename");

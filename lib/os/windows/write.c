@@ -45,6 +45,11 @@ tcb_status tcb_os_remove(const char *path, tcb_error *error)
     return gone ? TCB_OK : TCB_FAIL_WINDOWS(error, "cannot remove");
 }
 
+void tcb_file_start_writeback(tcb_file file)
+{
+    (void)file;
+}
+
 tcb_status tcb_os_rename(const char *from, const char *to, tcb_error *error)
 {
     wchar_t *old_name = tcb_widen_path(from, 0);
