@@ -93,6 +93,14 @@ static void release_key_index(tcb_table *table, tcb_index *index)
     tcb_release(&table->heap, index, sizeof *index);
 }
 
+static void release_key_indexes(tcb_table *table)
+{
+    for (tcb_index *index = atomic_load(&table->key_indexes), *older; index; index = older) {
+        older = index->older;
+        release_key_index(table, index);
+    }
+}
+
 static const tcb_index *kept_key_index(const tcb_table *table, const tcb_column *const *columns,
                                        size_t count)
 {
@@ -115,7 +123,7 @@ static tcb_status add_key_index(tcb_table *table, const tcb_column *const *colum
         return status;
     }
     index->older = atomic_load(&table->key_indexes);
-    table->release_indexes = tcb_release_key_indexes;
+    table->release_indexes = release_key_indexes;
     atomic_store(&table->key_indexes, index);
     if (count == 1)
         atomic_store(&tcb_column_mutable(columns[0])->key_index, index);
@@ -163,12 +171,4 @@ tcb_index_info tcb_index_describe(const tcb_index *index)
                             .distinct = index->head.distinct,
                             .stored = index->block != &index->unstored,
                             .bytes = index->data ? index->at.end : 0};
-}
-
-void tcb_release_key_indexes(tcb_table *table)
-{
-    for (tcb_index *index = atomic_load(&table->key_indexes), *older; index; index = older) {
-        older = index->older;
-        release_key_index(table, index);
-    }
 }

@@ -51,6 +51,4 @@ TCB_MUST_CHECK tcb_status tcb_index_open_sequence(tcb_index *index, tcb_error *e
 /* Compares each stored index with what its columns give. */
 TCB_MUST_CHECK tcb_status tcb_verify_key_indexes(const tcb_table *table, tcb_error *error);
 
-void tcb_release_key_indexes(tcb_table *table);
-
 #endif

@@ -108,6 +108,8 @@ static tcb_status confirm_rows(const lookup_batch *batch, tcb_error *error)
         size_t size = tcb_ctype_size(type->ctype);
         tcb_value held[LOOKUP_BATCH];
         TCB_TRY(tcb_gather(index->columns[part], type->ctype, rows, count, held, NULL, error));
+        for (size_t i = 0; type->ctype == TCB_AS_STRING && i < count; i++)
+            TCB_PREFETCH(held[i].string.data);
         for (size_t i = 0; i < count; i++)
             if (!tcb_part_equals(type, (const uint8_t *)held + i * size, &batch->types[part],
                                  given_value(batch, part, keys[i])))
@@ -127,8 +129,33 @@ static tcb_status find_through_map(const lookup_batch *batch, tcb_error *error)
 static tcb_status rows_at(const tcb_index *index, const uint32_t *positions, size_t count,
                           uint32_t *rows, tcb_error *error)
 {
+    if (index->head.order == TCB_ORDER_LISTED) {
+        for (size_t i = 0; i < count; i++)
+            TCB_TRY(tcb_rows_at_positions(index, positions[i], 1, &rows[i], error));
+        return TCB_OK;
+    }
+    const tcb_key_head head = {.order = index->head.order, .first_row = index->head.first_row};
     for (size_t i = 0; i < count; i++)
-        TCB_TRY(tcb_rows_at_positions(index, positions[i], 1, &rows[i], error));
+        rows[i] = tcb_unlisted_row(&head, positions[i]);
+    return TCB_OK;
+}
+
+/* How many samples are at or below each ordinal. `counts` come as zeros. */
+static tcb_status descend_tree(const tcb_index *index, const uint64_t *ordinals, size_t count,
+                               uint32_t *counts, tcb_error *error)
+{
+    const uint8_t *data = index->data;
+    for (unsigned height = index->at.height; height--;) {
+        tcb_tree_level level = tcb_tree_level_of(index, height);
+        for (size_t i = 0; i < count && !tcb_block_is_checked(index->block); i++)
+            TCB_TRY(tcb_check_node(index, level, counts[i], error));
+        const uint8_t *below = data + index->at.levels[height - (height != 0)];
+        size_t child_size = height ? TCB_NODE_SIZE : 0;
+        for (size_t i = 0; i < count; i++) {
+            counts[i] = (uint32_t)tcb_tree_step(data, level, counts[i], ordinals[i]);
+            TCB_PREFETCH(below + counts[i] * child_size);
+        }
+    }
     return TCB_OK;
 }
 
@@ -137,24 +164,24 @@ static tcb_status rows_at(const tcb_index *index, const uint32_t *positions, siz
 static tcb_status search_ordinals(const tcb_index *index, const uint64_t *ordinals, size_t count,
                                   uint32_t *positions, uint64_t *reached, tcb_error *error)
 {
-    size_t nodes[LOOKUP_BATCH] = {0};
-    for (unsigned level = index->at.height; level--;)
-        for (size_t i = 0; i < count; i++)
-            TCB_TRY(tcb_tree_step(index, level, ordinals[i], &nodes[i], error));
+    memset(positions, 0, count * sizeof *positions);
+    TCB_TRY(descend_tree(index, ordinals, count, positions, error));
     for (size_t i = 0; i < count; i++) {
-        size_t number = nodes[i] - (nodes[i] != 0);
+        size_t number = positions[i] - (positions[i] != 0);
         const uint8_t *sample;
         TCB_TRY(
             tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * number, 8, &sample, error));
         positions[i] = (uint32_t)(number * TCB_KEY_SAMPLE_INTERVAL);
         reached[i] = tcb_load_u64(sample);
+        tcb_prefetch_stretch(index, positions[i]);
     }
     const tcb_part_type *type = &index->type.parts[0];
+    uint32_t last = index->head.count - 1;
     for (uint32_t step = TCB_KEY_SAMPLE_INTERVAL / 2; step; step /= 2) {
         uint32_t next[LOOKUP_BATCH], rows[LOOKUP_BATCH];
         uint64_t values[LOOKUP_BATCH], found[LOOKUP_BATCH];
         for (size_t i = 0; i < count; i++)
-            next[i] = TCB_MIN(positions[i] + step, index->head.count - 1);
+            next[i] = TCB_MIN(positions[i] + step, last);
         TCB_TRY(rows_at(index, next, count, rows, error));
         TCB_TRY(tcb_gather(index->columns[0], type->ctype, rows, count, values, NULL, error));
         tcb_part_ordinals(type, values, count, found);

@@ -20,21 +20,25 @@ TCB_INLINE tcb_status tcb_key_bytes(const tcb_index *index, uint64_t at, size_t 
     return tcb_block_check(index->block, (size_t)at, (size_t)at + size, error);
 }
 
+/* The row at a position of an order that is not listed. */
+TCB_INLINE uint32_t tcb_unlisted_row(const tcb_key_head *head, size_t position)
+{
+    uint32_t steps = (uint32_t)position;
+    return head->order == TCB_ORDER_ASCENDING ? head->first_row + steps : head->first_row - steps;
+}
+
 /* The positions lie within the index. */
 TCB_INLINE tcb_status tcb_rows_at_positions(const tcb_index *index, size_t first, size_t count,
                                             uint32_t *rows, tcb_error *error)
 {
-    const tcb_key_head *head = &index->head;
-    if (head->order == TCB_ORDER_LISTED) {
-        const uint8_t *bytes;
-        TCB_TRY(
-            tcb_key_bytes(index, index->at.order + UINT64_C(4) * first, 4 * count, &bytes, error));
-        memcpy(rows, bytes, 4 * count);
-    } else {
-        int32_t step = head->order == TCB_ORDER_ASCENDING ? 1 : -1;
+    if (index->head.order != TCB_ORDER_LISTED) {
         for (size_t i = 0; i < count; i++)
-            rows[i] = (uint32_t)tcb_wrap_steps((int32_t)head->first_row, step, first + i);
+            rows[i] = tcb_unlisted_row(&index->head, first + i);
+        return TCB_OK;
     }
+    const uint8_t *bytes;
+    TCB_TRY(tcb_key_bytes(index, index->at.order + UINT64_C(4) * first, 4 * count, &bytes, error));
+    memcpy(rows, bytes, 4 * count);
     uint32_t most = 0;
     for (size_t i = 0; i < count; i++)
         most = TCB_MAX(most, rows[i]);
@@ -84,7 +88,7 @@ TCB_INLINE bool tcb_part_equals(const tcb_part_type *type, const void *held,
     if (type->ctype != TCB_AS_STRING)
         return !tcb_part_compare(type, held, given_type, given);
     const tcb_string *a = held, *b = given;
-    return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
+    return a->size == b->size && (!b->size || !memcmp(a->data, b->data, b->size));
 }
 
 /* The target that a hashed map files under `word`, or 0; or TCB_KEY_UNDECIDED. */
@@ -178,22 +182,48 @@ TCB_MUST_CHECK tcb_status tcb_match_neighbour(const tcb_index *index, uint64_t o
                                               tcb_key_side side, tcb_matches *matches,
                                               tcb_error *error);
 
-/* One step down the search tree: from a node of `level` to the node below it in which `ordinal`
- * falls or, from level 0, to the number of samples that are at or below `ordinal`. No branch
- * depends on the node, since it would be mispredicted half of the time. */
-TCB_INLINE tcb_status tcb_tree_step(const tcb_index *index, unsigned level, uint64_t ordinal,
-                                    size_t *node, tcb_error *error)
+/* One level of the search tree. */
+typedef struct tcb_tree_level {
+    uint64_t at;
+    size_t ordinals; /* without the padding */
+} tcb_tree_level;
+
+TCB_INLINE tcb_tree_level tcb_tree_level_of(const tcb_index *index, unsigned level)
+{
+    return (tcb_tree_level){index->at.levels[level],
+                            tcb_sample_count(&index->head) >> TCB_NODE_SHIFT * level};
+}
+
+TCB_INLINE tcb_status tcb_check_node(const tcb_index *index, tcb_tree_level level, size_t node,
+                                     tcb_error *error)
 {
     const uint8_t *bytes;
-    TCB_TRY(tcb_key_bytes(index, index->at.levels[level] + (uint64_t)*node * TCB_NODE_SIZE,
-                          TCB_NODE_SIZE, &bytes, error));
-    size_t above = 0;
+    return tcb_key_bytes(index, level.at + (uint64_t)node * TCB_NODE_SIZE, TCB_NODE_SIZE, &bytes,
+                         error);
+}
+
+/* How many ordinals of a level are at or below `ordinal`, given that number for the level above,
+ * which is also the node to look in. That node's last ordinal is greater or is padding, so three
+ * comparisons decide. They are not branches, which would be mispredicted half of the time. */
+TCB_INLINE size_t tcb_tree_step(const uint8_t *data, tcb_tree_level level, size_t node,
+                                uint64_t ordinal)
+{
+    const uint8_t *ordinals = data + level.at;
+    size_t count = node * TCB_NODE_ORDINALS;
     TCB_UNROLL
-    for (size_t i = 0; i < TCB_NODE_ORDINALS; i++)
-        above += ordinal < tcb_load_u64(bytes + 8 * i);
-    *node = TCB_MIN((*node + 1) * TCB_NODE_ORDINALS - above,
-                    tcb_sample_count(&index->head) >> TCB_NODE_SHIFT * level);
-    return TCB_OK;
+    for (size_t step = TCB_NODE_ORDINALS / 2; step; step /= 2)
+        count += step * (tcb_load_u64(ordinals + 8 * (count + step - 1)) <= ordinal);
+    return TCB_MIN(count, level.ordinals);
+}
+
+/* Asks for both ends of the column's stretch from a sampled position to the next. */
+TCB_INLINE void tcb_prefetch_stretch(const tcb_index *index, size_t position)
+{
+    if (index->head.order == TCB_ORDER_LISTED)
+        return;
+    tcb_cell_prefetch(index->columns[0], tcb_unlisted_row(&index->head, position + 1));
+    tcb_cell_prefetch(index->columns[0],
+                      tcb_unlisted_row(&index->head, position + TCB_KEY_SAMPLE_INTERVAL - 1));
 }
 
 #endif

@@ -9,8 +9,13 @@ TCB_INLINE tcb_status count_samples(const tcb_index *index, uint64_t ordinal, si
                                     tcb_error *error)
 {
     size_t found = 0;
-    for (unsigned level = index->at.height; level--;)
-        TCB_TRY(tcb_tree_step(index, level, ordinal, &found, error));
+    bool checked = tcb_block_is_checked(index->block);
+    for (unsigned height = index->at.height; height--;) {
+        tcb_tree_level level = tcb_tree_level_of(index, height);
+        if (TCB_UNLIKELY(!checked))
+            TCB_TRY(tcb_check_node(index, level, found, error));
+        found = tcb_tree_step(index->data, level, found, ordinal);
+    }
     /* Version 1 has no tree. */
     for (size_t left = index->at.height ? 0 : tcb_sample_count(&index->head); left; left /= 2) {
         const uint8_t *sample;
@@ -64,6 +69,7 @@ static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_pref
         tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * (samples - 1), 8, &sample, error));
     size_t position = (samples - 1) * TCB_KEY_SAMPLE_INTERVAL;
     uint64_t last = tcb_load_u64(sample);
+    tcb_prefetch_stretch(index, position);
     for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 2; step; step /= 2) {
         size_t next = TCB_MIN(position + step, (size_t)index->head.count - 1);
         uint64_t found;

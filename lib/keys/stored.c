@@ -18,6 +18,14 @@ static stored_index before_stored_indexes(const tcb_table *table)
     return (stored_index){.rest = table->root, .tag = TCB_TAG_FIRST_KEY_INDEX - 1};
 }
 
+/* Lookups check the rows of a listed order, and rely on this for the other two. */
+static bool order_fits(const tcb_key_head *head, size_t rows)
+{
+    if (head->order == TCB_ORDER_DESCENDING)
+        return head->first_row < rows && head->count <= head->first_row + 1;
+    return tcb_within(head->first_row, head->count, rows);
+}
+
 static tcb_status read_stored_index(const tcb_table *table, stored_index *stored, tcb_error *error)
 {
     tcb_input *in = &stored->head_bytes;
@@ -33,8 +41,8 @@ static tcb_status read_stored_index(const tcb_table *table, stored_index *stored
     tcb_status status = tcb_key_head_read(in, slot->descriptor.size, &stored->head, error);
     if (status != TCB_OK)
         return status;
-    if (stored->head.count > tcb_row_count(table))
-        return TCB_MALFORMED(in, error, "a key index has more rows than its table");
+    if (!order_fits(&stored->head, tcb_row_count(table)))
+        return TCB_MALFORMED(in, error, "a key index has rows that its table lacks");
     for (size_t i = 0; i < stored->head.parts; i++) {
         uint32_t tag = stored->head.tags[i];
         stored->columns[i] = tcb_column_by_tag(table, (int32_t)(tag & ~TCB_PART_UNSIGNED));
