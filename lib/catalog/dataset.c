@@ -33,7 +33,7 @@ void tcb_dataset_close(tcb_dataset *dataset)
 }
 
 /* Takes over the reference to `part.table`. */
-static void add_part(tcb_dataset *dataset, tcb_part part)
+static void add_part(tcb_dataset *dataset, tcb_dataset_entry part)
 {
     part.first_row = dataset->rows;
     dataset->rows += tcb_row_count(part.table);
@@ -58,7 +58,7 @@ static tcb_status open_part(tcb_dataset *dataset, const char *path, const tcb_pa
                             const tcb_options *options, tcb_error *error)
 {
     const tcb_listed_part *listed = &list->parts[dataset->count];
-    tcb_part part = {.bounds = listed->bounds, .path = path};
+    tcb_dataset_entry part = {.bounds = listed->bounds, .path = path};
     TCB_TRY(tcb_open(path, options, &part.table, error));
     add_part(dataset, part);
     if (part.table->content_id != listed->content_id || tcb_row_count(part.table) != listed->rows)
@@ -101,11 +101,11 @@ static tcb_status fill_dataset(tcb_dataset *dataset, const tcb_table *first, con
     tcb_part_list list = {.count = 1};
     tcb_status listed = tcb_table_part_list(first, &dataset->arena, &list, error);
     TCB_TRY(listed);
-    TCB_TRY(tcb_arena_allocate(&dataset->arena, tcb_size_mul(list.count, sizeof(tcb_part)),
+    TCB_TRY(tcb_arena_allocate(&dataset->arena, tcb_size_mul(list.count, sizeof(tcb_dataset_entry)),
                                &dataset->parts, error));
     dataset->content_id = first->content_id;
     if (listed == TCB_ABSENT) {
-        add_part(dataset, (tcb_part){.table = tcb_retain(first)});
+        add_part(dataset, (tcb_dataset_entry){.table = tcb_retain(first)});
         return TCB_OK;
     }
     tcb_buffer folder = {.heap = &dataset->heap};

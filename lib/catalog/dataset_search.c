@@ -23,7 +23,7 @@ tcb_status tcb_dataset_may_match(const tcb_dataset *dataset, size_t part, const 
     if (part >= dataset->count)
         return TCB_FAIL(error, TCB_ERR_RANGE, "part %zu is past the table's %zu parts", part,
                         dataset->count);
-    const tcb_part *listed = &dataset->parts[part];
+    const tcb_dataset_entry *listed = &dataset->parts[part];
     const tcb_bounds unknown = TCB_ANY_BOUNDS;
     /* Every condition is looked at, so that a wrong one fails whatever the bounds are. */
     bool all_allowed = true;

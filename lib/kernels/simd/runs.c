@@ -95,7 +95,7 @@ TCB_STEP size_t total_batch(const int32_t *pairs, size_t runs, uint64_t items,
 }
 
 /* Marks each change of value and adds the changes up, so no branch depends on a run's length. */
-TCB_STEP void expand_short_runs(const int32_t *pairs, size_t runs, int32_t *out, size_t items)
+TCB_STEP void expand_short_pairs(const int32_t *pairs, size_t runs, int32_t *out, size_t items)
 {
     memset(out, 0, items * sizeof *out);
     uint32_t previous = 0;
@@ -136,7 +136,7 @@ TCB_SIMD TCB_NOINLINE static tcb_progress decode_run_batches(const uint8_t *in, 
         tcb_run_progress total = {0, 0, 0, 0};
         size_t used = total_batch(batch.pairs, batch.runs, room, &total);
         if (total.items <= used * SHORT_RUN)
-            expand_short_runs(batch.pairs, used, out + done.items, (size_t)total.items);
+            expand_short_pairs(batch.pairs, used, out + done.items, (size_t)total.items);
         else
             expand_long_runs(batch.pairs, used, out + done.items, room);
         done.items += (size_t)total.items;
