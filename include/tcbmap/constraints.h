@@ -68,6 +68,13 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_check_constraints(const tcb_catalog *catal
                                                         tcb_breach_handler *handler, void *context,
                                                         tcb_error *error);
 
+/* The same where the targets are in no catalog yet. `find` gives the table of a name, or NULL. */
+typedef const tcb_table *tcb_table_finder(void *context, const char *name);
+TCB_API TCB_MUST_CHECK tcb_status tcb_check_constraints_with(tcb_table_finder *find,
+                                                             const tcb_table *table,
+                                                             tcb_breach_handler *handler,
+                                                             void *context, tcb_error *error);
+
 /* The same for each part of a dataset, and then for unique keys that an earlier part holds too.
  * Each pair of parts whose bounds overlap costs a lookup for each row of the later one. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_dataset_check_constraints(const tcb_catalog *catalog,

@@ -8,6 +8,8 @@
 enum { CHECK_BATCH = 128 };
 
 typedef struct constraint_check {
+    const tcb_catalog *catalog; /* has the targets of references, or else `find` gives them */
+    tcb_table_finder *find;
     tcb_breach_handler *handler;
     void *context;
     tcb_error first; /* for the first breach; its status is TCB_OK until then */
@@ -108,12 +110,15 @@ static bool can_refer_to(tcb_type from, tcb_type to)
 }
 
 /* The column that a reference points to, or TCB_ERR_NOT_FOUND with the reason. */
-static tcb_status find_target(const constraint_check *check, const tcb_catalog *catalog,
-                              const tcb_column **target, tcb_error *error)
+static tcb_status find_target(const constraint_check *check, const tcb_column **target,
+                              tcb_error *error)
 {
     const tcb_constraint *ref = check->constraint;
     const tcb_table *table;
-    TCB_TRY(tcb_catalog_table(catalog, ref->table, &table, error));
+    if (check->catalog)
+        TCB_TRY(tcb_catalog_table(check->catalog, ref->table, &table, error));
+    else if (!(table = check->find(check->context, ref->table)))
+        return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "there is no table \"%s\"", ref->table);
     *target = tcb_column_by_name(table, ref->column);
     if (!*target)
         return TCB_FAIL(error, TCB_ERR_NOT_FOUND, "table \"%s\" has no column \"%s\"", ref->table,
@@ -126,19 +131,18 @@ static tcb_status find_target(const constraint_check *check, const tcb_catalog *
 }
 
 /* Opens the index to look in, or gives TCB_END if no row needs a lookup. */
-static tcb_status open_checked_index(constraint_check *check, const tcb_catalog *catalog,
-                                     tcb_error *error)
+static tcb_status open_checked_index(constraint_check *check, tcb_error *error)
 {
     if (check->constraint->kind == TCB_CONSTRAINT_UNIQUE) {
         TCB_TRY(tcb_index_on(check->columns, check->constraint->count, &check->index, error));
         tcb_index_info info = tcb_index_describe(check->index);
         return info.distinct == info.rows ? TCB_END : TCB_OK;
     }
-    if (check->constraint->kind != TCB_CONSTRAINT_REF || !catalog)
+    if (check->constraint->kind != TCB_CONSTRAINT_REF || !(check->catalog || check->find))
         return TCB_END;
     const tcb_column *target;
     tcb_error fault;
-    tcb_status status = find_target(check, catalog, &target, &fault);
+    tcb_status status = find_target(check, &target, &fault);
     if (status == TCB_OK)
         return tcb_index_on(&target, 1, &check->index, error);
     if (status != TCB_ERR_NOT_FOUND && status != TCB_ERR_DUPLICATE) {
@@ -202,16 +206,15 @@ static tcb_status check_earlier_parts(constraint_check *check, const tcb_dataset
 }
 
 /* `dataset` may be NULL for part 0. */
-static tcb_status check_part_constraints(constraint_check *check, const tcb_catalog *catalog,
-                                         const tcb_dataset *dataset, const tcb_table *table,
-                                         tcb_error *error)
+static tcb_status check_part_constraints(constraint_check *check, const tcb_dataset *dataset,
+                                         const tcb_table *table, tcb_error *error)
 {
     size_t count;
     TCB_TRY(tcb_table_constraints(table, &check->constraint, &count, error));
     for (; count--; check->constraint++) {
         find_constrained_columns(check->constraint, table, check->columns);
         check->index_part = check->part;
-        tcb_status status = open_checked_index(check, catalog, error);
+        tcb_status status = open_checked_index(check, error);
         TCB_TRY(status == TCB_OK ? check_all_rows(check, error) : status);
         if (check->part && check->constraint->kind == TCB_CONSTRAINT_UNIQUE)
             TCB_TRY(check_earlier_parts(check, dataset, error));
@@ -229,8 +232,16 @@ static tcb_status first_breach(const constraint_check *check, tcb_error *error)
 tcb_status tcb_check_constraints(const tcb_catalog *catalog, const tcb_table *table,
                                  tcb_breach_handler *handler, void *context, tcb_error *error)
 {
-    constraint_check check = {.handler = handler, .context = context};
-    TCB_TRY(check_part_constraints(&check, catalog, NULL, table, error));
+    constraint_check check = {.catalog = catalog, .handler = handler, .context = context};
+    TCB_TRY(check_part_constraints(&check, NULL, table, error));
+    return first_breach(&check, error);
+}
+
+tcb_status tcb_check_constraints_with(tcb_table_finder *find, const tcb_table *table,
+                                      tcb_breach_handler *handler, void *context, tcb_error *error)
+{
+    constraint_check check = {.find = find, .handler = handler, .context = context};
+    TCB_TRY(check_part_constraints(&check, NULL, table, error));
     return first_breach(&check, error);
 }
 
@@ -238,9 +249,9 @@ tcb_status tcb_dataset_check_constraints(const tcb_catalog *catalog, const tcb_d
                                          tcb_breach_handler *handler, void *context,
                                          tcb_error *error)
 {
-    constraint_check check = {.handler = handler, .context = context};
+    constraint_check check = {.catalog = catalog, .handler = handler, .context = context};
     for (; check.part < tcb_dataset_part_count(dataset); check.part++)
-        TCB_TRY(check_part_constraints(&check, catalog, dataset,
-                                       tcb_dataset_part(dataset, check.part), error));
+        TCB_TRY(
+            check_part_constraints(&check, dataset, tcb_dataset_part(dataset, check.part), error));
     return first_breach(&check, error);
 }

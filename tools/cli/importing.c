@@ -193,3 +193,19 @@ staged_table *importing_read(importing *settings, const char *path, const schema
     importing_clear(settings);
     return table;
 }
+
+bool add_declared_constraints(const schema_file *declared, tcb_writer *writer, bool deferred,
+                              const char *path)
+{
+    size_t count = 0;
+    const tcb_constraint *all =
+        declared->schema ? tcb_schema_constraints(declared->schema, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        tcb_constraint constraint = all[i];
+        constraint.deferred = deferred && constraint.kind == TCB_CONSTRAINT_UNIQUE;
+        tcb_error error;
+        if (!succeeded(tcb_writer_add_constraint(writer, &constraint, &error), path, &error))
+            return false;
+    }
+    return true;
+}

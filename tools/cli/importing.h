@@ -29,6 +29,10 @@ import_format format_of_path(const char *path);
  * reading another file. */
 staged_table *importing_read(importing *settings, const char *path, const schema_file *declared);
 
+/* Gives a writer the schema's keys and references. With `deferred`, it lets a unique key repeat. */
+bool add_declared_constraints(const schema_file *declared, tcb_writer *writer, bool deferred,
+                              const char *path);
+
 /* Shows that a table is being written, until importing_clear() or a message covers the line. */
 void importing_show_writing(importing *settings, size_t rows);
 void importing_clear(importing *settings);

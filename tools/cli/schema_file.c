@@ -7,12 +7,9 @@
 #include "exporter/baseline.h"
 #include "exporter/json_file.h"
 
-bool load_named_schema(const arguments *args, const char *table_name, schema_file *file)
+bool read_schema_file(const char *path, const char *table_name, schema_file *file)
 {
     *file = (schema_file){0};
-    const char *path = option_text(args, OPTION_SCHEMA);
-    if (!path)
-        return true;
     output bytes = {0};
     bool ok = read_file(path, TCB_MAX_SCHEMA_BYTES, &bytes);
     tcb_string text = output_text(&bytes);
@@ -26,6 +23,13 @@ bool load_named_schema(const arguments *args, const char *table_name, schema_fil
              succeeded(error.status, path, &error);
     free(bytes.data);
     return ok;
+}
+
+bool load_named_schema(const arguments *args, const char *table_name, schema_file *file)
+{
+    *file = (schema_file){0};
+    const char *path = option_text(args, OPTION_SCHEMA);
+    return !path || read_schema_file(path, table_name, file);
 }
 
 bool has_asked_schema(const arguments *args, const char *table_name, const schema_file *file)

@@ -17,6 +17,7 @@ typedef struct schema_file {
 /* A baseline's table is the one that --table names, or else the stem of `table_path`. */
 bool load_schema_file(const arguments *args, const char *table_path, schema_file *file);
 bool load_named_schema(const arguments *args, const char *table_name, schema_file *file);
+bool read_schema_file(const char *path, const char *table_name, schema_file *file);
 
 /* A file of many schemas may leave out some tables of a folder, but not the only one in play. */
 bool has_asked_schema(const arguments *args, const char *table_name, const schema_file *file);

@@ -24,6 +24,7 @@ bool run_stats(const arguments *args);
 bool run_verify(const arguments *args);
 bool run_get(const arguments *args);
 bool run_import(const arguments *args);
+bool import_folder(const arguments *args); /* what run_import() does for one */
 bool run_convert(const arguments *args);
 bool run_pack(const arguments *args);
 bool run_diff(const arguments *args);
