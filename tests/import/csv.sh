@@ -76,6 +76,13 @@ same "$(tcb convert part.tcb - | tcb cat - | tr -d '\n')" '{"a":"1"}{"a":"2"}{"a
 tcb import parts.csv part.tcb --split-rows 3 2>said
 same "$(echo part.tcb.*.part | wc -w)" 2
 
+# Appended rows take the table's types, in any order of columns.
+import 'a,b\n007,1.5\n' --type a=string
+import 'b,a\n2,8\n' --append --type a=string
+fails 1 'line 2, column "b"' tcb import - out.tcb --append <<<$'a,b\nx,y'
+fails 1 'no such column' tcb import - out.tcb --append <<<$'a,b,c\nx,1,2'
+prints $'{"a":"007","b":1.5}\n{"a":"8","b":2.0}' sort <(for part in out.tcb.*.part; do tcb cat "$part"; done)
+
 # A value that holds the schema's names between other separators is not the header.
 schema 'a string' 'b string'
 gives 'a,b\nx,"\ta\ta\ta\t"\n' '{"a":"x","b":"\ta\ta\ta\t"}' --schema schema

@@ -17,9 +17,16 @@ options=(--sort-by id --unique text --threads 2)
 ! has_openssl || { tcb keygen key && options+=(--sign-with key); }
 
 rows | tcb import - in.tcb --format csv
+rows | within 32768 120 import - capped.tcb --memory-limit 32M --threads 2
+cmp capped.tcb in.tcb
 within 65536 120 convert in.tcb capped.tcb --memory-limit 32M "${options[@]}"
 (($(wc -c <capped.tcb) > 100000000)) || fail "the table is smaller than its text"
 tcb verify capped.tcb >/dev/null
 tcb convert in.tcb free.tcb "${options[@]}"
 cmp capped.tcb free.tcb
 fails 1 memory within 65536 120 convert in.tcb free.tcb "${options[@]}"
+
+# Memory follows the cells that are present.
+awk 'BEGIN { for (i = 0; i < 30000; i++) printf "{\"k%d\":%d.5}\n", i * 7919 % 1000, i }' >sparse.jsonl
+within 65536 120 import sparse.jsonl sparse.tcb --threads 2
+prints '{"k919":1.5}' tcb cat sparse.tcb --rows 1:2 --columns k919

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <tcbmap/threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -119,7 +118,7 @@ static void choose_types(importing *settings)
         usage_error("--schema declares every column, so --type cannot go with it");
     settings->options.types = settings->types = allocate(words.count, sizeof(tcb_field));
     for (size_t i = 0; i < words.count; i++) {
-        settings->types[settings->options.type_count++] = parse_type_option(words.words[i]);
+        settings->types[i] = parse_type_option(words.words[i]);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(settings->types[earlier].name, settings->types[i].name) == 0)
                 usage_error("--type is given twice for %s", settings->types[i].name);
@@ -135,12 +134,22 @@ static size_t count_footer_lines(const arguments *args)
                : (size_t)option_number(args, OPTION_SKIP_FOOTER, TCB_MAX_ROWS);
 }
 
+/* Staged values and the writer's are in memory together while the one is loaded into the other. The
+ * eighth that neither gets is for the program, its stacks and what malloc wastes. */
+static void share_memory(import_options *options, tcb_writer_options *writer)
+{
+    uint64_t limit = writer->memory_limit;
+    options->memory_limit = tcb_divide_up(limit ? limit : DEFAULT_MEMORY_LIMIT, 8) * 3;
+    /* A row is in memory several times over: as text, as items and in the store. */
+    options->longest_row = tcb_divide_up(limit, 16);
+    writer->memory_limit = tcb_divide_up(limit, 2);
+}
+
 void importing_start(importing *settings, const arguments *args, tcb_writer_options *writer)
 {
     const char *encoding = option_text(args, OPTION_ENCODING);
     if (encoding && (!encoding[0] || strchr(encoding, '/')))
         usage_error("--encoding takes the name of an encoding, such as windows-1252");
-    (void)writer;
     *settings = (importing){.args = args,
                             .has_terminal = isatty(STDERR_FILENO),
                             .next_time = seconds_now() + progress_interval};
@@ -158,16 +167,17 @@ void importing_start(importing *settings, const arguments *args, tcb_writer_opti
         .null_words = args->options[OPTION_NULL].words,
         .null_word_count = args->options[OPTION_NULL].count,
         .date_order = (date_order)(option_choice(args, OPTION_DATE_ORDER, -1) + ORDER_DAY_FIRST),
-        .threads = TCB_ALL_CORES,
+        .threads = writer->threads,
         .on_message = show_message,
         .on_progress = show_reading,
         .context = settings};
     choose_types(settings);
+    share_memory(&settings->options, writer);
 }
 
 void importing_end(importing *settings)
 {
-    for (size_t i = 0; i < settings->options.type_count; i++)
+    for (size_t i = 0; i < settings->args->options[OPTION_TYPE].count; i++)
         free((void *)settings->types[i].name);
     free(settings->types);
 }
@@ -186,6 +196,8 @@ staged_table *importing_read(importing *settings, const char *path, const schema
     const char *format = option_text(settings->args, OPTION_INPUT_FORMAT);
     settings->options.format = format ? format_named(format) : format_of_path(path);
     settings->options.schema = declared->schema;
+    settings->options.type_count =
+        declared->schema ? 0 : settings->args->options[OPTION_TYPE].count;
     settings->options.infer_absence = declared->is_baseline;
     staged_table *table = import_read(file, &settings->options);
     if (file != stdin)

@@ -18,7 +18,8 @@ typedef struct importing {
     double next_time;
 } importing;
 
-/* Checks the options. It takes its share of the memory limit out of the writer's. */
+/* Checks the options. The threads and the memory limit come from `writer`, which keeps its share.
+ */
 void importing_start(importing *settings, const arguments *args, tcb_writer_options *writer);
 void importing_end(importing *settings);
 

@@ -22,9 +22,13 @@ static bool declare_columns_of(const char *path, const tcb_writer_options *writt
     const tcb_table *table = tcb_dataset_part(dataset, 0);
     size_t count = tcb_column_count(table);
     tcb_field *fields = allocate(count, sizeof *fields);
-    for (size_t i = 0; i < count; i++)
-        fields[i] = column_field(tcb_column_at(table, i));
-    bool ok = succeeded(tcb_schema_create(fields, count, NULL, &declared->schema, &error), path, &error);
+    for (size_t i = 0; i < count; i++) {
+        const tcb_column *column = tcb_column_at(table, i);
+        fields[i] = (tcb_field){tcb_column_has_name(column) ? tcb_column_name(column) : NULL,
+                                tcb_column_tag(column), tcb_column_type(column)};
+    }
+    bool ok =
+        succeeded(tcb_schema_create(fields, count, NULL, &declared->schema, &error), path, &error);
     free(fields);
     tcb_dataset_close(dataset);
     return ok;

@@ -32,8 +32,9 @@ typedef struct content_build {
 
 static void refuse_options_of_one_table(const arguments *args)
 {
-    static const option_id options[] = {OPTION_TYPE, OPTION_INDEX, OPTION_SPLIT_ROWS, OPTION_TABLE,
-                                        OPTION_INPUT_FORMAT};
+    static const option_id options[] = {OPTION_TYPE,    OPTION_INDEX,       OPTION_UNIQUE,
+                                        OPTION_SORT_BY, OPTION_APPEND,      OPTION_SPLIT_ROWS,
+                                        OPTION_TABLE,   OPTION_INPUT_FORMAT};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (option_given(args, options[i]))
             usage_error("--%s is for one table; in a folder, NAME.schema declares types and keys",

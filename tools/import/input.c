@@ -13,8 +13,7 @@ enum { FIRST_WINDOW_SIZE = 1 << 18, RAW_CAPACITY = 1 << 16, LONGEST_ROW = 1 << 3
 
 size_t longest_row(const import_options *options)
 {
-    /* A row is in memory several times over: as text, as items and in the store. */
-    uint64_t share = options->memory_limit ? options->memory_limit / 8 : LONGEST_ROW;
+    uint64_t share = options->longest_row ? options->longest_row : LONGEST_ROW;
     return (size_t)TCB_MIN(TCB_MAX(share, 4 * FIRST_WINDOW_SIZE), LONGEST_ROW);
 }
 

@@ -61,7 +61,7 @@ bool input_rewind(input *in);
 /* The most bytes in one row. */
 size_t longest_row(const import_options *options);
 #define LONG_ROW_FAULT                                                                             \
-    "over the limit for a row, of 1 GiB or a part of --memory-limit; is a quote open, or does "    \
+    "over the limit for a row, of 1 GiB or 1/16 of --memory-limit; is a quote open, or does "      \
     "JSON wrap its rows (see --rows-at)?"
 
 #endif
