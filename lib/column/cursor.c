@@ -109,7 +109,9 @@ tcb_status tcb_cursor_next(tcb_cursor *cursor, void *value, tcb_error *error)
     }
     size_t row = cursor->row++;
     tcb_copy_value(value, batch_value(cursor, row), cursor->size);
-    return tcb_bit(cursor->batch_presence, row - cursor->batch.first) ? TCB_OK : TCB_ABSENT;
+    bool present = tcb_bit(cursor->batch_presence, row - cursor->batch.first);
+    /* The batch is a copy, but its strings still point into the file. */
+    return tcb_column_finish(cursor->column, present ? TCB_OK : TCB_ABSENT, error);
 }
 
 static tcb_status find_stretch(tcb_cursor *cursor, tcb_error *error)
