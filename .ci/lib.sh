@@ -47,7 +47,8 @@ need_lint_flags() {
     python_headers=$("$TCB_PEERS/bin/python" -c 'import sysconfig as s; print(s.get_path("include"))')
     read -ra lint_flags < <(sed -n 's/^WARNING_CFLAGS = //p' build/Makefile)
     mapfile -t -O "${#lint_flags[@]}" lint_flags <compile_flags.txt
-    lint_flags+=(-isystem "$python_headers")
+    make_in build generated/game_data.h
+    lint_flags+=(-isystem "$python_headers" -isystem build/generated)
 }
 
 # check_with_sanitizer NAME[,NAME]: with clang, whose warnings differ from gcc's. A report exits

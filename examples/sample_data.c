@@ -1,4 +1,4 @@
-/* Writes the two tables that the other examples read.
+/* Writes two tables for server.c to read.
  *
  *     sample_data FOLDER [SWORD_PRICE]
  */

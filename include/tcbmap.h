@@ -16,6 +16,7 @@
 #include "tcbmap/cursor.h"
 #include "tcbmap/dataset.h"
 #include "tcbmap/filter.h"
+#include "tcbmap/generated.h"
 #include "tcbmap/keys.h"
 #include "tcbmap/pack.h"
 #include "tcbmap/presence.h"

@@ -8,7 +8,8 @@ need_packages clang g++
 compile_dropped_in build gcc -std=c11 -DTCB_NO_MMAP
 compile_dropped_in build clang
 compile_dropped_in build gcc
-gcc -Ibuild/dropped examples/game.c build/dropped/tcbmap.o -o build/dropped/game
+make_in build generated/game_data.h
+gcc -Ibuild/dropped -Ibuild/generated examples/game.c build/dropped/tcbmap.o -o build/dropped/game
 g++ -Wall -Wextra -Werror -fsyntax-only -x c++ build/dropped/tcbmap.h
 
 make_in build tests/ports/api_amalgamated

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the programs in examples/ as their comments describe.
+# Runs examples/server.c as its comments describe.
 set -euo pipefail
 
 examples=$TCB_BUILD/examples
@@ -12,9 +12,6 @@ expect() {
 }
 
 "$examples/sample_data" "$data"
-expect "$("$examples/game" "$data" 1042)" 'Sword (Weapons): 120 gold'
-expect "$("$examples/game" "$data" 300)" 'Old key (Supplies): not for sale'
-expect "$("$examples/game" "$data" 5 2>&1 || echo "status $?")" 'game: no such item*status 1'
 
 coproc { exec "$examples/server" "$data"; }
 server=$COPROC_PID

@@ -62,6 +62,10 @@ awk 'BEGIN { srand(15); print "id,v" >"old.csv"; print "id,v" >"new.csv"
 tcb import old.csv old.tcb && tcb import new.csv new.tcb
 fails 1 '' tcb diff old.tcb new.tcb
 prints "$(<edits)" sort stdout
+tcb import new.csv parts.tcb --split-rows 700
+fails 1 '' tcb diff old.tcb parts.tcb
+prints "$(<edits)" sort stdout
+prints '' tcb diff parts.tcb new.tcb
 
 mkdir one two text
 cp a.tcb one/Item.tcb && cp c.tcb one/Same.tcb && table one/Gone.tcb 'x 1'

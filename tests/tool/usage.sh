@@ -33,7 +33,7 @@ completions() {
 options_in() { grep -oE -- '--[a-z][a-z0-9-]+' | sort -u; }
 
 commands=$(tcb --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
-prints 10 wc -l <<<"$commands"
+prints 11 wc -l <<<"$commands"
 prints "$commands" completions ''
 sed 's/\\-/-/g' "$top/docs/tcb.1" >manual.txt
 prints "$commands" sed -n 's/^\.SS tcb \([a-z]*\).*/\1/p' manual.txt

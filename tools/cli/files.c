@@ -1,6 +1,7 @@
 #include "cli/files.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -31,8 +32,9 @@ bool is_same_file(const char *a, const char *b)
 
 char *path_stem(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    char *stem = allocate_text("%s", slash ? slash + 1 : path);
+    char *copy = allocate_text("%s", path);
+    char *stem = allocate_text("%s", basename(copy));
+    free(copy);
     char *dot = strrchr(stem, '.');
     if (dot && dot != stem)
         *dot = '\0';

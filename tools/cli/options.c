@@ -57,6 +57,10 @@ const option_spec option_specs[OPTION_COUNT] = {
 
     [OPTION_NO_INDEX] = {"no-index", NULL, GROUP_CONVERT, false, "drop the input's key indexes"},
 
+    [OPTION_LANG] = {"lang", "c|cpp|csharp", GROUP_GEN, false, "the language to write"},
+    [OPTION_NAME] = {"name", "NAME", GROUP_GEN, false,
+                     "the namespace, or in C the prefix; by default SOURCE's stem and \"db\""},
+
     [OPTION_BY] = {"by", "COL,...", GROUP_DIFF, false, "match rows by these columns"},
     [OPTION_GIT] = {"git", NULL, GROUP_DIFF, false,
                     "take the operands that git gives a diff command; differences are status 0"},

@@ -35,6 +35,9 @@ typedef enum option_id {
 
     OPTION_NO_INDEX,
 
+    OPTION_LANG,
+    OPTION_NAME,
+
     OPTION_BY,
     OPTION_GIT,
     OPTION_TEXTCONV,
@@ -77,7 +80,8 @@ typedef enum option_group {
     GROUP_WRITING = 1 << 8,
     GROUP_HELP = 1 << 9,
     GROUP_SEALING = 1 << 13, /* what a pack takes of GROUP_WRITING */
-    GROUP_DIFF = 1 << 14
+    GROUP_DIFF = 1 << 14,
+    GROUP_GEN = 1 << 15
 } option_group;
 
 typedef struct option_spec {

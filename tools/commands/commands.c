@@ -43,6 +43,10 @@ const command commands[] = {
      "Prints a line for each table, column and row that was removed (-), added (+) or changed (~). "
      "Rows are matched by key. The status is 0 if A and B hold the same, 1 if they differ, and 2 "
      "for any trouble."},
+    {"gen", "SOURCE", 1, 1, GROUP_GEN | GROUPS_OF_INPUT, run_gen,
+     "print typed accessors for C, C++ or C#",
+     "Prints one source file for a table, a folder or a pack, with a getter for each column, a "
+     "finder for each key and a step along each reference."},
     {"keygen", "FILE", 1, 1, 0, run_keygen, "make a key for encrypting or signing",
      "Writes 64 random hex digits to a new file that only its owner can read. Use one key to "
      "encrypt and another to sign."},

@@ -28,6 +28,7 @@ bool import_folder(const arguments *args); /* what run_import() does for one */
 bool run_convert(const arguments *args);
 bool run_pack(const arguments *args);
 bool run_diff(const arguments *args);
+bool run_gen(const arguments *args);
 bool run_keygen(const arguments *args);
 
 void print_overview(void);

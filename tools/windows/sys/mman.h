@@ -1,0 +1,1 @@
+/* The tool takes only paging hints from this header, and Windows has none of them. */
