@@ -173,7 +173,7 @@ static tcb_status search_ordinals(const tcb_index *index, const uint64_t *ordina
             tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * number, 8, &sample, error));
         positions[i] = (uint32_t)(number * TCB_KEY_SAMPLE_INTERVAL);
         reached[i] = tcb_load_u64(sample);
-        tcb_prefetch_stretch(index, positions[i]);
+        tcb_prefetch_stretch(index, index->columns[0], positions[i]);
     }
     const tcb_part_type *type = &index->type.parts[0];
     uint32_t last = index->head.count - 1;

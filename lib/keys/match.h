@@ -81,6 +81,24 @@ TCB_INLINE tcb_status tcb_key_of_row(const tcb_index *index, size_t row, size_t 
     return tcb_get_cell(index->columns[part], key->as, row, &key->value, error);
 }
 
+/* Whether two texts of this size are equal. No branch waits for their bytes, as memcmp's do. */
+TCB_INLINE bool tcb_same_bytes(const char *a, const char *b, size_t size)
+{
+    uint64_t differences = 0;
+    if (size >= 8) {
+        for (size_t at = 0; at + 8 < size; at += 8)
+            differences |= tcb_load_u64(a + at) ^ tcb_load_u64(b + at);
+        differences |= tcb_load_u64(a + size - 8) ^ tcb_load_u64(b + size - 8);
+    } else if (size >= 4) {
+        differences = (tcb_load_u32(a) ^ tcb_load_u32(b)) |
+                      (tcb_load_u32(a + size - 4) ^ tcb_load_u32(b + size - 4));
+    } else if (size) {
+        differences =
+            (uint8_t)((a[0] ^ b[0]) | (a[size / 2] ^ b[size / 2]) | (a[size - 1] ^ b[size - 1]));
+    }
+    return !differences;
+}
+
 /* Whether a cell holds a value that was given for its part. */
 TCB_INLINE bool tcb_part_equals(const tcb_part_type *type, const void *held,
                                 const tcb_part_type *given_type, const void *given)
@@ -88,7 +106,7 @@ TCB_INLINE bool tcb_part_equals(const tcb_part_type *type, const void *held,
     if (type->ctype != TCB_AS_STRING)
         return !tcb_part_compare(type, held, given_type, given);
     const tcb_string *a = held, *b = given;
-    return a->size == b->size && (!b->size || !memcmp(a->data, b->data, b->size));
+    return a->size >= b->size && (tcb_same_bytes(a->data, b->data, b->size) & (a->size <= b->size));
 }
 
 /* The target that a hashed map files under `word`, or 0; or TCB_KEY_UNDECIDED. */
@@ -216,13 +234,14 @@ TCB_INLINE size_t tcb_tree_step(const uint8_t *data, tcb_tree_level level, size_
     return TCB_MIN(count, level.ordinals);
 }
 
-/* Asks for both ends of the column's stretch from a sampled position to the next. */
-TCB_INLINE void tcb_prefetch_stretch(const tcb_index *index, size_t position)
+/* Asks for both ends of a column's stretch from a sampled position to the next. */
+TCB_INLINE void tcb_prefetch_stretch(const tcb_index *index, const tcb_column *column,
+                                     size_t position)
 {
     if (index->head.order == TCB_ORDER_LISTED)
         return;
-    tcb_cell_prefetch(index->columns[0], tcb_unlisted_row(&index->head, position + 1));
-    tcb_cell_prefetch(index->columns[0],
+    tcb_cell_prefetch(column, tcb_unlisted_row(&index->head, position + 1));
+    tcb_cell_prefetch(column,
                       tcb_unlisted_row(&index->head, position + TCB_KEY_SAMPLE_INTERVAL - 1));
 }
 

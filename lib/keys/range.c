@@ -53,6 +53,19 @@ static key_prefix arithmetic_prefix(const tcb_key_head *head, uint64_t ordinal)
     return (key_prefix){(size_t)steps + 1, head->base + steps * head->stride};
 }
 
+/* The row found is usually read next, and lies in this stretch. Asking for it in the table's other
+ * columns now overlaps that wait with the search. A column that nobody has read costs no load. */
+TCB_INLINE void prefetch_rows_from(const tcb_index *index, size_t position)
+{
+    enum { MOST_PREFETCHED_COLUMNS = 12 };
+    const tcb_table *table = index->columns[0]->table;
+    if (table->column_count > MOST_PREFETCHED_COLUMNS)
+        tcb_prefetch_stretch(index, index->columns[0], position);
+    else
+        for (size_t i = 0; i < table->column_count; i++)
+            tcb_prefetch_stretch(index, &table->columns[i], position);
+}
+
 static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_prefix *prefix,
                               tcb_error *error)
 {
@@ -69,7 +82,7 @@ static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_pref
         tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * (samples - 1), 8, &sample, error));
     size_t position = (samples - 1) * TCB_KEY_SAMPLE_INTERVAL;
     uint64_t last = tcb_load_u64(sample);
-    tcb_prefetch_stretch(index, position);
+    prefetch_rows_from(index, position);
     for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 2; step; step /= 2) {
         size_t next = TCB_MIN(position + step, (size_t)index->head.count - 1);
         uint64_t found;
