@@ -16,6 +16,26 @@ for indexes in '' '--index id' '--index id,kind --index name --index price' '--i
         prints '' cat stdout
     done
 done
+for indexes in '' '--index id --index name --index price' '--index kind,id --index id,kind'; do
+    read -ra options <<<"$indexes"
+    items_file items.tcb "${options[@]}"
+    nearest() { tcb get items.tcb --nearest --columns id --format csv "$@" | paste -sd' '; }
+    prints 'id 19 19' nearest 'id<=28'
+    prints 'id 19 19' nearest 'id>=19'
+    prints 'id 29' nearest 'id<=4294967305'
+    prints 'id 9' nearest 'id>=-5'
+    prints 'id 19' nearest 'id<=99' kind=a
+    prints 'id 29' nearest kind=b 'id>=20'
+    prints 'id 9' nearest 'name>=C'
+    prints 'id 29' nearest 'price<=0'
+    prints 'id 9' nearest 'price>=0.3'
+    fails 1 'no row matches' nearest 'id<=8'
+    fails 1 'no row matches' nearest 'id>=20' kind=a
+done
+fails 2 'need --nearest' tcb get items.tcb 'id<=9'
+fails 2 'needs one COL<=VALUE' tcb get items.tcb id=9 --nearest
+fails 2 'nearest to NaN' tcb get items.tcb 'price<=NaN' --nearest
+fails 2 'no column "ID"' tcb get items.tcb 'ID>=9' --nearest
 fails 2 'COL=VALUE' tcb get items.tcb id
 fails 2 'column id: "x"' tcb get items.tcb id=x
 fails 2 'no column "ID"' tcb get items.tcb ID=9

@@ -27,6 +27,8 @@ const option_spec option_specs[OPTION_COUNT] = {
                               "by default a table on a terminal, and jsonl otherwise"},
     [OPTION_EXACT_OUTPUT] = {"exact", NULL, GROUP_PRINTING, false,
                              "in CSV, put no apostrophe before text that a spreadsheet would run"},
+    [OPTION_NEAREST] = {"nearest", NULL, GROUP_GET, false,
+                        "with COL<=VALUE or COL>=VALUE, the rows of the nearest key"},
 
     [OPTION_INPUT_FORMAT] = {"format", "csv|tsv|json|jsonl", GROUP_IMPORT, false,
                              "the input's format, if its name or contents do not tell"},

@@ -17,6 +17,7 @@ typedef enum option_id {
     OPTION_COLUMNS,
     OPTION_OUTPUT_FORMAT,
     OPTION_EXACT_OUTPUT,
+    OPTION_NEAREST,
 
     OPTION_INPUT_FORMAT,
     OPTION_SEPARATOR,
@@ -79,6 +80,7 @@ typedef enum option_group {
     GROUP_READING = 1 << 7,
     GROUP_WRITING = 1 << 8,
     GROUP_HELP = 1 << 9,
+    GROUP_GET = 1 << 12,
     GROUP_SEALING = 1 << 13, /* what a pack takes of GROUP_WRITING */
     GROUP_DIFF = 1 << 14,
     GROUP_GEN = 1 << 15

@@ -21,8 +21,9 @@ const command commands[] = {
      "check every byte of tables, folders or packs",
      "Checks everything; a column that cannot be read, even an unknown one, fails. A folder's "
      "manifest-binary.json is checked too, if it has one."},
-    {"get", "FILE COL=VALUE...", 2, SIZE_MAX, GROUP_COLUMNS | GROUP_PRINTING | GROUPS_OF_INPUT,
-     run_get, "print the rows that hold some values",
+    {"get", "FILE COL=VALUE...", 2, SIZE_MAX,
+     GROUP_GET | GROUP_COLUMNS | GROUP_PRINTING | GROUPS_OF_INPUT, run_get,
+     "print the rows that hold some values",
      "Prints the rows that match all pairs, in row order, using a stored index if one fits. Write "
      "a value as cat prints it, without quotes. The status is 1 if no row matches."},
     {"import", "IN OUT", 2, 2, GROUP_IMPORT | GROUP_SCHEMA | GROUP_WRITING, run_import,
