@@ -14,7 +14,7 @@ static inline char tcb_escape_letter(uint32_t code)
 {
     static const char meanings[] = TCB_ESCAPE_MEANINGS;
     const char *meaning = code && code < 0x80 && code != '/' ? strchr(meanings, (int)code) : NULL;
-    return meaning ? TCB_ESCAPE_LETTERS[meaning - meanings] : '\0';
+    return (char)(meaning ? TCB_ESCAPE_LETTERS[meaning - meanings] : '\0');
 }
 
 /* 0-15, or more for any other character. It has no branches, which random digits would defeat. */

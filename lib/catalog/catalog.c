@@ -50,7 +50,8 @@ static tcb_status open_entry_bytes(const tcb_catalog_entry *entry, const tcb_opt
     const tcb_listed *listed = &entry->home->folder.tables[entry->index];
     TCB_TRY(tcb_listed_check_name(listed, error));
     tcb_status status = tcb_open(listed->path, options, table, error);
-    return tcb_listed_check_opened(listed, status, *table ? &(*table)->source : NULL, error);
+    TCB_TRY(tcb_listed_check_opened(listed, status, status < 0 ? NULL : &(*table)->source, error));
+    return status;
 }
 
 static tcb_status apply_entry_schema(const tcb_catalog_entry *entry, tcb_table *table,

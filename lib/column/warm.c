@@ -28,11 +28,9 @@ static void advise_column(const tcb_column *column, tcb_advice advice)
         return;
     const tcb_table *table = column->table;
     const uint8_t *bytes = table->source.data + column->slot->offset;
-    while (table->parent && !table->source.copy)
+    while (table->parent)
         table = table->parent;
-    /* Evicting anything but a file's mapping would lose its contents. */
-    if (table->source.mapping.start)
-        tcb_os_advise(bytes, column->slot->descriptor.size, advice);
+    tcb_source_advise(&table->source, bytes, column->slot->descriptor.size, advice);
 }
 
 void tcb_column_prefetch(const tcb_column *column)

@@ -183,6 +183,13 @@ tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset, uint6
     return open_source(source, range, length, mode, limits, heap, error);
 }
 
+void tcb_source_advise(const tcb_source *source, const uint8_t *bytes, size_t size,
+                       tcb_advice advice)
+{
+    if (tcb_source_is_mapped(source) && (uintptr_t)bytes - (uintptr_t)source->data < source->size)
+        tcb_os_advise(bytes, size, advice);
+}
+
 void tcb_source_close(tcb_source *source, tcb_heap *heap)
 {
     if (source->guard.mapping.start)

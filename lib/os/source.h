@@ -48,6 +48,10 @@ TCB_MUST_CHECK tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_
                                              const tcb_stream_limits *limits, tcb_heap *heap,
                                              tcb_error *error);
 
+/* Does nothing for bytes that are not in the source's mapping, which evicting would lose. */
+void tcb_source_advise(const tcb_source *source, const uint8_t *bytes, size_t size,
+                       tcb_advice advice);
+
 /* Leaves the source empty. */
 void tcb_source_close(tcb_source *source, tcb_heap *heap);
 

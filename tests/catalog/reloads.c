@@ -164,11 +164,9 @@ START_TEST(a_table_may_go_only_if_the_manifest_drops_it)
     require(remove("c.tcb") == 0);
     put_table("a.tcb", 2);
     assert_fails(try_reload(reloader), TCB_ERR_NOT_FOUND, "\"c\" is gone");
-    static const char *const no_leave[] = {
-        "", "{\"Items\": [{\"Name\": \"a.tcb\"}]}",
-        "{\"Items\": [{\"Name\": \"a.tcb\"}, {\"Name\": \"b\\u00e9.tcb\"}",
-        "{\"Items\": [{\"Name\": \"a.tcb\"}, {\"Name\": \"b\\u00e9.tcb\"}, {\"Name\": "
-        "\"c.tcb\"}]}"};
+    static const char *const no_leave[] = {"", "{\"Items\": [{\"Name\": \"a.tcb\"}]}",
+                                           "{\"Cut\": [\"a.tcb\", \"b\\u00e9.tcb\"",
+                                           "{\"All\": [\"a.tcb\", \"b\\u00e9.tcb\", \"c.tcb\"]}"};
     for (size_t i = 0; i < TCB_COUNT_OF(no_leave); i++) {
         put_manifest(no_leave[i]);
         assert_status(try_reload(reloader), TCB_ERR_NOT_FOUND);

@@ -178,8 +178,12 @@ static tcb_status try_pack(const char *path, tcb_options options)
     tcb_status status = tcb_catalog_open(path, &options, &catalog, &test_error);
     if (status == TCB_OK)
         status = tcb_catalog_verify(catalog, &test_error);
-    if (status == TCB_OK)
-        require(mark_in(catalog, "secret") == 123456);
+    if (status == TCB_OK) {
+        const tcb_table *table;
+        assert_ok(tcb_catalog_table(catalog, "secret", &table, &test_error));
+        tcb_column_evict(tcb_column_at(table, 0)); /* decrypted bytes are not the file's pages */
+        require(mark_of(table) == 123456);
+    }
     tcb_catalog_close(catalog);
     return status;
 }
@@ -187,6 +191,9 @@ static tcb_status try_pack(const char *path, tcb_options options)
 START_TEST(a_pack_is_sealed_as_a_whole)
 {
     make_folder("data");
+    put_marked_table("data/secret.tcb", 123456, MAPPED_ROWS, NULL);
+    seal_pack(secret_key, signing_key);
+    assert_ok(try_pack("pack", with_keys(secret_key, signing_key)));
     put_table("data/secret.tcb", 123456);
     seal_pack(secret_key, signing_key);
     assert_ok(try_pack("pack", with_keys(secret_key, signing_key)));
@@ -194,7 +201,8 @@ START_TEST(a_pack_is_sealed_as_a_whole)
     assert_fails(try_pack("pack", with_keys(secret_key, secret_key)), TCB_ERR_KEY, "wrong MAC");
     tcb_bytes file = test_file_bytes("pack");
     for (size_t at = 0; at + 6 <= file.size; at++)
-        require(memcmp(file.data + at, "secret", 6) && memcmp(file.data + at, "number", 6));
+        require(memcmp(file.data + at, "secret", 6) != 0 &&
+                memcmp(file.data + at, "number", 6) != 0);
     for (size_t at = 0; at < file.size; at += 7) {
         test_copy_file("pack", "damaged");
         test_damage_file("damaged", at);

@@ -14,7 +14,7 @@ static void append_row(tcb_writer *writer, int32_t row)
 {
     char name[16];
     int32_t scattered = row * 7919 % ROWS, list[] = {row, 1, 2};
-    double run = row / 100 + 0.5;
+    double run = row - row % 100 + 0.5;
     tcb_string word = {&"abcdef"[row % 5], 2};
     tcb_string text = {name, (size_t)snprintf(name, sizeof name, "name %d", (int)scattered)};
     const tcb_cell cells[] = {

@@ -43,6 +43,8 @@ static tcb_string label_at(const tcb_table *table, size_t row)
 static void assert_old_data(const tcb_table *table)
 {
     static int32_t numbers[MAPPED_ROWS];
+    for (size_t i = 0; i < tcb_column_count(table); i++)
+        tcb_column_evict(tcb_column_at(table, i)); /* which must lose no copy and no tail word */
     assert_ok(tcb_read_i32(numbers_of(table), 0, MAPPED_ROWS, numbers, NULL, &test_error));
     for (int32_t row = 0; row < MAPPED_ROWS; row++)
         require(numbers[row] == OLD_MARK + row);
@@ -257,6 +259,36 @@ START_TEST(a_reloader_recovers_and_no_reader_sees_a_mix)
 }
 END_TEST
 
+static void *cut_and_refill(void *context)
+{
+    race *run = context;
+    tcb_bytes bytes = test_file_bytes("same.tcb");
+    int fd = open("live.tcb", O_WRONLY);
+    while (!run->over)
+        require(!ftruncate(fd, 0) && pwrite(fd, bytes.data, bytes.size, 0) == (ssize_t)bytes.size);
+    close(fd);
+    return NULL;
+}
+
+START_TEST(opening_survives_a_writer_at_any_moment)
+{
+    put_old_and_new(_i);
+    race run = {0};
+    pthread_t writer;
+    require(pthread_create(&writer, NULL, cut_and_refill, &run) == 0);
+    for (int i = 0; i < 3000; i++) {
+        tcb_table *table;
+        int32_t number;
+        if (tcb_open("live.tcb", NULL, &table, NULL) == TCB_OK &&
+            tcb_get_i32(numbers_of(table), MAPPED_ROWS - 1, &number, NULL) >= 0)
+            require(number == OLD_MARK + MAPPED_ROWS - 1);
+        tcb_close(table);
+    }
+    run.over = true;
+    require(pthread_join(writer, NULL) == 0);
+}
+END_TEST
+
 TCase *overwrites_case(void)
 {
     TCase *tests = test_case_with_scratch("overwrites");
@@ -268,5 +300,6 @@ TCase *overwrites_case(void)
     tcase_add_loop_test(tests, a_forked_child_is_stale_and_its_parent_is_not, 0, 2 * WAYS);
     tcase_add_loop_test(tests, the_tables_of_a_pack_share_its_guard, 0, 2);
     tcase_add_loop_test(tests, a_reloader_recovers_and_no_reader_sees_a_mix, 0, 2);
+    tcase_add_loop_test(tests, opening_survives_a_writer_at_any_moment, 0, 2);
     return tests;
 }

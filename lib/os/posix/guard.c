@@ -15,6 +15,17 @@ tcb_guard *tcb_guards;
 
 static struct sigaction earlier_bus_action;
 static bool handler_was_installed;
+static size_t page_bytes; /* sysconf() is not for signal handlers */
+
+/* The end is writable, in case watch_tail() is about to write there. */
+static bool map_zeros_over(const tcb_mapping *mapping)
+{
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+    size_t tail = (mapping->size - sizeof(uint64_t) - 1) / page_bytes * page_bytes;
+    return (!tail || mmap(mapping->start, tail, PROT_READ, flags, -1, 0) != MAP_FAILED) &&
+           mmap((uint8_t *)mapping->start + tail, mapping->size - tail, PROT_READ | PROT_WRITE,
+                flags, -1, 0) != MAP_FAILED;
+}
 
 /* Zeros take the place of the whole mapping, and the read that faulted is tried again. */
 static bool absorb_fault(const void *address)
@@ -28,8 +39,7 @@ static bool absorb_fault(const void *address)
     bool absorbed = false;
     if (guard) {
         atomic_store(&guard->state, TCB_GUARD_STALE);
-        absorbed = mmap(guard->mapping.start, guard->mapping.size, PROT_READ,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+        absorbed = map_zeros_over(&guard->mapping);
     }
     atomic_store(&tcb_guards_lock.held, false);
     return absorbed;
@@ -79,6 +89,7 @@ static void install_bus_handler(void)
     if (sigaction(SIGBUS, NULL, &current) != 0 || (handler_was_installed && is_handler(&current)))
         return;
     earlier_bus_action = current;
+    page_bytes = tcb_page_size();
     struct sigaction ours = {.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART |
                                          (current.sa_flags & SA_NODEFER)};
     ours.sa_sigaction = on_bus_error;
@@ -98,7 +109,7 @@ static void remove_bus_handler(void)
  * just past the file's bytes. If that is on the next page, the last page is mapped there too. */
 static bool watch_tail(tcb_guard *guard, int fd)
 {
-    size_t page = tcb_page_size();
+    size_t page = page_bytes;
     uint8_t *start = guard->mapping.start;
     size_t last = (size_t)(guard->end - 1 - start) / page * page;
     for (size_t at = last; at < guard->mapping.size; at += page) {

@@ -63,12 +63,13 @@ static bool read_leased_bytes(const tcb_guard *guard, uint8_t *copy)
     return true;
 }
 
+/* The copy is shared memory, because tcb_column_evict() would zero private memory. */
 static bool replace_with_copy(tcb_guard *guard)
 {
     size_t size = guard->mapping.size;
     if (!tcb_os_can_spare_memory(size) || !tcb_heap_count(guard->link.heap, size))
         return false;
-    uint8_t *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     bool copied =
         copy != MAP_FAILED && read_leased_bytes(guard, copy) &&
         mprotect(copy, size, PROT_READ) == 0 &&

@@ -45,8 +45,11 @@ void tcb_os_unmap(const tcb_mapping *mapping)
 void tcb_os_advise(const uint8_t *bytes, size_t size, tcb_advice advice)
 {
     size_t lead = (uintptr_t)bytes % tcb_page_size();
-    madvise((void *)(bytes - lead), lead + size,
-            advice == TCB_ADVISE_PREFETCH ? MADV_WILLNEED : MADV_DONTNEED);
+    void *start = (void *)(bytes - lead);
+    if (advice == TCB_ADVISE_PREFETCH)
+        madvise(start, lead + size, MADV_WILLNEED);
+    else if (size) /* The page of the last byte stays, since it may be a guard's private copy. */
+        madvise(start, (lead + size - 1) / tcb_page_size() * tcb_page_size(), MADV_DONTNEED);
 }
 
 #endif

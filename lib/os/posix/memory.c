@@ -52,8 +52,9 @@ bool tcb_os_can_spare_memory(uint64_t size)
     if (size <= SURELY_SPARE)
         return true;
     uint64_t needed = tcb_size_mul(size, 2);
-    uint64_t with_own =
-        tcb_size_add(needed, kernel_number("/proc/self/status", "RssAnon:", KIB, 0));
+    uint64_t own = kernel_number("/proc/self/status", "RssAnon:", KIB, 0) +
+                   kernel_number("/proc/self/status", "RssShmem:", KIB, 0);
+    uint64_t with_own = tcb_size_add(needed, own);
     return needed <= kernel_number("/proc/meminfo", "MemAvailable:", KIB, UINT64_MAX) &&
            with_own <= group_limit("0::", "/sys/fs/cgroup", "memory.max") &&
            with_own <= group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
