@@ -4,7 +4,6 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,16 +72,4 @@ bool read_file(const char *path, size_t limit, output *text)
     bool done = read_stream(stream, path, limit, text);
     (void)fclose(stream);
     return done;
-}
-
-void prefer_huge_pages(void *memory, size_t size)
-{
-#ifdef MADV_HUGEPAGE
-    const size_t huge_page = 2 << 20, before = -(uintptr_t)memory % huge_page;
-    if (size >= before + huge_page)
-        (void)madvise((char *)memory + before, (size - before) / huge_page * huge_page,
-                      MADV_HUGEPAGE);
-#else
-    (void)memory, (void)size;
-#endif
 }

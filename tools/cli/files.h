@@ -23,7 +23,4 @@ char *path_join(const char *folder, const char *name);
 /* Appends a file, or standard input for "-", to a text in memory. */
 bool read_file(const char *path, size_t limit, output *text);
 
-/* Where the system has huge pages, asks for them: each spares 511 page faults. */
-void prefer_huge_pages(void *memory, size_t size);
-
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/files.h"
+#include "cli/pool.h"
 #include "cli/report.h"
 #include "text/slice.h"
 
@@ -143,6 +144,8 @@ static void share_memory(import_options *options, tcb_writer_options *writer)
     /* A row is in memory several times over: as text, as items and in the store. */
     options->longest_row = tcb_divide_up(limit, 16);
     writer->memory_limit = tcb_divide_up(limit, 2);
+    if (!limit)
+        writer->allocator = &pooled_allocator;
 }
 
 void importing_start(importing *settings, const arguments *args, tcb_writer_options *writer)

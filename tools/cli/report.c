@@ -9,7 +9,7 @@
 int failure_status = EXIT_FAILURE;
 static const char *current_command;
 
-static void *or_exit(void *memory)
+void *or_exit(void *memory)
 {
     if (!memory) {
         (void)fputs("tcb: out of memory\n", stderr);

@@ -38,6 +38,7 @@ TCB_PRINTF(1, 2) _Noreturn void usage_error(const char *format, ...);
 void report_set_command(const char *name);
 
 /* These end the program with status 1 when memory runs out. allocate() gives zeroes. */
+TCB_RETURNS_NONNULL void *or_exit(void *memory);
 TCB_RETURNS_NONNULL void *allocate(size_t count, size_t size);
 TCB_RETURNS_NONNULL void *reallocate(void *memory, size_t count, size_t size);
 TCB_RETURNS_NONNULL TCB_PRINTF(1, 2) char *allocate_text(const char *format, ...);

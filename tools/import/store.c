@@ -1,17 +1,19 @@
 #include "import/store.h"
 
 #include <stdlib.h>
+#include <tcbmap/pages.h>
 
-#include "cli/files.h"
-
-/* Slabs start small, for small inputs. Spilled pieces are joined into extents, read one by one. */
-enum { FIRST_SLAB_SIZE = 1 << 16, LARGEST_SLAB_SIZE = 1 << 24, EXTENT_SIZE = 1 << 18 };
+/* Slabs start small, for small inputs, and grow to a huge page. Spilled pieces are joined into
+ * extents, read one by one. */
+enum { FIRST_SLAB_SIZE = 1 << 16, LARGEST_SLAB_SIZE = 2 << 20, EXTENT_SIZE = 1 << 18 };
 
 typedef struct slab {
     struct slab *next;
     size_t size;
     uint8_t bytes[];
 } slab;
+
+enum { SLAB_OVERHEAD = sizeof(slab) + ITEM_ROOM };
 
 typedef struct piece {
     struct piece *next;
@@ -24,25 +26,35 @@ typedef struct extent {
     size_t size;
 } extent;
 
+static slab *add_slab(const item_store *store, size_t room)
+{
+    const tcb_allocator *pages = tcb_huge_page_allocator();
+    size_t size = store->held < LARGEST_SLAB_SIZE / 8 ? FIRST_SLAB_SIZE : LARGEST_SLAB_SIZE;
+    if (store->limit && store->limit < 2 * size)
+        size = FIRST_SLAB_SIZE;
+    size = TCB_MAX(size, SLAB_OVERHEAD + room);
+    slab *added = or_exit(pages->allocate(pages->context, size));
+    *added = (slab){NULL, size - SLAB_OVERHEAD};
+    return added;
+}
+
+/* Returns the next. */
+static slab *free_slab(slab *old)
+{
+    const tcb_allocator *pages = tcb_huge_page_allocator();
+    slab *next = old->next;
+    pages->release(pages->context, old, SLAB_OVERHEAD + old->size);
+    return next;
+}
+
 /* Moves on to a slab with that much room. Those that a spill has emptied come first. */
 static void next_slab(item_store *store, size_t room)
 {
     slab **link = store->current ? &store->current->next : &store->slabs;
-    if (*link && (*link)->size < room) {
-        slab *small = *link;
-        *link = small->next;
-        free(small);
-    }
-    if (!*link || (*link)->size < room) {
-        size_t size = (size_t)TCB_MIN(FIRST_SLAB_SIZE + 8 * store->held, LARGEST_SLAB_SIZE);
-        if (store->limit)
-            size = (size_t)TCB_MIN(size, store->limit / 4);
-        size = TCB_MAX(size, room);
-        slab *added = reallocate(NULL, 1, sizeof *added + size + ITEM_ROOM);
-        prefer_huge_pages(added, size);
-        *added = (slab){*link, size};
-        *link = added;
-    }
+    while (*link && (*link)->size < room)
+        *link = free_slab(*link);
+    if (!*link)
+        *link = add_slab(store, room);
     store->current = *link;
     store->used = 0;
 }
@@ -145,11 +157,8 @@ tcb_status store_walk(const item_store *store, const piece_list *list, piece_vis
 
 void store_free(item_store *store)
 {
-    while (store->slabs) {
-        slab *next = store->slabs->next;
-        free(store->slabs);
-        store->slabs = next;
-    }
+    while (store->slabs)
+        store->slabs = free_slab(store->slabs);
     if (store->has_file)
         tcb_file_close(store->file);
     *store = (item_store){0};
