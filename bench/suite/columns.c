@@ -14,7 +14,7 @@
 #include "tables.h"
 
 /* Each round takes other rows, so that the processor does not learn them. */
-enum { PICKS = 100000, PICK_SETS = 31, MAX_LINES = 1024, ALIGNMENT = 64 };
+enum { PICKS = 100000, PICK_SETS = 31, WARMING_ROUNDS = 8, MAX_LINES = 1024, ALIGNMENT = 64 };
 
 typedef struct job {
     column_pair pair;
@@ -118,6 +118,11 @@ static size_t race_column(const series *task, contest match, const tcb_table *ta
     size_t size = 0;
     void *mapping = map_flat_copy(&work.pair, table, index, &size);
     must(tcb_column_warm(column, &failure));
+    /* Writing the flat copy has pushed our column out of the processor's caches, which take several
+     * passes to hold it again. */
+    for (trial attempt = {.figure = -1}; attempt.round < WARMING_ROUNDS; attempt.round++)
+        if (task->ours(&work, &attempt) != task->flat(&work, &attempt))
+            die("%s differs from its flat copy", match.name);
     match.items = task->random_rows ? PICKS : work.pair.rows;
     enter(&match, (side){"tcbmap", task->ours, &work, NULL, 0});
     enter(&match, (side){"flat arrays", task->flat, &work, NULL, 0});

@@ -46,6 +46,8 @@ static inline bool tcb_mul_overflows(int64_t a, int64_t b, int64_t *product);
 #define TCB_INLINE static inline __attribute__((always_inline))
 #define TCB_NOINLINE __attribute__((noinline))
 #define TCB_COLD __attribute__((cold))
+/* For a function of a few instructions, which then takes one fetch. */
+#define TCB_ON_CACHE_LINE __attribute__((aligned(64)))
 #define TCB_RETURNS_NONNULL __attribute__((returns_nonnull))
 #define TCB_AT_LOAD __attribute__((constructor)) /* these two are for POSIX only */
 #define TCB_AT_UNLOAD __attribute__((destructor))
@@ -131,6 +133,7 @@ typedef double max_align_t;
 #define TCB_INLINE static __forceinline
 #define TCB_NOINLINE __declspec(noinline)
 #define TCB_COLD
+#define TCB_ON_CACHE_LINE
 #define TCB_RETURNS_NONNULL
 #define TCB_TARGET(features) /* any function may use any intrinsic */
 #define TCB_UNROLL_BY(times)

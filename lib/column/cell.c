@@ -30,8 +30,8 @@ void tcb_column_try_direct_cells(const tcb_column *column, tcb_values *values)
         return;
     tcb_direct *cells = shared->cells;
     *cells = *tcb_values_direct(values);
-    cells->cell = tcb_kernels()->cell_reader(cells);
     cells->presence = presence;
+    cells->cell = tcb_kernels()->cell_reader(cells);
     cells->guard = column->table->guard;
     cells->general = explain_direct_cell;
     cells->column = column;
@@ -60,8 +60,8 @@ tcb_status tcb_get_general_cell(const tcb_column *column, size_t row, void *valu
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type. */
 #define DEFINE_TYPED_READS(suffix, type, as)                                                       \
-    tcb_status tcb_get_##suffix(const tcb_column *column, size_t row, type *value,                 \
-                                tcb_error *error)                                                  \
+    TCB_ON_CACHE_LINE tcb_status tcb_get_##suffix(const tcb_column *column, size_t row,            \
+                                                  type *value, tcb_error *error)                   \
     {                                                                                              \
         return tcb_get_cell(column, as, row, value, error);                                        \
     }                                                                                              \

@@ -3,8 +3,7 @@
  * This is a template. Each variant that includes it first defines TCB_DIRECT(name), which names a
  * function, and TCB_DIRECT_TARGET, which lets the compiler use the variant's instructions. */
 
-/* An absent value is masked and not branched around: presence is often hard to predict, and a wrong
- * guess would throw away the loads that are under way for later cells. */
+/* `mask` is 0 for an absent number, and otherwise all 1s. */
 TCB_INLINE TCB_DIRECT_TARGET bool TCB_DIRECT(store_value)(const tcb_direct *direct,
                                                           tcb_value_stage value, uint64_t number,
                                                           uint64_t mask, void *out)
@@ -43,62 +42,56 @@ TCB_INLINE TCB_DIRECT_TARGET bool TCB_DIRECT(store_value)(const tcb_direct *dire
         tcb_store_u64((uint8_t *)out + 8, tcb_load_u64(entry + 8) & mask);
         return true;
     }
-    uintptr_t empty = (uintptr_t) "";
-    uintptr_t data = empty ^ (((uintptr_t)text.data ^ empty) & (uintptr_t)mask);
-    size_t size = text.size & (size_t)mask;
-    memcpy((uint8_t *)out + offsetof(tcb_string, data), &data, sizeof data);
-    memcpy((uint8_t *)out + offsetof(tcb_string, size), &size, sizeof size);
+    memcpy((uint8_t *)out + offsetof(tcb_string, data), &text.data, sizeof text.data);
+    memcpy((uint8_t *)out + offsetof(tcb_string, size), &text.size, sizeof text.size);
     return true;
 }
 
-TCB_INLINE TCB_DIRECT_TARGET tcb_status TCB_DIRECT(read_cell)(const tcb_direct *direct,
-                                                              tcb_run_stage runs,
-                                                              tcb_field_stage field,
-                                                              tcb_value_stage value, size_t row,
-                                                              void *out, tcb_error *error)
+TCB_INLINE TCB_DIRECT_TARGET tcb_status
+TCB_DIRECT(read_cell)(const tcb_direct *direct, tcb_run_stage runs, tcb_field_stage field,
+                      tcb_value_stage value, bool nullable, size_t row, void *out, tcb_error *error)
 {
+    /* An absent number is masked and not branched around: presence is often hard to predict, and a
+     * wrong guess throws away the loads that are under way for later cells. Whoever reads a string
+     * branches anyway, and its chain of loads is worth skipping. */
+    uint64_t absent = nullable ? ~(unsigned)direct->presence[row / 8] >> row % 8 & 1 : 0;
+    if (absent && value >= TCB_VALUE_STRING && value != TCB_VALUE_UUID) {
+        memcpy(out, &(tcb_string){"", 0}, sizeof(tcb_string));
+        return tcb_guard_check(direct->guard, TCB_ABSENT, error);
+    }
     size_t slot;
     uint64_t number;
     bool is_code = value >= TCB_VALUE_ENTRY4 && field != TCB_FIELD_NONE;
     if (TCB_UNLIKELY(!tcb_direct_slot(direct, runs, row, &slot) ||
                      !tcb_direct_number(direct, field, is_code, slot, &number) ||
-                     (is_code && number >= direct->entry_count)))
-        return direct->general(direct, row, out, error);
-
-    if (TCB_LIKELY(!direct->presence)) {
-        if (TCB_UNLIKELY(!TCB_DIRECT(store_value)(direct, value, number, UINT64_MAX, out)))
-            return direct->general(direct, row, out, error);
-        return tcb_guard_check(direct->guard, TCB_OK, error);
-    }
-    uint64_t absent = ~(unsigned)direct->presence[row / 8] >> row % 8 & 1;
-    if (TCB_UNLIKELY(!TCB_DIRECT(store_value)(direct, value, number, absent - 1, out)))
+                     (is_code && number >= direct->entry_count) ||
+                     !TCB_DIRECT(store_value)(direct, value, number, absent - 1, out)))
         return direct->general(direct, row, out, error);
     return tcb_guard_check(direct->guard, absent ? TCB_ABSENT : TCB_OK, error);
 }
 
-#define TCB_DEFINE_SHAPE(runs, field, value)                                                       \
-    static TCB_DIRECT_TARGET tcb_status TCB_DIRECT(cell_##runs##_##field##_##value)(               \
+#define TCB_DEFINE_READER(name, runs, field, value, nullable)                                      \
+    static TCB_DIRECT_TARGET TCB_ON_CACHE_LINE tcb_status TCB_DIRECT(name)(                        \
         const tcb_direct *direct, size_t row, void *out, tcb_error *error)                         \
     {                                                                                              \
-        return TCB_DIRECT(read_cell)(direct, TCB_##runs##_RUNS, TCB_FIELD_##field,                 \
-                                     TCB_VALUE_##value, row, out, error);                          \
+        return TCB_DIRECT(read_cell)(direct, runs, field, value, nullable, row, out, error);       \
     }
+#define TCB_DEFINE_SHAPE(runs, field, value)                                                       \
+    TCB_DEFINE_READER(cell_##runs##_##field##_##value, TCB_##runs##_RUNS, TCB_FIELD_##field,       \
+                      TCB_VALUE_##value, false)                                                    \
+    TCB_DEFINE_READER(nullable_cell_##runs##_##field##_##value, TCB_##runs##_RUNS,                 \
+                      TCB_FIELD_##field, TCB_VALUE_##value, true)
 TCB_COMMON_SHAPES(TCB_DEFINE_SHAPE)
+TCB_DEFINE_READER(cell_of_any_shape, direct->runs, direct->field, direct->value, direct->presence)
 #undef TCB_DEFINE_SHAPE
-
-static TCB_DIRECT_TARGET tcb_status TCB_DIRECT(cell_of_any_shape)(const tcb_direct *direct,
-                                                                  size_t row, void *out,
-                                                                  tcb_error *error)
-{
-    return TCB_DIRECT(read_cell)(direct, direct->runs, direct->field, direct->value, row, out,
-                                 error);
-}
+#undef TCB_DEFINE_READER
 
 tcb_cell_reader *TCB_DIRECT(cell_reader)(const tcb_direct *direct)
 {
 #define TCB_CHOOSE_SHAPE(runs, field, value)                                                       \
     case TCB_SHAPE_KEY(TCB_##runs##_RUNS, TCB_FIELD_##field, TCB_VALUE_##value):                   \
-        return TCB_DIRECT(cell_##runs##_##field##_##value);
+        return direct->presence ? TCB_DIRECT(nullable_cell_##runs##_##field##_##value)             \
+                                : TCB_DIRECT(cell_##runs##_##field##_##value);
     switch (TCB_SHAPE_KEY(direct->runs, direct->field, direct->value)) {
         TCB_COMMON_SHAPES(TCB_CHOOSE_SHAPE)
     default: return TCB_DIRECT(cell_of_any_shape);

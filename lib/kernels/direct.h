@@ -94,9 +94,11 @@ struct tcb_direct {
 
     const uint8_t *fields;
     uint64_t base;
+    size_t width;
+    uint64_t last_bit;   /* width - 1 */
+    uint64_t spare_bits; /* 64 - width */
+    size_t stride;
     uint64_t marks; /* for counters, tcb_counter_marks() */
-    uint32_t width;
-    uint32_t stride;
     const uint8_t *ranks;
     uint32_t slots;
     uint32_t entry_count;
@@ -114,6 +116,17 @@ struct tcb_direct {
     tcb_cell_reader *general; /* takes over when an index is out of range, and names the fault */
     const tcb_column *column; /* for `general` */
 };
+
+static inline void tcb_set_fields(tcb_direct *direct, tcb_field_stage field, const uint8_t *first,
+                                  unsigned width, uint32_t slots)
+{
+    direct->field = field;
+    direct->fields = first;
+    direct->width = width;
+    direct->last_bit = width - 1;
+    direct->spare_bits = 64 - width;
+    direct->slots = slots;
+}
 
 /* The index of the last start at or before bit `last` of a rank, counted over all ranks. */
 TCB_INLINE uint32_t tcb_rank_of(uint64_t rank, size_t last)
@@ -182,7 +195,7 @@ TCB_INLINE bool tcb_direct_counter(const tcb_direct *direct, tcb_field_stage fie
         zigzag = (groups + (groups & 0xFF)) >> 1;
     } else {
         uint64_t word = tcb_load_u64(at + direct->width / 8 - TCB_FIELD_LEAD);
-        uint64_t groups = word >> (64 - direct->width) ^ direct->marks;
+        uint64_t groups = word >> direct->spare_bits ^ direct->marks;
         sound = !(groups & (UINT64_C(0xF080808080) | is_code));
         zigzag = tcb_join_groups(groups);
     }
@@ -196,9 +209,9 @@ TCB_INLINE bool tcb_direct_number(const tcb_direct *direct, tcb_field_stage fiel
     if (field >= TCB_FIELD_COUNTER1)
         return tcb_direct_counter(direct, field, is_code, slot, number);
     if (field == TCB_FIELD_BITS) {
-        uint64_t last = ((uint64_t)slot + 1) * direct->width - 1;
+        uint64_t last = (uint64_t)slot * direct->width + direct->last_bit;
         uint64_t word = tcb_load_u64(direct->fields + (size_t)(last / 8) + 1 - TCB_FIELD_LEAD);
-        *number = direct->base + (word << (~last & 7) >> ((0 - direct->width) & 63));
+        *number = direct->base + (word << (~last & 7) >> direct->spare_bits);
     } else {
         *number = field == TCB_FIELD_NONE ? slot : direct->base + (uint64_t)slot * direct->stride;
     }
@@ -245,7 +258,8 @@ TCB_INLINE bool tcb_direct_span(const tcb_direct *direct, tcb_value_stage value,
     if (TCB_UNLIKELY(!tcb_offsets_span(&direct->offsets, code, &start, &size)))
         return false;
     if (value == TCB_VALUE_TEXT) {
-        before = 1 + (size > TCB_TEXT_SPAN1);
+        /* In arithmetic, since a branch on the length of a text is hard to predict. */
+        before = 1 + ((TCB_TEXT_SPAN1 - size) >> 31);
         if (TCB_UNLIKELY(size - 1 >= TCB_TEXT_SPAN2)) {
             if (!size)
                 return false;
@@ -271,7 +285,7 @@ static inline void tcb_find_first_loads(tcb_direct *direct, size_t size)
     } else if (direct->field >= TCB_FIELD_BITS) {
         direct->first_loads = direct->fields;
         direct->first_load_bits =
-            direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8;
+            (uint32_t)(direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8);
     } else if (direct->field == TCB_FIELD_SEQUENCE) {
         direct->first_loads = (const uint8_t *)direct;
     } else if (direct->value < TCB_VALUE_TEXT) {

@@ -145,7 +145,7 @@ typedef struct tcb_kernel_table {
     /* The stages of direct access, which kernels/direct.h describes. A list that is NULL stands for
      * the indexes from `first`, and false for malformed bytes. */
     tcb_cell_reader *(*cell_reader)(const tcb_direct *direct);
-    /* For a stream with runs. `slots` may be `rows`. */
+    /* For a stream with runs. */
     bool (*gather_slots)(const tcb_direct *direct, const uint32_t *rows, uint32_t *slots,
                          size_t count);
     /* Fills `out` with int64_t for TCB_VALUE_I64, and otherwise with int32_t. */
@@ -157,7 +157,7 @@ typedef struct tcb_kernel_table {
     /* Bit i of `out` is bit rows[i], with zeros for padding. `bits` has the lead of a field. */
     void (*gather_bits)(const uint8_t *bits, const uint32_t *rows, uint8_t *out, size_t count);
     /* Both are for values of `width` 1, 4, 8 or 16 bytes. Output i of an expansion is the value
-     * numbered by the 1s among bits 0 to i of `starts`; 32 bytes may be read after the last. */
+     * numbered by the 1s among bits 0 to i of `starts`; 64 bytes may be read after the last. */
     void (*fill)(void *out, size_t count, const void *value, size_t width);
     void (*expand_runs)(const void *values, size_t width, const uint32_t *starts, void *out,
                         size_t count);

@@ -21,6 +21,12 @@ TCB_INLINE TCB_DIRECT_TARGET bool TCB_DIRECT(slots_of)(tcb_direct direct, tcb_ru
 TCB_DIRECT_TARGET bool TCB_DIRECT(gather_slots)(const tcb_direct *direct, const uint32_t *rows,
                                                 uint32_t *slots, size_t count)
 {
+#ifdef TCB_DIRECT_STEPS
+    size_t done = tcb_step_slots(direct, rows, slots, count);
+    rows += done;
+    slots += done;
+    count -= done;
+#endif
     if (direct->runs == TCB_SHORT_RUNS)
         return TCB_DIRECT(slots_of)(*direct, TCB_SHORT_RUNS, rows, slots, count);
     return TCB_DIRECT(slots_of)(*direct, TCB_LONG_RUNS, rows, slots, count);
@@ -68,7 +74,7 @@ TCB_DIRECT_TARGET bool TCB_DIRECT(gather_numbers)(const tcb_direct *direct, cons
     size_t done = tcb_step_numbers(direct, slots, first, out, count);
     slots = slots ? slots + done : NULL;
     first += done;
-    out = (int32_t *)out + done;
+    out = (int32_t *)out + done * (direct->value == TCB_VALUE_I64 ? 2 : 1);
     count -= done;
 #endif
     if (slots)

@@ -64,6 +64,8 @@
     apply(variant, checksum)
 
 #define TCB_AVX512_KERNELS(apply, variant) \
+    apply(variant, clear_absent) \
+    apply(variant, expand_runs) \
     apply(variant, unpack32) \
     apply(variant, unpack64) \
     apply(variant, summarize) \

@@ -19,6 +19,13 @@ TCB_INLINE size_t tcb_item_size(const tcb_values *values, bool as_codes)
     return as_codes ? sizeof(int32_t) : values->size;
 }
 
+/* Whether it is quicker to work out all `distinct` values once, and copy them `uses` times. */
+enum { TCB_FEW_VALUES = 512 };
+static inline bool tcb_are_few(size_t distinct, size_t uses)
+{
+    return distinct <= TCB_MIN(TCB_FEW_VALUES, uses / 4);
+}
+
 static inline tcb_status tcb_refuse_directory(const tcb_values *values, tcb_error *error)
 {
     return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, values->block->origin,

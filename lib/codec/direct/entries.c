@@ -21,8 +21,7 @@ void tcb_describe_array(tcb_direct *direct, tcb_ctype ctype, const uint8_t *byte
         [TCB_AS_UUID] = TCB_VALUE_ENTRY16};
     *direct = (tcb_direct){.value = stages[ctype], .entries = bytes, .entry_count = count};
     if (ctype == TCB_AS_BOOL)
-        *direct =
-            (tcb_direct){.field = TCB_FIELD_BITS, .fields = bytes, .width = 8, .slots = count};
+        tcb_set_fields(direct, TCB_FIELD_BITS, bytes, 8, count);
 }
 
 tcb_status tcb_check_codes(const tcb_values *values, const int32_t *codes, size_t count,
@@ -47,13 +46,10 @@ static tcb_status check_entries(tcb_values *values, const tcb_direct *direct, co
     return TCB_OK;
 }
 
-/* A few entries are quicker to find once each, and then to copy. */
-enum { MOST_FOUND_ENTRIES = 512, LEAST_USES_OF_ENTRY = 4 };
-
 static TCB_NOINLINE bool gather_few_spans(const tcb_direct *direct, const int32_t *codes,
                                           size_t count, void *out)
 {
-    TCB_LINE_ALIGNED tcb_string entries[MOST_FOUND_ENTRIES];
+    TCB_LINE_ALIGNED tcb_string entries[TCB_FEW_VALUES];
     if (!tcb_kernels()->gather_spans(direct, NULL, 0, entries, direct->entry_count))
         return false;
     tcb_kernels()->gather(entries, sizeof *entries, codes, out, count);
@@ -73,13 +69,23 @@ tcb_status tcb_values_of_numbers(tcb_values *values, const tcb_direct *direct,
         tcb_kernels()->gather(direct->entries, values->size, numbers, out, count);
         return TCB_OK;
     }
-    bool few = direct->value == TCB_VALUE_TEXT &&
-               direct->entry_count <= TCB_MIN(MOST_FOUND_ENTRIES, count / LEAST_USES_OF_ENTRY);
+    bool few = direct->value == TCB_VALUE_TEXT && tcb_are_few(direct->entry_count, count);
     /* A fault among the few may be in an entry that no code names. */
     if ((few && gather_few_spans(direct, numbers, count, out)) ||
         tcb_kernels()->gather_spans(direct, (const uint32_t *)numbers, 0, out, count))
         return TCB_OK;
     return tcb_refuse_directory(values, error);
+}
+
+/* glibc copies larger pieces with REP MOVSB, which on AMD reads the outer caches at a third of the
+ * speed of vector loads. */
+static TCB_NOINLINE void copy_in_pieces(uint8_t *to, const uint8_t *from, size_t size)
+{
+    enum { PIECE = 1024 };
+    for (size_t done = 0, step; done < size; done += step) {
+        step = size - done < PIECE * 3 / 2 ? size - done : PIECE;
+        memmove(to + done, from + done, step);
+    }
 }
 
 tcb_status tcb_read_entries(tcb_values *values, const tcb_direct *direct, size_t first,
@@ -98,7 +104,7 @@ tcb_status tcb_read_entries(tcb_values *values, const tcb_direct *direct, size_t
         TCB_TRY(values->dictionary
                     ? tcb_dictionary_build_range(values->dictionary, first, first + count, error)
                     : tcb_block_check_at(values->block, entries, count * values->size, error));
-    memcpy(out, entries, count * values->size);
+    copy_in_pieces(out, entries, count * values->size);
     return TCB_OK;
 }
 

@@ -28,7 +28,7 @@ static tcb_fields fields_from(const tcb_direct *direct, size_t first)
     return (tcb_fields){.bytes = direct->fields + at,
                         .size = field_bytes(direct, 0, direct->slots).count - at,
                         .bit = bits ? (unsigned)((uint64_t)first * direct->width % 8) : 0,
-                        .width = direct->width,
+                        .width = (unsigned)direct->width,
                         .base = bits ? (int64_t)direct->base : 0,
                         .counters = !bits};
 }
@@ -126,7 +126,13 @@ static TCB_NOINLINE tcb_status gather_from_runs(tcb_values *values, const tcb_di
             TCB_TRY(tcb_check_ranks(values, rows[i], error));
     if (!tcb_kernels()->gather_slots(direct, rows, slots, count))
         return tcb_refuse_directory(values, error);
-    return values_of_slots(values, direct, slots, 0, count, as_codes, out, error);
+    size_t size = tcb_item_size(values, as_codes);
+    if (size == 1 || !tcb_are_few(direct->slots, count) || !tcb_values_are_checked(values))
+        return values_of_slots(values, direct, slots, 0, count, as_codes, out, error);
+    TCB_LINE_ALIGNED tcb_value run_values[TCB_FEW_VALUES];
+    TCB_TRY(tcb_read_slots(values, direct, 0, direct->slots, as_codes, run_values, error));
+    tcb_kernels()->gather(run_values, size, (const int32_t *)slots, out, count);
+    return TCB_OK;
 }
 
 tcb_status tcb_direct_gather(tcb_values *values, const tcb_direct *direct, const uint32_t *rows,

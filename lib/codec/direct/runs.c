@@ -2,7 +2,7 @@
 #include "codec/direct/direct.h"
 
 /* Rows are expanded this many at a time, which bounds the stack for the values of their runs. */
-enum { EXPANSION_TILE = 1024, EXPANSION_SLACK = 32 };
+enum { EXPANSION_TILE = 1024, EXPANSION_SLACK = 64 };
 
 tcb_status tcb_ranks_open(tcb_direct *direct, uint32_t items, tcb_input *lists, tcb_error *error)
 {
@@ -56,7 +56,7 @@ static tcb_status read_runs_from(tcb_values *values, const tcb_direct *direct, s
     uint32_t slot = (uint32_t)row;
     if (direct->runs && !tcb_values_are_checked(values))
         TCB_TRY(tcb_check_ranks(values, row, error));
-    if ((direct->runs && !tcb_kernels()->gather_slots(direct, &slot, &slot, 1)) ||
+    if ((direct->runs && !tcb_kernels()->gather_slots(direct, &(uint32_t){slot}, &slot, 1)) ||
         !tcb_within(slot, count, direct->slots))
         return tcb_refuse_directory(values, error);
     return tcb_read_slots(values, direct, slot, count, as_codes, out, error);

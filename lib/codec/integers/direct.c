@@ -9,14 +9,12 @@ enum { SHORTEST_KEPT_RUN = 4 };
 static void describe_counters(tcb_direct *direct, const uint8_t *first, uint32_t width,
                               uint32_t stride, uint32_t slots)
 {
-    direct->field = width == 1   ? TCB_FIELD_COUNTER1
-                    : width == 2 ? TCB_FIELD_COUNTER2
-                                 : TCB_FIELD_COUNTER_WIDE;
-    direct->fields = first;
-    direct->width = width * 8;
+    tcb_field_stage field = width == 1   ? TCB_FIELD_COUNTER1
+                            : width == 2 ? TCB_FIELD_COUNTER2
+                                         : TCB_FIELD_COUNTER_WIDE;
+    tcb_set_fields(direct, field, first, width * 8, slots);
     direct->marks = tcb_counter_marks(width);
     direct->stride = stride;
-    direct->slots = slots;
 }
 
 tcb_status tcb_counters_open_stored(tcb_values *values, tcb_parser *parser, tcb_encoding encoding,

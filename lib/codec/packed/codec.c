@@ -16,12 +16,10 @@ static tcb_status open_packed(tcb_values *values, tcb_parser *parser, tcb_error 
     values->inner_encoding = tcb_encoding_name(packed->bytes.encoding);
     values->points = tcb_bytes_points(&packed->bytes);
     values->has_runs = !raw && packed->bytes.integers.runs;
-    values->described = (tcb_direct){.field = TCB_FIELD_BITS,
-                                     .value = tcb_number_stage(values->ctype),
-                                     .fields = values->block->data + packed->bytes.start,
-                                     .width = packed->width,
-                                     .base = (uint64_t)packed->base,
-                                     .slots = values->count};
+    values->described.value = tcb_number_stage(values->ctype);
+    values->described.base = (uint64_t)packed->base;
+    tcb_set_fields(&values->described, TCB_FIELD_BITS, values->block->data + packed->bytes.start,
+                   packed->width, values->count);
     if (raw && has_direct_width(packed) && tcb_input_left(&parser->in) == packed->bytes.count)
         tcb_values_go_direct(values);
     return TCB_OK;

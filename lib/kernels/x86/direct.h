@@ -44,7 +44,7 @@ TCB_STEP size_t tcb_step_counters(const tcb_direct *direct, const uint32_t *slot
     const uint8_t *in = direct->fields + first * stride;
     __m256i marks = tcb_each32((uint32_t)direct->marks), faults = _mm256_setzero_si256();
     if (slots) {
-        __m256i shift = tcb_each32(32 - direct->width);
+        __m256i shift = tcb_each32(32 - (uint32_t)direct->width);
         for (in = direct->fields + width - 4; count - done >= 8; done += 8) {
             __m256i bytes = _mm256_srlv_epi32(tcb_load_indexed(in, slots + done, stride), shift);
             tcb_store256(out + done, tcb_decode_lanes(bytes, marks, &faults));
@@ -66,31 +66,124 @@ TCB_STEP size_t tcb_step_counters(const tcb_direct *direct, const uint32_t *slot
 
 enum { TCB_PLACES_STEP = 64 };
 
-/* For fields of up to 25 bits. The places of some fields are worked out together before they are
- * loaded, which leaves the loop that waits on memory nothing else to do. */
-TCB_STEP size_t tcb_step_bits(const tcb_direct *direct, const uint32_t *slots, int32_t *out,
+/* The 8 bytes at base + index * scale, for each of four indexes in memory. */
+TCB_STEP __m256i tcb_load_indexed64(const uint8_t *base, const uint32_t *indexes, size_t scale)
+{
+    uint64_t low = tcb_load_u64(indexes), high = tcb_load_u64(indexes + 2);
+    return tcb_load_quarters(base + (uint32_t)low * scale, base + (low >> 32) * scale,
+                             base + (uint32_t)high * scale, base + (high >> 32) * scale);
+}
+
+/* The low or the high halves of eight 64-bit lanes, in order. */
+TCB_STEP __m256i tcb_in_order(__m256i words)
+{
+    return _mm256_permute4x64_epi64(words, 0xD8);
+}
+
+TCB_STEP __m256i tcb_four_fields(const tcb_direct *direct, const uint32_t *bytes,
+                                 const uint32_t *bits)
+{
+    __m256i above = _mm256_cvtepu32_epi64(_mm_load_si128((const void *)bits));
+    __m256i top = _mm256_sllv_epi64(tcb_load_indexed64(direct->fields - 7, bytes, 1), above);
+    return _mm256_add_epi64(_mm256_srlv_epi64(top, _mm256_set1_epi64x((int64_t)direct->spare_bits)),
+                            _mm256_set1_epi64x((int64_t)direct->base));
+}
+
+/* For fewer than 2^32 bits in all. The places of some fields are worked out together before they
+ * are loaded, which leaves the loop that waits on memory little else to do. */
+TCB_STEP size_t tcb_step_bits(const tcb_direct *shared, const uint32_t *slots, void *out,
                               size_t count)
 {
-    const uint8_t *in = direct->fields - 3;
-    __m256i width = tcb_each32(direct->width), base = tcb_each32((uint32_t)direct->base);
-    __m256i shift = tcb_each32(32 - direct->width), last_of_first = tcb_each32(direct->width - 1);
+    const tcb_direct direct = *shared;
+    __m256i width = tcb_each32((uint32_t)direct.width), base = tcb_each32((uint32_t)direct.base);
+    __m256i shift = tcb_each32(32 - (uint32_t)direct.width);
     size_t body = count - count % 8;
     for (size_t done = 0, step; done < body; done += step) {
         _Alignas(32) uint32_t bytes[TCB_PLACES_STEP], bits[TCB_PLACES_STEP];
         step = TCB_MIN(body - done, TCB_PLACES_STEP);
         for (size_t i = 0; i < step; i += 8) {
-            __m256i last = _mm256_add_epi32(
-                _mm256_mullo_epi32(tcb_load256(slots + done + i), width), last_of_first);
+            __m256i last =
+                _mm256_add_epi32(_mm256_mullo_epi32(tcb_load256(slots + done + i), width),
+                                 tcb_each32((uint32_t)direct.last_bit));
             tcb_store256(bytes + i, _mm256_srli_epi32(last, 3));
             tcb_store256(bits + i, _mm256_andnot_si256(last, tcb_each32(7)));
         }
-        for (size_t i = 0; i < step; i += 8) {
-            __m256i top =
-                _mm256_sllv_epi32(tcb_load_indexed(in, bytes + i, 1), tcb_load256(bits + i));
-            tcb_store256(out + done + i, _mm256_add_epi32(_mm256_srlv_epi32(top, shift), base));
+        if (direct.value == TCB_VALUE_I64) {
+            for (size_t i = 0; i < step; i += 4)
+                tcb_store256((int64_t *)out + done + i,
+                             tcb_four_fields(&direct, bytes + i, bits + i));
+        } else if (direct.width > 32 - 7) {
+            for (size_t i = 0; i < step; i += 8)
+                tcb_store256((int32_t *)out + done + i,
+                             tcb_in_order(tcb_low_words(
+                                 tcb_four_fields(&direct, bytes + i, bits + i),
+                                 tcb_four_fields(&direct, bytes + i + 4, bits + i + 4))));
+        } else {
+            for (size_t i = 0; i < step; i += 8) {
+                __m256i top = _mm256_sllv_epi32(tcb_load_indexed(direct.fields - 3, bytes + i, 1),
+                                                tcb_load256(bits + i));
+                tcb_store256((int32_t *)out + done + i,
+                             _mm256_add_epi32(_mm256_srlv_epi32(top, shift), base));
+            }
         }
     }
     return body;
+}
+
+TCB_STEP __m256i tcb_ones_of_lanes(__m256i words)
+{
+    __m256i ones = _mm256_setr_epi64x(0x0302020102010100, 0x0403030203020201, 0x0302020102010100,
+                                      0x0403030203020201);
+    __m256i nibble = _mm256_set1_epi8(15);
+    __m256i bytes = _mm256_add_epi8(
+        _mm256_shuffle_epi8(ones, _mm256_and_si256(words, nibble)),
+        _mm256_shuffle_epi8(ones, _mm256_and_si256(_mm256_srli_epi16(words, 4), nibble)));
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, _mm256_set1_epi8(1)),
+                             _mm256_set1_epi16(1));
+}
+
+/* tcb_rank_of() for eight indexes of ranks. `*kept` gets the starts that count, at the top. */
+TCB_STEP __m256i tcb_eight_ranks(const uint8_t *level, const uint32_t *indexes, __m256i last,
+                                 __m256i *kept)
+{
+    __m256i a = tcb_load_indexed64(level, indexes, TCB_RANK_SIZE);
+    __m256i b = tcb_load_indexed64(level, indexes + 4, TCB_RANK_SIZE);
+    *kept = _mm256_sllv_epi32(tcb_in_order(tcb_low_words(a, b)),
+                              _mm256_andnot_si256(last, tcb_each32(31)));
+    return _mm256_add_epi32(
+        _mm256_add_epi32(tcb_in_order(tcb_high_words(a, b)), tcb_each32(UINT32_MAX)),
+        tcb_ones_of_lanes(*kept));
+}
+
+TCB_STEP size_t tcb_step_slots(const tcb_direct *direct, const uint32_t *rows, uint32_t *slots,
+                               size_t count)
+{
+    const uint8_t *ranks = direct->ranks, *upper_ranks = direct->upper_ranks;
+    bool long_runs = direct->runs == TCB_LONG_RUNS;
+    size_t done = 0;
+    for (; count - done >= TCB_PLACES_STEP; done += TCB_PLACES_STEP) {
+        _Alignas(32) uint32_t indexes[TCB_PLACES_STEP], lasts[TCB_PLACES_STEP];
+        __m256i kept;
+        for (size_t i = 0; i < TCB_PLACES_STEP; i += 8) {
+            __m256i eight = tcb_load256(rows + done + i);
+            tcb_store256(lasts + i, eight);
+            tcb_store256(indexes + i, _mm256_srli_epi32(eight, long_runs ? 10 : 5));
+        }
+        for (size_t i = 0; long_runs && i < TCB_PLACES_STEP; i += 8) {
+            __m256i eight = tcb_load256(lasts + i);
+            tcb_store256(indexes + i, tcb_eight_ranks(upper_ranks, indexes + i,
+                                                      _mm256_srli_epi32(eight, 5), &kept));
+            __m256i not_own = _mm256_cmpgt_epi32(kept, tcb_each32(UINT32_MAX));
+            tcb_store256(lasts + i, _mm256_or_si256(eight, not_own));
+        }
+        if (long_runs && tcb_largest_of_sixteens((const int32_t *)indexes, TCB_PLACES_STEP) >=
+                             direct->rank_count)
+            break;
+        for (size_t i = 0; i < TCB_PLACES_STEP; i += 8)
+            tcb_store256(slots + done + i,
+                         tcb_eight_ranks(ranks, indexes + i, tcb_load256(lasts + i), &kept));
+    }
+    return done && tcb_largest_of_sixteens((const int32_t *)slots, done) < direct->slots ? done : 0;
 }
 
 TCB_STEP size_t tcb_step_numbers(const tcb_direct *direct, const uint32_t *slots, size_t first,
@@ -98,7 +191,8 @@ TCB_STEP size_t tcb_step_numbers(const tcb_direct *direct, const uint32_t *slots
 {
     size_t done = 0;
     if (direct->field == TCB_FIELD_SEQUENCE) {
-        __m256i base = tcb_each32((uint32_t)direct->base), stride = tcb_each32(direct->stride);
+        __m256i base = tcb_each32((uint32_t)direct->base),
+                stride = tcb_each32((uint32_t)direct->stride);
         __m256i next = _mm256_add_epi32(tcb_each32((uint32_t)first),
                                         _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
         for (; count - done >= 8; done += 8, next = _mm256_add_epi32(next, tcb_each32(8))) {
@@ -106,8 +200,7 @@ TCB_STEP size_t tcb_step_numbers(const tcb_direct *direct, const uint32_t *slots
             tcb_store256(out + done, _mm256_add_epi32(base, _mm256_mullo_epi32(eight, stride)));
         }
     } else if (direct->field == TCB_FIELD_BITS) {
-        if (slots && direct->value != TCB_VALUE_I64 && direct->width <= 25 &&
-            (uint64_t)direct->slots * direct->width <= UINT32_MAX)
+        if (slots && (uint64_t)direct->slots * direct->width <= UINT32_MAX)
             done = tcb_step_bits(direct, slots, out, count);
     } else if (direct->field != TCB_FIELD_NONE && direct->width <= 32) {
         done = tcb_step_counters(direct, slots, first, out, count);

@@ -1,0 +1,94 @@
+/* Passes over decoded values, with a mask register in place of a blend. */
+#include "kernels/variants.h"
+
+#ifdef TCB_AVX512
+#include "kernels/avx512/avx512.h"
+
+/* Each bit of the low four, twice. */
+TCB_WIDE_STEP __mmask8 doubled_bits(uint64_t bits)
+{
+    static const uint8_t doubled[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F,
+                                        0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
+    return doubled[bits & 15];
+}
+
+TCB_WIDE_STEP void clear_masked(uint8_t *values, size_t width, const uint8_t *bits, size_t count,
+                                __m512i empty)
+{
+    for (size_t at = 0; at < count; at += 64) {
+        uint64_t absent = tcb_bitmap_word(bits, at, count, UINT64_MAX);
+        if (!absent)
+            continue;
+        TCB_UNROLL
+        for (size_t i = 0; i < width; i++) {
+            uint8_t *to = values + at * width + i * 64;
+            uint64_t part = absent >> i * (64 / width) % 64;
+            if (width == 1)
+                _mm512_mask_storeu_epi8(to, part, empty);
+            else if (width == 4)
+                _mm512_mask_storeu_epi32(to, (__mmask16)part, empty);
+            else
+                _mm512_mask_storeu_epi64(to, width == 8 ? (__mmask8)part : doubled_bits(part),
+                                         empty);
+        }
+    }
+}
+
+TCB_AVX512 void tcb_avx512_clear_absent(void *values, size_t width, const uint8_t *bits,
+                                        size_t count, const void *empty)
+{
+    /* Even a store that is masked off is slow if it reaches an unmapped page. */
+    size_t body = count - count % 64;
+    switch (width) {
+    case 1: clear_masked(values, 1, bits, body, _mm512_set1_epi8(*(const char *)empty)); break;
+    case 4: clear_masked(values, 4, bits, body, tcb_repeat512(32, tcb_load_u32(empty))); break;
+    case 8: clear_masked(values, 8, bits, body, tcb_repeat512(64, tcb_load_u64(empty))); break;
+    default:
+        clear_masked(values, 16, bits, body, _mm512_broadcast_i32x4(_mm_loadu_si128(empty)));
+        break;
+    }
+    tcb_portable_clear_absent((uint8_t *)values + body * width, width, bits + body / 8,
+                              count - body, empty);
+}
+
+/* A vector's rows take their values from the next vector of run values. Each 32-bit lane counts the
+ * starts after the first row up to its own. */
+TCB_WIDE_STEP const uint8_t *expand_vectors(const uint8_t *values, size_t width,
+                                            const uint32_t *starts, uint8_t *out, size_t words)
+{
+    unsigned shift = tcb_lowest_bit(width / 4), rows = 64 / (unsigned)width;
+    __m512i lanes = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(tcb_byte_indexes()));
+    __m512i within = _mm512_and_si512(lanes, _mm512_set1_epi32((int)width / 4 - 1));
+    __m512i two = _mm512_set1_epi32(2);
+    __m512i counted =
+        _mm512_sub_epi32(_mm512_sllv_epi32(two, _mm512_srli_epi32(lanes, shift)), two);
+    for (size_t word = 0; word < words; word++) {
+        uint32_t bits = starts[word];
+        TCB_UNROLL
+        for (unsigned i = 0; i < 32; i += rows, out += 64) {
+            __m512i counts = _mm512_popcnt_epi32(
+                _mm512_and_si512(_mm512_set1_epi32((int)bits), _mm512_slli_epi32(counted, i)));
+            __m512i places = _mm512_or_si512(_mm512_slli_epi32(counts, shift), within);
+            __m512i next = _mm512_loadu_si512(values + tcb_ones(bits << (31 - i)) * width);
+            _mm512_storeu_si512(out, _mm512_permutexvar_epi32(places, next));
+        }
+        values += tcb_ones(bits) * width;
+    }
+    return values;
+}
+
+TCB_AVX512 void tcb_avx512_expand_runs(const void *values, size_t width, const uint32_t *starts,
+                                       void *out, size_t count)
+{
+    size_t words = width == 1 ? 0 : count / 32;
+    switch (width) {
+    case 1: break;
+    case 4: values = expand_vectors(values, 4, starts, out, words); break;
+    case 8: values = expand_vectors(values, 8, starts, out, words); break;
+    default: values = expand_vectors(values, 16, starts, out, words); break;
+    }
+    tcb_avx2_expand_runs(values, width, starts + words, (uint8_t *)out + words * 32 * width,
+                         count - words * 32);
+}
+
+#endif
