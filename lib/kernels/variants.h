@@ -64,6 +64,7 @@
     apply(variant, checksum)
 
 #define TCB_AVX512_KERNELS(apply, variant) \
+    apply(variant, gather) \
     apply(variant, clear_absent) \
     apply(variant, expand_runs) \
     apply(variant, unpack32) \

@@ -51,6 +51,79 @@ TCB_AVX512 void tcb_avx512_clear_absent(void *values, size_t width, const uint8_
                               count - body, empty);
 }
 
+/* A permutation picks from a pair of vectors. For each width, the most pairs that beat loads. */
+enum { PAIR_SIZE = 128, MOST_PAIRS = 4, MOST_PAIRS_OF_STRINGS = 2, LEAST_PERMUTED = 256 };
+
+TCB_WIDE_STEP void permute_entries(const uint8_t *entries, size_t size, size_t width, size_t pairs,
+                                   const int32_t *codes, uint8_t *out, size_t count)
+{
+    __m512i table[2 * MOST_PAIRS];
+    TCB_UNROLL
+    for (size_t i = 0; i < 2 * pairs; i++)
+        table[i] = tcb_load_first(entries + TCB_MIN(size, i * 64), size - TCB_MIN(size, i * 64));
+    unsigned shift = tcb_lowest_bit(width / 4);
+    __m512i lanes = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(tcb_byte_indexes()));
+    __m512i within = _mm512_and_si512(lanes, _mm512_set1_epi32((int)width / 4 - 1));
+    for (size_t done = 0; done < count; done += 16) {
+        __m512i sixteen = _mm512_slli_epi32(_mm512_loadu_si512(codes + done), shift);
+        TCB_UNROLL
+        for (size_t part = 0; part < width / 4; part++, out += 64) {
+            __m512i rows = _mm512_srli_epi32(
+                _mm512_add_epi32(lanes, _mm512_set1_epi32((int)part * 16)), shift);
+            __m512i places = width == 4
+                                 ? sixteen
+                                 : _mm512_or_si512(_mm512_permutexvar_epi32(rows, sixteen), within);
+            __m512i found[MOST_PAIRS];
+            TCB_UNROLL
+            for (size_t i = 0; i < pairs; i++)
+                found[i] = _mm512_permutex2var_epi32(table[2 * i], places, table[2 * i + 1]);
+            TCB_UNROLL
+            for (size_t apart = 1; apart < pairs; apart *= 2) {
+                __mmask16 later =
+                    _mm512_test_epi32_mask(places, _mm512_set1_epi32((int)apart * 32));
+                TCB_UNROLL
+                for (size_t i = 0; i < pairs; i += 2 * apart)
+                    found[i] = _mm512_mask_blend_epi32(later, found[i], found[i + apart]);
+            }
+            _mm512_storeu_si512(out, found[0]);
+        }
+    }
+}
+
+/* Gathers whole vectors from the entries in registers, if the codes name only a few. Returns how
+ * many it did. */
+TCB_WIDE_STEP size_t gather_few(const uint8_t *entries, size_t width, const int32_t *codes,
+                                uint8_t *out, size_t count)
+{
+    size_t room = (size_t)PAIR_SIZE * (width == 16 ? MOST_PAIRS_OF_STRINGS : MOST_PAIRS);
+    size_t body = count - count % 16;
+    if (count < LEAST_PERMUTED ||
+        _mm512_reduce_max_epu32(_mm512_loadu_si512(codes)) >= room / width)
+        return 0;
+    __m512i most = _mm512_setzero_si512();
+    for (size_t i = 0; i < body; i += 16)
+        most = _mm512_max_epu32(most, _mm512_loadu_si512(codes + i));
+    size_t size = ((size_t)_mm512_reduce_max_epu32(most) + 1) * width;
+    if (size > room)
+        return 0;
+    if (size <= PAIR_SIZE)
+        permute_entries(entries, size, width, 1, codes, out, body);
+    else if (size <= (size_t)2 * PAIR_SIZE)
+        permute_entries(entries, size, width, 2, codes, out, body);
+    else
+        permute_entries(entries, size, width, MOST_PAIRS, codes, out, body);
+    return body;
+}
+
+TCB_AVX512 void tcb_avx512_gather(const void *entries, size_t width, const int32_t *codes,
+                                  void *out, size_t count)
+{
+    size_t done = width == 4   ? gather_few(entries, 4, codes, out, count)
+                  : width == 8 ? gather_few(entries, 8, codes, out, count)
+                               : gather_few(entries, 16, codes, out, count);
+    tcb_simd_gather(entries, width, codes + done, (uint8_t *)out + done * width, count - done);
+}
+
 /* A vector's rows take their values from the next vector of run values. Each 32-bit lane counts the
  * starts after the first row up to its own. */
 TCB_WIDE_STEP const uint8_t *expand_vectors(const uint8_t *values, size_t width,
