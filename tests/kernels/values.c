@@ -57,8 +57,8 @@ void check_all_below(const tcb_kernel_table *kernels)
 void check_gather(const tcb_kernel_table *kernels)
 {
     for (size_t width = 4; width <= 16; width *= 2)
-        for (size_t count = 0; count < 200; count++) {
-            size_t size = 1 + any_count();
+        for (size_t count = 0; count < 600; count++) {
+            size_t size = 1 + (count < 200 ? any_count() : any_below(600 / width));
             const uint8_t *entries = guarded_noise(SECOND_INPUT, size * width + any_below(2));
             const uint8_t *codes = values_below(count, (uint32_t)size);
             uint8_t *out = guarded(OUTPUT, count * width + any_below(2));

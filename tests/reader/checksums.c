@@ -1,8 +1,6 @@
 /* Files with our extensions: damage is found where it lies, and their contents are not trusted. */
 #include <stdio.h>
 
-#include "format/root.h"
-#include "kernels/kernels.h"
 #include "reader/fixture.h"
 
 enum { CHUNK = 1 << TCB_DEFAULT_CHUNK_SHIFT };
@@ -68,45 +66,6 @@ START_TEST(only_the_damaged_chunk_is_lost_unless_checksums_are_skipped)
 }
 END_TEST
 
-static void spell_extension(spelling *out, int32_t tag, size_t size)
-{
-    spell_counter(out, tag);
-    spell(out, "x06 xff 1");
-    spell_bytes(out, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
-}
-
-static void spell_sum(spelling *out, uint64_t sum)
-{
-    spell_bytes(out, &sum, sizeof sum);
-}
-
-/* One column of 130 rows under the right checksums. `shape` is its wire, encoding and count. */
-static spelling extended_table(const char *root_words, const char *seek_words, const char *shape,
-                               const char *block_words)
-{
-    spelling root = {0}, seek = {0}, block = {0}, out = {0};
-    spell(&root, root_words);
-    spell(&seek, seek_words);
-    spell(&block, block_words);
-    spell(&out, HEADER_106 "130 4");
-    spell_extension(&out, TCB_TAG_ROOT, root.size + TCB_CHECKSUM_SIZE);
-    spell_extension(&out, TCB_TAG_SUMS, 2 * (size_t)TCB_CHECKSUM_SIZE);
-    spell_extension(&out, TCB_TAG_SEEK, seek.size);
-    spell(&out, "1");
-    spell(&out, shape);
-    spell_bytes(&out, &(uint32_t){(uint32_t)block.size}, sizeof(uint32_t));
-    spell_bytes(&out, root.data, root.size);
-    spell_sum(&out, tcb_root_checksum(out.data, out.size, 106));
-    spell_sum(&out, tcb_kernels()->checksum(seek.data, seek.size));
-    spell_sum(&out, tcb_kernels()->checksum(block.data, block.size));
-    spell_bytes(&out, seek.data, seek.size);
-    spell_bytes(&out, block.data, block.size);
-    free(root.data);
-    free(seek.data);
-    free(block.data);
-    return out;
-}
-
 #define INTS "x02 VARINT 1"
 
 static const struct {
@@ -130,7 +89,7 @@ static const struct {
 
 START_TEST(the_root_is_checked_beyond_its_checksum)
 {
-    spelling bytes = extended_table(roots[_i].root, "1 0 0  0*6", INTS, "7*130");
+    spelling bytes = extended_table(roots[_i].root, TCB_SLICE_SEEK, "1 0 0  0*6", INTS, "7*130");
     tcb_table *table;
     tcb_status status = tcb_open_memory(bytes.data, bytes.size, NULL, &table, &test_error);
     assert_fails(table ? tcb_verify(table, &test_error) : status, roots[_i].status,
@@ -158,7 +117,7 @@ START_TEST(an_outline_is_bounded_and_verified)
 {
     char root[48];
     (void)snprintf(root, sizeof root, "x01 x0c  x00 9 %s ''", outlines[_i].outline);
-    spelling bytes = extended_table(root, "0 0 0  0*6", "x02 BITPACK 1", "x01 7 RAW x00*17");
+    spelling bytes = extended_table(root, TCB_SLICE_SEEK, "0 0 0  0*6", "x02 BITPACK 1", "x01 7 RAW x00*17");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_status(tcb_get_i32(tcb_column_at(table, 0), 129, &(int32_t){0}, &test_error),
                   outlines[_i].at_reading);
@@ -174,7 +133,7 @@ START_TEST(varints_of_one_length_are_addressed)
                                          "-134217728*65 1048576*65", "-2147483648*65 MOST*65"};
     char seek[32];
     (void)snprintf(seek, sizeof seek, "%d 0 0  0*6", _i + 1);
-    spelling bytes = extended_table("x01 x0c  x00 9 0 ''", seek, INTS, blocks[_i]);
+    spelling bytes = extended_table("x01 x0c  x00 9 0 ''", TCB_SLICE_SEEK, seek, INTS, blocks[_i]);
     tcb_table *table = open_spelled(bytes, NULL);
     require_agreement(tcb_column_at(table, 0), MOST_ITEMS, &(test_random){0});
     tcb_close(table);
@@ -185,7 +144,7 @@ END_TEST
 START_TEST(a_long_name_is_cut_between_characters_and_leaves_the_cause)
 {
     spelling bytes = extended_table(_i ? "x01 x0c  x00 9 0 901 x61 xeab280*300"
-                                       : "x01 x0c  x00 9 0 900 xeab280*300",
+                                       : "x01 x0c  x00 9 0 900 xeab280*300", TCB_SLICE_SEEK,
                                     "1 0 0  0*6", INTS, "7*130");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
@@ -197,7 +156,7 @@ END_TEST
 
 START_TEST(a_message_stays_one_line_of_utf8)
 {
-    spelling bytes = extended_table("x01 x0c  x00 9 0 4 x610d0a62", "1 0 0  0*6", INTS, "7*130");
+    spelling bytes = extended_table("x01 x0c  x00 9 0 4 x610d0a62", TCB_SLICE_SEEK, "1 0 0  0*6", INTS, "7*130");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
                  "(a\\r\\nb): row 130");
@@ -253,7 +212,7 @@ START_TEST(wrong_seek_points_lead_to_errors_within_the_block)
     char root[32];
     spell(&seek, misled[_i].seek);
     (void)snprintf(root, sizeof root, "x01 x0c  x00 %zu 0 ''", seek.size);
-    spelling bytes = extended_table(root, misled[_i].seek, misled[_i].shape, misled[_i].block);
+    spelling bytes = extended_table(root, TCB_SLICE_SEEK, misled[_i].seek, misled[_i].shape, misled[_i].block);
     tcb_table *table = open_spelled(bytes, NULL);
     const tcb_column *column = tcb_column_at(table, 0);
     for (int pass = 0; pass < 3; pass++)

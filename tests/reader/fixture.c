@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "format/root.h"
+#include "kernels/kernels.h"
 #include "writer/writer.h"
 
 tcb_table *open_spelled(spelling bytes, const tcb_options *options)
@@ -130,4 +132,42 @@ spelling write_at_random(model_table *model, size_t columns, bool bare, test_ran
     memcpy(bytes.data, written.data, written.size);
     tcb_writer_close(writer);
     return bytes;
+}
+
+static void spell_extension(spelling *out, int32_t tag, size_t size)
+{
+    spell_counter(out, tag);
+    spell(out, "x06 xff 1");
+    spell_bytes(out, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
+}
+
+static void spell_sum(spelling *out, uint64_t sum)
+{
+    spell_bytes(out, &sum, sizeof sum);
+}
+
+spelling extended_table(const char *root_words, tcb_slice_kind kind, const char *slice_words, const char *shape,
+                               const char *block_words)
+{
+    spelling root = {0}, slice = {0}, block = {0}, out = {0};
+    spell(&root, root_words);
+    spell(&slice, slice_words);
+    spell(&block, block_words);
+    spell(&out, HEADER_106 "130 4");
+    spell_extension(&out, TCB_TAG_ROOT, root.size + TCB_CHECKSUM_SIZE);
+    spell_extension(&out, TCB_TAG_SUMS, 2 * (size_t)TCB_CHECKSUM_SIZE);
+    spell_extension(&out, tcb_slice_tag(kind), slice.size);
+    spell(&out, "1");
+    spell(&out, shape);
+    spell_bytes(&out, &(uint32_t){(uint32_t)block.size}, sizeof(uint32_t));
+    spell_bytes(&out, root.data, root.size);
+    spell_sum(&out, tcb_root_checksum(out.data, out.size, 106));
+    spell_sum(&out, tcb_kernels()->checksum(slice.data, slice.size));
+    spell_sum(&out, tcb_kernels()->checksum(block.data, block.size));
+    spell_bytes(&out, slice.data, slice.size);
+    spell_bytes(&out, block.data, block.size);
+    free(root.data);
+    free(slice.data);
+    free(block.data);
+    return out;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "format/extension.h"
 #include "reader/spell.h"
 #include "support/agree.h"
 #include "writer/model.h"
@@ -37,6 +38,11 @@ const char *printed(const tcb_table *table);
  * `random` picks from all the legal ones. Free `data`, and the model. */
 spelling write_at_random(model_table *model, size_t columns, bool bare, test_random *random);
 
+/* One column of 130 rows, with one slice, under the right checksums. `shape` is its wire, encoding
+ * and count. */
+spelling extended_table(const char *root_words, tcb_slice_kind kind, const char *slice_words, const char *shape, const char *block_words);
+
+TCase *direct_case(void);
 TCase *good_case(void);
 TCase *bad_case(void);
 TCase *opening_case(void);

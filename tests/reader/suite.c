@@ -8,6 +8,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, opening_case());
     suite_add_tcase(suite, access_case());
     suite_add_tcase(suite, checksums_case());
+    suite_add_tcase(suite, direct_case());
     suite_add_tcase(suite, costs_case());
     suite_add_tcase(suite, properties_case());
     suite_add_tcase(suite, limits_case());
