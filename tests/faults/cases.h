@@ -11,10 +11,10 @@ TCase *memory_case(void);
 TCase *calls_case(void);
 
 /* For tables of up to a few thousand items. Its allocator gives memory full of junk. */
-test_errand start_errand(uint64_t stream);
+test_digester start_digester(uint64_t stream);
 
-/* The digest of a route that must succeed. */
-uint64_t digest_of(const tcb_column *column, unsigned route);
+/* The digest of a path that must succeed. */
+uint64_t digest_of(const tcb_column *column, unsigned path);
 
 /* A read-only copy that starts or ends at an unreadable page, and the same memory at a second
  * address for changing it. It lasts until the next call. */

@@ -5,7 +5,7 @@
 #include "support/oracle.h"
 #include "writer/model.h"
 
-enum { FEW_ROWS = 2, ROWS_WITH_SEEK_POINTS = 130, LARGEST_DAMAGED = 1200 };
+enum { FEW_ROWS = 2, ROWS_WITH_LISTS = 130, MOST_CHANGED_BYTES = 400 };
 
 static void cut_at_every_length(tcb_bytes whole)
 {
@@ -33,25 +33,25 @@ static size_t first_unseen_byte(tcb_bytes bytes)
     return !was_seen ? 0 : is_signed ? TCB_SIGNED_HEADER_SIZE : TCB_VERSION_AT + 1;
 }
 
-static void require_oracle_agrees(test_errand *errand, fenced_bytes file, size_t at)
+static void require_oracle_agrees(test_digester *digester, fenced_bytes file, size_t at)
 {
     const tcb_options options = {.accept_102 = true, .skip_checksums = true};
-    test_compare_with_oracle(errand, file.data, file.size, &options, 1);
-    if (errand->breach)
+    test_compare_with_oracle(digester, file.data, file.size, &options, 1);
+    if (digester->breach)
         ck_abort_msg("byte %zu of %zu as 0x%02x: %s (%s)", at, file.size, file.data[at],
-                     errand->breach, errand->error.message);
+                     digester->breach, digester->error.message);
 }
 
 static void try_every_value_of_every_byte(tcb_bytes whole)
 {
-    test_errand errand = start_errand(whole.size);
-    errand.most = 100;
+    test_digester digester = start_digester(whole.size);
+    digester.most = 100;
     fenced_bytes file = fence_in(whole, true);
     for (size_t at = first_unseen_byte(whole); at < whole.size; at++) {
         /* The last turn puts the byte back. */
         for (unsigned turn = 0; turn < 256; turn++) {
             file.writable[at]++;
-            require_oracle_agrees(&errand, file, at);
+            require_oracle_agrees(&digester, file, at);
         }
     }
 }
@@ -62,38 +62,40 @@ START_TEST(a_changed_bare_file_reads_as_verifying_and_the_parser_say)
 }
 END_TEST
 
-static void require_error_or_truth(const tcb_table *table, const uint64_t truth[ROUTE_COUNT],
-                                   test_errand *errand)
+static void require_error_or_truth(const tcb_table *table, const uint64_t truth[PATH_COUNT],
+                                   test_digester *digester)
 {
-    unsigned route = (unsigned)test_random_below(&errand->random, ROUTE_COUNT);
-    tcb_status status = test_take_route(errand, tcb_column_at(table, 0), route);
-    require(!errand->breach);
-    if (status == TCB_OK ? errand->digest != truth[route] : status != TCB_ERR_CORRUPT)
-        ck_abort_msg("route %u: %s", route, status ? errand->error.message : "a wrong answer");
+    unsigned path = (unsigned)test_random_below(&digester->random, PATH_COUNT);
+    tcb_status status = test_digest_by(digester, tcb_column_at(table, 0), path);
+    require(!digester->breach);
+    if (status == TCB_OK ? digester->digest != truth[path] : status != TCB_ERR_CORRUPT)
+        ck_abort_msg("path %u: %s", path, status ? digester->error.message : "a wrong answer");
     assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
 }
 
-/* Changes each byte in `changes` ways, of the 255 that there are. */
+/* Gives each byte `changes` of its 255 other values. Of a large sample, as many bytes are drawn as
+ * a small one has. */
 static void change_checksummed_bytes(tcb_bytes whole, unsigned changes)
 {
-    uint64_t truth[ROUTE_COUNT];
+    uint64_t truth[PATH_COUNT];
     tcb_table *table = open_bytes(whole);
     bool is_signed = tcb_table_describe(table).version >= TCB_SINCE_SIGNED_HEADER;
-    for (unsigned route = 0; route < ROUTE_COUNT; route++)
-        truth[route] = digest_of(tcb_column_at(table, 0), route);
+    for (unsigned path = 0; path < PATH_COUNT; path++)
+        truth[path] = digest_of(tcb_column_at(table, 0), path);
     tcb_close(table);
 
-    test_errand errand = start_errand(whole.size);
-    errand.sound = true;
+    test_digester digester = start_digester(whole.size);
+    digester.sound = true;
     fenced_bytes file = fence_in(whole, true);
-    for (size_t at = 0; at < whole.size; at++) {
+    size_t reach = 2 * (whole.size / MOST_CHANGED_BYTES) + 1;
+    for (size_t at = 0; at < whole.size; at += 1 + test_random_below(&digester.random, reach)) {
         if (is_signed && at >= TCB_MAC_AT && at < TCB_KEY_CHECK_AT)
             continue; /* a reader without the key ignores the MAC */
-        size_t first = test_random_below(&errand.random, 255);
+        size_t first = test_random_below(&digester.random, 255);
         for (size_t i = 0; i < changes; i++) {
             file.writable[at] = (uint8_t)(whole.data[at] + 1 + (first + i) % 255);
             if (tcb_open_memory(file.data, file.size, NULL, &table, NULL) == TCB_OK)
-                require_error_or_truth(table, truth, &errand);
+                require_error_or_truth(table, truth, &digester);
             tcb_close(table);
         }
         file.writable[at] = whole.data[at];
@@ -107,30 +109,29 @@ static void change_in_every_way(tcb_bytes whole)
 
 static void change_once(tcb_bytes whole)
 {
-    if (whole.size <= LARGEST_DAMAGED)
-        change_checksummed_bytes(whole, 1);
+    change_checksummed_bytes(whole, 1);
 }
 
 START_TEST(a_changed_file_with_checksums_gives_an_error_or_the_truth)
 {
     visit_each_index(FEW_ROWS, change_in_every_way);
     visit_each_encoding(FEW_ROWS, false, change_in_every_way);
-    visit_each_encoding(ROWS_WITH_SEEK_POINTS, false, change_once);
+    visit_each_encoding(ROWS_WITH_LISTS, false, change_once);
 }
 END_TEST
 
 /* The extensions lie between the descriptors and the data. */
 static void change_unguarded_extensions(tcb_bytes whole)
 {
-    test_errand errand = start_errand(whole.size);
+    test_digester digester = start_digester(whole.size);
     tcb_table *table = open_bytes(whole);
     size_t end = tcb_column_extent(tcb_column_at(table, 0)).first;
     size_t first = end - (size_t)tcb_table_describe(table).extension_bytes;
     tcb_close(table);
     fenced_bytes file = fence_in(whole, true);
     for (size_t at = first; at < end; at++) {
-        file.writable[at] ^= (uint8_t)(1U << test_random_below(&errand.random, 8));
-        require_oracle_agrees(&errand, file, at);
+        file.writable[at] ^= (uint8_t)(1U << test_random_below(&digester.random, 8));
+        require_oracle_agrees(&digester, file, at);
         file.writable[at] = whole.data[at];
     }
 }
@@ -138,7 +139,7 @@ static void change_unguarded_extensions(tcb_bytes whole)
 START_TEST(with_checksums_skipped_changed_extensions_keep_reads_in_bounds)
 {
     visit_each_index(20, change_unguarded_extensions);
-    visit_each_encoding(ROWS_WITH_SEEK_POINTS, false, change_unguarded_extensions);
+    visit_each_encoding(ROWS_WITH_LISTS, false, change_unguarded_extensions);
 }
 END_TEST
 

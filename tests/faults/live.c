@@ -15,26 +15,26 @@ enum { ROWS = 300, INDEXED_ROWS = 60, TIMER_MICROSECONDS = 40 };
 /* How much the table has learnt and checked before its bytes change. */
 typedef enum warmth { COLD, PLANNED, READ_ONCE, SETTLED, WARMTH_COUNT } warmth;
 
-static void warm_column(const tcb_column *column, warmth level, test_errand *errand)
+static void warm_column(const tcb_column *column, warmth level, test_digester *digester)
 {
     if (level == PLANNED)
-        assert_ok(test_read_all(column, BY_RANGE, 1, &errand->random, &test_error));
+        assert_ok(test_read_all(column, BY_RANGE, 1, &digester->random, &test_error));
     if (level == READ_ONCE)
-        digest_of(column, (unsigned)test_random_below(&errand->random, ROUTE_COUNT));
+        digest_of(column, (unsigned)test_random_below(&digester->random, PATH_COUNT));
     if (level == SETTLED) {
         digest_of(column, BY_WARMING);
         digest_of(column, BY_KEYS);
     }
 }
 
-static tcb_table *open_warmed(fenced_bytes file, warmth level, test_errand *errand)
+static tcb_table *open_warmed(fenced_bytes file, warmth level, test_digester *digester)
 {
     tcb_table *table;
-    tcb_options options = {.skip_checksums = test_random_below(&errand->random, 2),
-                           .allocator = errand->allocator};
+    tcb_options options = {.skip_checksums = test_random_below(&digester->random, 2),
+                           .allocator = digester->allocator};
     assert_ok(tcb_open_memory(file.data, file.size, &options, &table, &test_error));
     for (size_t i = 0; i < tcb_column_count(table); i++)
-        warm_column(tcb_column_at(table, i), level, errand);
+        warm_column(tcb_column_at(table, i), level, digester);
     return table;
 }
 
@@ -52,26 +52,26 @@ static tcb_range scribble(fenced_bytes file, test_random *random)
     return (tcb_range){first, count};
 }
 
-static void take_every_route(const tcb_table *table, test_errand *errand)
+static void take_every_path(const tcb_table *table, test_digester *digester)
 {
-    size_t first = test_random_below(&errand->random, ROUTE_COUNT);
-    for (size_t i = 0; i < ROUTE_COUNT * tcb_column_count(table); i++) {
-        unsigned route = (unsigned)((first + i) % ROUTE_COUNT);
-        (void)test_take_route(errand, tcb_column_at(table, i / ROUTE_COUNT), route);
-        if (errand->breach)
-            ck_abort_msg("route %u: %s", route, errand->breach);
+    size_t first = test_random_below(&digester->random, PATH_COUNT);
+    for (size_t i = 0; i < PATH_COUNT * tcb_column_count(table); i++) {
+        unsigned path = (unsigned)((first + i) % PATH_COUNT);
+        (void)test_digest_by(digester, tcb_column_at(table, i / PATH_COUNT), path);
+        if (digester->breach)
+            ck_abort_msg("path %u: %s", path, digester->breach);
     }
 }
 
 static void change_between_calls(tcb_bytes whole)
 {
-    test_errand errand = start_errand(whole.size);
+    test_digester digester = start_digester(whole.size);
     for (unsigned round = 0; round < 2 * WARMTH_COUNT; round++) {
         fenced_bytes file = fence_in(whole, round < WARMTH_COUNT);
-        tcb_table *table = open_warmed(file, (warmth)(round % WARMTH_COUNT), &errand);
+        tcb_table *table = open_warmed(file, (warmth)(round % WARMTH_COUNT), &digester);
         for (unsigned change = 0; change < 3; change++)
-            scribble(file, &errand.random);
-        take_every_route(table, &errand);
+            scribble(file, &digester.random);
+        take_every_path(table, &digester);
         tcb_close(table);
     }
 }
@@ -108,33 +108,33 @@ static void set_timer(suseconds_t microseconds)
 }
 
 /* A thread strikes far more often, but only while a second core is free. */
-static void read_while_scribbling(tcb_table *const tables[WARMTH_COUNT], test_errand *errand)
+static void read_while_scribbling(tcb_table *const tables[WARMTH_COUNT], test_digester *digester)
 {
     pthread_t thread;
     atomic_store(&vandal.stop, false);
     require(pthread_create(&thread, NULL, keep_scribbling, NULL) == 0);
     for (warmth level = COLD; level < WARMTH_COUNT; level++)
-        take_every_route(tables[level], errand);
+        take_every_path(tables[level], digester);
     atomic_store(&vandal.stop, true);
     require(pthread_join(thread, NULL) == 0);
 
     set_timer(TIMER_MICROSECONDS);
     for (warmth level = COLD; level < WARMTH_COUNT; level++)
-        take_every_route(tables[level], errand);
+        take_every_path(tables[level], digester);
     set_timer(0);
 }
 
 static void change_during_calls(tcb_bytes whole)
 {
-    test_errand errand = start_errand(whole.size);
+    test_digester digester = start_digester(whole.size);
     vandal.file = fence_in(whole, true);
     vandal.original = whole.data;
     vandal.changed = (tcb_range){0, 0};
     vandal.random = test_random_start(whole.size);
     tcb_table *tables[WARMTH_COUNT];
     for (warmth level = COLD; level < WARMTH_COUNT; level++)
-        tables[level] = open_warmed(vandal.file, level, &errand);
-    read_while_scribbling(tables, &errand);
+        tables[level] = open_warmed(vandal.file, level, &digester);
+    read_while_scribbling(tables, &digester);
     for (warmth level = COLD; level < WARMTH_COUNT; level++)
         tcb_close(tables[level]);
 }
@@ -149,9 +149,9 @@ START_TEST(a_borrowed_bitmap_changes_during_a_copy_through_arrow)
     for (size_t row = 0; row < MANY_ROWS; row++)
         assert_ok(tcb_append_row(writer, &(tcb_cell){.values = row ? &word : NULL}, 1, NULL));
     tcb_bytes whole = finish(writer);
-    test_errand errand = start_errand(0);
+    test_digester digester = start_digester(0);
     fenced_bytes file = fence_in(whole, true);
-    tcb_table *table = open_warmed(file, SETTLED, &errand);
+    tcb_table *table = open_warmed(file, SETTLED, &digester);
     const tcb_column *column = tcb_column_at(table, 0);
     const uint8_t *bitmap;
     assert_ok(tcb_borrow_presence(column, 0, MANY_ROWS, &bitmap, &test_error));
@@ -161,7 +161,7 @@ START_TEST(a_borrowed_bitmap_changes_during_a_copy_through_arrow)
     vandal.changed = (tcb_range){0, 0};
     set_timer(TIMER_MICROSECONDS);
     for (int round = 0; round < 1000; round++) {
-        tcb_status status = test_take_route(&errand, column, BY_ARROW);
+        tcb_status status = test_digest_by(&digester, column, BY_ARROW);
         require(status == TCB_OK || status == TCB_ERR_CORRUPT);
     }
     set_timer(0);

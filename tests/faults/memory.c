@@ -22,52 +22,52 @@ enum { ROWS = 140, WIDE_COLUMNS = 100 };
     } while (0)
 
 static tcb_bytes sample;
-static unsigned sample_route;
+static unsigned sample_path;
 static uint64_t sample_digest;
 
-static tcb_status follow(test_errand *errand, const tcb_column *column, unsigned route)
+static tcb_status follow(test_digester *digester, const tcb_column *column, unsigned path)
 {
-    tcb_status status = test_take_route(errand, column, route);
-    test_error = errand->error;
-    require(!errand->breach);
+    tcb_status status = test_digest_by(digester, column, path);
+    test_error = digester->error;
+    require(!digester->breach);
     return status;
 }
 
 static tcb_status read_sample(const tcb_allocator *allocator)
 {
     tcb_options options = {.allocator = allocator};
-    test_errand errand = start_errand(sample.size);
-    errand.allocator = allocator;
-    errand.sound = true;
+    test_digester digester = start_digester(sample.size);
+    digester.allocator = allocator;
+    digester.sound = true;
     tcb_table *table;
     assert_ok_on_retry(tcb_open_memory(sample.data, sample.size, &options, &table, &test_error));
-    assert_ok_on_retry(follow(&errand, tcb_column_at(table, 0), sample_route));
-    require(errand.digest == sample_digest);
+    assert_ok_on_retry(follow(&digester, tcb_column_at(table, 0), sample_path));
+    require(digester.digest == sample_digest);
     tcb_close(table);
     return TCB_OK;
 }
 
-static void starve_each_route(tcb_bytes bytes)
+static void starve_each_path(tcb_bytes bytes)
 {
     static unsigned turn;
     tcb_table *table = open_bytes(bytes);
     sample = bytes;
     /* The writer's many allocations do not depend on how its source is encoded. */
     bool copies = turn++ % 8 == 0;
-    for (sample_route = 0; sample_route < ROUTE_COUNT; sample_route++) {
-        if (!copies && (sample_route == BY_WRITER || sample_route == BY_ARROW))
+    for (sample_path = 0; sample_path < PATH_COUNT; sample_path++) {
+        if (!copies && (sample_path == BY_WRITER || sample_path == BY_ARROW))
             continue;
-        sample_digest = digest_of(tcb_column_at(table, 0), sample_route);
+        sample_digest = digest_of(tcb_column_at(table, 0), sample_path);
         test_refuse_each_request(read_sample);
     }
     tcb_close(table);
 }
 
-START_TEST(every_route_to_every_encoding)
+START_TEST(every_path_to_every_encoding)
 {
-    visit_each_encoding(ROWS, _i, starve_each_route);
+    visit_each_encoding(ROWS, _i, starve_each_path);
     if (!_i)
-        visit_each_index(ROWS, starve_each_route);
+        visit_each_index(ROWS, starve_each_path);
 }
 END_TEST
 
@@ -233,7 +233,7 @@ END_TEST
 TCase *memory_case(void)
 {
     TCase *tests = test_case_with_scratch("memory");
-    tcase_add_loop_test(tests, every_route_to_every_encoding, 0, 2);
+    tcase_add_loop_test(tests, every_path_to_every_encoding, 0, 2);
     tcase_add_test(tests, schemas_and_opening);
     tcase_add_test(tests, catalogs);
     tcase_add_test(tests, reloading);

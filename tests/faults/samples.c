@@ -4,10 +4,14 @@
 
 #include "base/arith.h"
 #include "base/hash.h"
+#include "table/handle.h"
 #include "writer/model.h"
 #include "writer/writer.h"
 
-enum { ROUNDS = 160, MOST_TRAITS = 256, MOST_ITEMS_PER_ROW = 4 };
+enum { MOST_ROUNDS = 4000, MOST_TRAITS = 256, MOST_ITEMS_PER_ROW = 4 };
+
+/* A trait is a kind, which is an element or one of these, and one or two names. */
+enum { ARRAYS = TCB_UNKNOWN, ROW_BITMAP, ELEMENT_BITMAP, SHAPE };
 
 /* What the samples so far have shown. */
 typedef struct trait_list {
@@ -28,9 +32,46 @@ static bool is_new_trait(trait_list *seen, uint64_t kind, const char *first, con
     return true;
 }
 
+/* Whether the samples have shown every encoding that the format allows anywhere. The list is a
+ * copy, since asking adds to it. */
+static bool has_every_encoding(trait_list seen)
+{
+    size_t count = seen.count;
+    for (tcb_element element = 0; element < TCB_UNKNOWN; element++) {
+        is_new_trait(&seen, element, "RAW array", NULL);
+        for (unsigned encoding = 0; encoding < TCB_ENCODING_COUNT; encoding++) {
+            bool nested = encoding == TCB_WHOLE || encoding == TCB_BITPACK;
+            unsigned inner = encoding == TCB_WHOLE ? TCB_VARINT : nested ? TCB_RAW : TCB_DELTA_RLE;
+            for (; inner <= TCB_DELTA_RLE && tcb_stream_allows(element, encoding, 106); inner++)
+                is_new_trait(&seen, element, tcb_encoding_name(encoding),
+                             nested ? tcb_encoding_name(inner) : NULL);
+        }
+    }
+    for (unsigned encoding = TCB_RAW; encoding <= TCB_DELTA_RLE; encoding++) {
+        is_new_trait(&seen, ROW_BITMAP, tcb_encoding_name(encoding), NULL);
+        is_new_trait(&seen, ELEMENT_BITMAP, tcb_encoding_name(encoding), NULL);
+    }
+    is_new_trait(&seen, ARRAYS, "RAW", NULL);
+    is_new_trait(&seen, ARRAYS, "RLE", NULL);
+    is_new_trait(&seen, ARRAYS, NULL, "fixed");
+    return seen.count == count;
+}
+
+/* The stages of a direct column, and whether it has stored offsets for its rows. */
+static bool has_new_shape(trait_list *seen, const tcb_column *column)
+{
+    const tcb_direct *direct = tcb_values_direct(&column->decoder->values);
+    if (!direct || !column->root.slices[TCB_SLICE_DIRECTORY].size)
+        return false;
+    char stages[16];
+    (void)snprintf(stages, sizeof stages, "%x",
+                   (unsigned)TCB_SHAPE_KEY(direct->runs, direct->field, direct->value));
+    return is_new_trait(seen, SHAPE, stages,
+                        column->elements && !column->type.fixed_length ? "rows" : NULL);
+}
+
 static bool shows_something_new(trait_list *seen, tcb_bytes bytes)
 {
-    enum { ARRAYS = TCB_UNKNOWN, ROW_BITMAP, ELEMENT_BITMAP };
     tcb_table *table = open_bytes(bytes);
     const tcb_column *column = tcb_column_at(table, 0);
     tcb_type type = tcb_column_type(column);
@@ -41,6 +82,7 @@ static bool shows_something_new(trait_list *seen, tcb_bytes bytes)
     is_new |= is_new_trait(seen, ARRAYS, has.lengths, type.fixed_length ? "fixed" : "");
     is_new |= is_new_trait(seen, ROW_BITMAP, has.row_bitmap, NULL);
     is_new |= is_new_trait(seen, ELEMENT_BITMAP, has.element_bitmap, NULL);
+    is_new |= has_new_shape(seen, column);
     tcb_close(table);
     return is_new;
 }
@@ -60,6 +102,9 @@ static size_t take_turn(void *context, const tcb_candidates *candidates)
 static void visit_new_encodings(tcb_writer *writer, trait_list *seen, sample_visitor *visit)
 {
     candidate_turn state = {.most_candidates = 1};
+    tcb_bytes usual = finish(writer);
+    if (shows_something_new(seen, usual))
+        visit(usual);
     writer->rules.pick = take_turn;
     writer->rules.pick_context = &state;
     for (; state.turn < state.most_candidates; state.turn++) {
@@ -76,7 +121,8 @@ void visit_each_encoding(size_t rows, bool bare, sample_visitor *visit)
     static const uint32_t versions[] = {103, 106, 107};
     test_random random = test_random_start(rows);
     trait_list seen = {.count = 0};
-    for (unsigned round = 0; round < ROUNDS; round++) {
+    for (unsigned round = 0; !has_every_encoding(seen); round++) {
+        ck_assert_msg(round < MOST_ROUNDS, "some encoding was never written");
         tcb_writer_options options = {.version = versions[round % 3], .bare = bare};
         tcb_type type = model_random_type(&random, options.version);
         model_table model = {.rows = rows};

@@ -8,8 +8,9 @@
 /* The bytes are valid during the call. */
 typedef void sample_visitor(tcb_bytes bytes);
 
-/* Tables of one column: from a fixed number of random draws, the first to show each encoding of an
- * element, of arrays or of a bitmap. */
+/* Tables of one column: the first of random draws to show each encoding of an element, of arrays or
+ * of a bitmap, and each shape that has a directory. Fails the test unless it comes by every
+ * encoding. */
 void visit_each_encoding(size_t rows, bool bare, sample_visitor *visit);
 
 /* Tables of two columns with a stored index on the first and on both: one for each map and order.

@@ -20,19 +20,20 @@ static void release_junk(void *context, void *memory, size_t size)
     free(memory);
 }
 
-test_errand start_errand(uint64_t stream)
+test_digester start_digester(uint64_t stream)
 {
     static const tcb_allocator junk = {allocate_junk, release_junk, NULL};
-    return (test_errand){MOST_ITEMS, test_random_start(stream), .allocator = &junk};
+    return (test_digester){MOST_ITEMS, test_random_start(stream), .allocator = &junk};
 }
 
-uint64_t digest_of(const tcb_column *column, unsigned route)
+uint64_t digest_of(const tcb_column *column, unsigned path)
 {
-    test_errand errand = start_errand(route);
-    errand.sound = true;
-    if (test_take_route(&errand, column, route) != TCB_OK || errand.breach)
-        ck_abort_msg("route %u: %s", route, errand.breach ? errand.breach : errand.error.message);
-    return errand.digest;
+    test_digester digester = start_digester(path);
+    digester.sound = true;
+    if (test_digest_by(&digester, column, path) != TCB_OK || digester.breach)
+        ck_abort_msg("path %u: %s", path,
+                     digester.breach ? digester.breach : digester.error.message);
+    return digester.digest;
 }
 
 /* The fences are as wide as the room, which is a multiple of any page size. */

@@ -46,7 +46,8 @@ case_function check_unpack, check_all_below, check_gather, check_narrow_bytes, c
     check_summarize32, check_summarize32_extremes;
 case_function check_summarize, check_summarize_fullest, check_summarize_reals, check_match,
     check_match_codes;
-case_function check_direct_bits, check_direct_counters, check_direct_slots, check_direct_spans, check_gather_bits, check_expand_runs;
+case_function check_direct_bits, check_direct_counters, check_direct_slots, check_direct_spans,
+    check_gather_bits, check_expand_runs;
 case_function check_utf8_sequences, check_utf8_texts, check_match_bytes, check_checksum,
     check_bitmap_scans, check_combine_bits;
 

@@ -39,7 +39,8 @@ static void expect_numbers(const tcb_kernel_table *kernels, const tcb_direct *di
     cells.presence = any_below(2) ? guarded_bitmap(SECOND_INPUT, direct->slots) : NULL;
     uint64_t cell = UINT64_MAX;
     bool present = tcb_bit(cells.presence, first);
-    expect(kernels->cell_reader(&cells)(&cells, first, &cell, NULL) == (present ? TCB_OK : TCB_ABSENT));
+    expect(kernels->cell_reader(&cells)(&cells, first, &cell, NULL) ==
+           (present ? TCB_OK : TCB_ABSENT));
     expect(!memcmp(&cell, &(uint64_t){present ? models[first] : 0}, size));
 }
 
@@ -50,7 +51,8 @@ void check_direct_bits(const tcb_kernel_table *kernels)
         unsigned width = round % (TCB_WIDEST_DIRECT_FIELD + 1);
         width = width ? width : 64;
         uint32_t slots = 1 + (uint32_t)any_count();
-        tcb_direct direct = {.base = any_bits(), .value = any_below(2) ? TCB_VALUE_I32 : TCB_VALUE_I64};
+        tcb_direct direct = {.base = any_bits(),
+                             .value = any_below(2) ? TCB_VALUE_I32 : TCB_VALUE_I64};
         const uint8_t *in = guarded_fields(tcb_bitmap_size((size_t)slots * width));
         tcb_set_fields(&direct, TCB_FIELD_BITS, in, width, slots);
         for (size_t i = 0; i < slots; i++) {
@@ -68,14 +70,17 @@ void check_direct_counters(const tcb_kernel_table *kernels)
     for (unsigned round = 0; round < ROUNDS; round++) {
         unsigned width = 1 + round % TCB_COUNTER32_MAX_SIZE;
         uint32_t slots = 1 + (uint32_t)any_count();
-        tcb_direct direct = {.value = TCB_VALUE_I32, .stride = width + any_below(3), .marks = tcb_counter_marks(width)};
+        tcb_direct direct = {.value = TCB_VALUE_I32,
+                             .stride = width + any_below(3),
+                             .marks = tcb_counter_marks(width)};
         uint8_t *in = guarded_fields((slots - 1) * direct.stride + width);
         tcb_set_fields(&direct, TCB_FIELD_COUNTER1 + TCB_MIN(width - 1, 2), in, width * 8, slots);
         for (size_t i = 0; i < slots; i++) {
             uint64_t zigzag = any_bits() & tcb_low_bits(TCB_MIN(width * 7, 32));
             models[i] = (uint64_t)tcb_zigzag_decode(zigzag);
             for (unsigned j = 0; j < width; j++)
-                in[i * direct.stride + j] = (uint8_t)((zigzag >> j * 7 & 0x7F) | (j + 1 < width) << 7);
+                in[i * direct.stride + j] =
+                    (uint8_t)((zigzag >> j * 7 & 0x7F) | (j + 1 < width ? 0x80U : 0));
         }
         expect_numbers(kernels, &direct, models, 4);
 
@@ -124,11 +129,12 @@ void check_direct_slots(const tcb_kernel_table *kernels)
 {
     enum { RANKS = 128, UPPER_RANKS = RANKS / 32, MOST_BEFORE = 1000 };
     for (unsigned round = 0; round < ROUNDS; round++) {
-        tcb_direct direct = {.runs = round % 2 ? TCB_LONG_RUNS : TCB_SHORT_RUNS,
-                             .ranks = guarded_ranks(INPUT, RANKS, MOST_BEFORE),
-                             .upper_ranks = guarded_ranks(SECOND_INPUT, UPPER_RANKS, round % 5 ? RANKS - 32 : RANKS),
-                             .rank_count = RANKS,
-                             .slots = MOST_BEFORE + (round % 7 ? 32 : 0)};
+        tcb_direct direct = {
+            .runs = round % 2 ? TCB_LONG_RUNS : TCB_SHORT_RUNS,
+            .ranks = guarded_ranks(INPUT, RANKS, MOST_BEFORE),
+            .upper_ranks = guarded_ranks(SECOND_INPUT, UPPER_RANKS, round % 5 ? RANKS - 32 : RANKS),
+            .rank_count = RANKS,
+            .slots = MOST_BEFORE + (round % 7 ? 32 : 0)};
         size_t count = pick_indexes((size_t)RANKS * 32);
         uint32_t *slots = guarded(OUTPUT, count * sizeof *slots);
         bool sound = kernels->gather_slots(&direct, picked, slots, count), all_fit = true;
@@ -165,7 +171,8 @@ void check_direct_spans(const tcb_kernel_table *kernels)
             memcpy(lows + i * 2, &offsets[i], 2);
             tcb_store_u32(bases + (i >> shift) * 4, offsets[i >> shift << shift]);
         }
-        tcb_direct direct = {.value = TCB_VALUE_TEXT, .entries = entries,
+        tcb_direct direct = {.value = TCB_VALUE_TEXT,
+                             .entries = entries,
                              .offsets = {shift ? lows : NULL, bases, shift, offsets[items]}};
         size_t count = pick_indexes(items), first = any_below(items);
         tcb_string *out = guarded(OUTPUT, count * sizeof *out);

@@ -117,7 +117,8 @@ START_TEST(an_outline_is_bounded_and_verified)
 {
     char root[48];
     (void)snprintf(root, sizeof root, "x01 x0c  x00 9 %s ''", outlines[_i].outline);
-    spelling bytes = extended_table(root, TCB_SLICE_SEEK, "0 0 0  0*6", "x02 BITPACK 1", "x01 7 RAW x00*17");
+    spelling bytes =
+        extended_table(root, TCB_SLICE_SEEK, "0 0 0  0*6", "x02 BITPACK 1", "x01 7 RAW x00*17");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_status(tcb_get_i32(tcb_column_at(table, 0), 129, &(int32_t){0}, &test_error),
                   outlines[_i].at_reading);
@@ -144,8 +145,8 @@ END_TEST
 START_TEST(a_long_name_is_cut_between_characters_and_leaves_the_cause)
 {
     spelling bytes = extended_table(_i ? "x01 x0c  x00 9 0 901 x61 xeab280*300"
-                                       : "x01 x0c  x00 9 0 900 xeab280*300", TCB_SLICE_SEEK,
-                                    "1 0 0  0*6", INTS, "7*130");
+                                       : "x01 x0c  x00 9 0 900 xeab280*300",
+                                    TCB_SLICE_SEEK, "1 0 0  0*6", INTS, "7*130");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
                  "\xea\xb2\x80): row 130 is out of range; there are 130");
@@ -156,7 +157,8 @@ END_TEST
 
 START_TEST(a_message_stays_one_line_of_utf8)
 {
-    spelling bytes = extended_table("x01 x0c  x00 9 0 4 x610d0a62", TCB_SLICE_SEEK, "1 0 0  0*6", INTS, "7*130");
+    spelling bytes =
+        extended_table("x01 x0c  x00 9 0 4 x610d0a62", TCB_SLICE_SEEK, "1 0 0  0*6", INTS, "7*130");
     tcb_table *table = open_spelled(bytes, NULL);
     assert_fails(tcb_is_present(tcb_column_at(table, 0), 130, &test_error), TCB_ERR_RANGE,
                  "(a\\r\\nb): row 130");
@@ -212,7 +214,8 @@ START_TEST(wrong_seek_points_lead_to_errors_within_the_block)
     char root[32];
     spell(&seek, misled[_i].seek);
     (void)snprintf(root, sizeof root, "x01 x0c  x00 %zu 0 ''", seek.size);
-    spelling bytes = extended_table(root, TCB_SLICE_SEEK, misled[_i].seek, misled[_i].shape, misled[_i].block);
+    spelling bytes =
+        extended_table(root, TCB_SLICE_SEEK, misled[_i].seek, misled[_i].shape, misled[_i].block);
     tcb_table *table = open_spelled(bytes, NULL);
     const tcb_column *column = tcb_column_at(table, 0);
     for (int pass = 0; pass < 3; pass++)

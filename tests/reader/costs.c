@@ -78,7 +78,7 @@ END_TEST
 
 START_TEST(only_a_first_use_and_warming_allocate)
 {
-    static const test_way ways[] = {BY_CELL, BY_GATHER, BY_BATCHES, BY_RANGE, BY_CODES};
+    static const test_access_path paths[] = {BY_CELL, BY_GATHER, BY_BATCHES, BY_RANGE, BY_CODES};
     test_random random = test_random_start(40 + (uint64_t)_i);
     model_table model = {.rows = 1500};
     spelling bytes = write_at_random(&model, MODEL_MOST_COLUMNS, _i % 2, &random);
@@ -90,8 +90,8 @@ START_TEST(only_a_first_use_and_warming_allocate)
         assert_ok(tcb_column_encodings(column, &(tcb_encodings){0}, &test_error));
         for (int warm = 0; warm <= 1; warm++) {
             size_t requests = allocations.requests;
-            for (size_t way = 0; way < TCB_COUNT_OF(ways); way++)
-                require(test_read_all(column, ways[way], MOST_ITEMS, &random, &test_error) >= 0);
+            for (size_t path = 0; path < TCB_COUNT_OF(paths); path++)
+                require(test_read_all(column, paths[path], MOST_ITEMS, &random, &test_error) >= 0);
             assert_ok(tcb_column_stats(column, &(tcb_stats){0}, &test_error));
             ck_assert_uint_eq(allocations.requests, requests);
             assert_ok(tcb_column_warm(column, &test_error));
@@ -152,10 +152,10 @@ static void *race(void *context)
     racer *self = context;
     for (size_t i = 0; i < tcb_column_count(self->table); i++) {
         const tcb_column *column = tcb_column_at(self->table, i);
-        test_way way = (test_way)test_random_below(&self->random, WAY_COUNT);
+        test_access_path path = (test_access_path)test_random_below(&self->random, READ_PATH_COUNT);
         pthread_barrier_wait(self->start);
         if (!self->verdict.fault[0] && self->verdict.error.status == TCB_OK &&
-            test_read_all(column, way, MOST_ITEMS, &self->random, &self->verdict.error) >= 0)
+            test_read_all(column, path, MOST_ITEMS, &self->random, &self->verdict.error) >= 0)
             agree_on_column(column, 300, &self->random, &self->verdict);
     }
     return NULL;

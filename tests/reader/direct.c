@@ -86,7 +86,8 @@ START_TEST(runs_of_any_length_are_found)
     for (size_t row = 0, left = 0; row < ROWS; row++, left--) {
         values[row] = left ? values[row - 1] : (int32_t)test_random_next(&random) >> _i * 3;
         if (!left)
-            left = 1 + test_random_below(&random, test_random_below(&random, 4) ? longest[_i / 2] : 3);
+            left =
+                1 + test_random_below(&random, test_random_below(&random, 4) ? longest[_i / 2] : 3);
     }
     tcb_writer *writer;
     tcb_writer_options options = {.bare = _i % 2, .layout = _i % 2 ? TCB_LAYOUT_SMALL : 0};
@@ -104,7 +105,8 @@ END_TEST
 /* Each length is the last, or the first, for some size of its counter or of a group of offsets. */
 START_TEST(strings_of_any_length_are_found)
 {
-    static const size_t lengths[] = {0, 63, 64, 8191, 8192, 32764, 32765, 65536, (1 << 20) - 1, 1 << 20};
+    static const size_t lengths[] = {0,     63,    64,    8191,          8192,
+                                     32764, 32765, 65536, (1 << 20) - 1, 1 << 20};
     static char text[(1 << 20) + 64];
     enum { ROWS = 41 };
     tcb_string strings[ROWS], cell;
@@ -140,7 +142,8 @@ START_TEST(reads_check_what_they_touch_until_little_is_left)
         strings[row] = (tcb_string){text[row], SIZE};
     }
     tcb_writer *writer;
-    tcb_table *table = table_of_values(&writer, (tcb_writer_options){0}, TCB_AS_STRING, strings, ROWS);
+    tcb_table *table =
+        table_of_values(&writer, (tcb_writer_options){0}, TCB_AS_STRING, strings, ROWS);
     const tcb_column *column = tcb_column_at(table, 0);
     const uint32_t rows[] = {ROWS - 1, 0, ROWS / 2};
     assert_ok(tcb_gather_string(column, rows, 3, strings, NULL, &test_error));
@@ -186,7 +189,8 @@ static const struct {
     {TEXT(129), "i0*132", STRINGS("'' ''"), TCB_ERR_CORRUPT, "goes on after its last value"},
     {TEXT(132), "i0 i1 i4*130", STRINGS("2 xc3a9 ''"), TCB_ERR_CORRUPT, "is not UTF-8"},
     {ROW_OFFSETS, "i0 i1 i2*130", "x22 ARRAY 0", "RLE RAW 1*130 130 7", TCB_OK, "does not match"},
-    {ROW_OFFSETS, "i0 i1 i131*130", "x22 ARRAY 0", "RLE RAW 1*130 130 7", TCB_ERR_CORRUPT, "lengths do not fit"},
+    {ROW_OFFSETS, "i0 i1 i131*130", "x22 ARRAY 0", "RLE RAW 1*130 130 7", TCB_ERR_CORRUPT,
+     "lengths do not fit"},
 };
 
 START_TEST(a_directory_is_bounded_and_verified)
@@ -194,21 +198,26 @@ START_TEST(a_directory_is_bounded_and_verified)
     spelling lists = {0};
     char root[96];
     spell(&lists, directories[_i].lists);
-    (void)snprintf(root, sizeof root, "x02 x0c x01*8 x02  x00 '' 0 %zu %s ''", lists.size, directories[_i].head);
-    spelling bytes = extended_table(root, TCB_SLICE_DIRECTORY, directories[_i].lists, directories[_i].shape, directories[_i].block);
+    (void)snprintf(root, sizeof root, "x02 x0c x01*8 x02  x00 '' 0 %zu %s ''", lists.size,
+                   directories[_i].head);
+    spelling bytes = extended_table(root, TCB_SLICE_DIRECTORY, directories[_i].lists,
+                                    directories[_i].shape, directories[_i].block);
     tcb_table *table = open_spelled(bytes, NULL);
     const tcb_column *column = tcb_column_at(table, 0);
     const char *words = directories[_i].words;
     for (int pass = 0; pass < 2; pass++) {
-        tcb_status status = tcb_column_elements(column)
-                                ? tcb_get_array(column, 1, &(tcb_range){0}, &test_error)
-                                : tcb_get(column, test_own_ctype(column), 1, &(tcb_value){0}, &test_error);
+        tcb_status status =
+            tcb_column_elements(column)
+                ? tcb_get_array(column, 1, &(tcb_range){0}, &test_error)
+                : tcb_get(column, test_own_ctype(column), 1, &(tcb_value){0}, &test_error);
         assert_fails(status, directories[_i].at_reading, status ? words : "");
     }
     tcb_status verified = tcb_verify(table, &test_error);
-    assert_fails(verified, words ? TCB_ERR_CORRUPT : TCB_OK, words && !directories[_i].at_reading ? words : "");
+    assert_fails(verified, words ? TCB_ERR_CORRUPT : TCB_OK,
+                 words && !directories[_i].at_reading ? words : "");
     agree_verdict verdict;
-    ck_assert_msg(agree_on_table(table, MOST_ITEMS, &(test_random){0}, &verdict), "%s", verdict.fault);
+    ck_assert_msg(agree_on_table(table, MOST_ITEMS, &(test_random){0}, &verdict), "%s",
+                  verdict.fault);
     tcb_close(table);
     free(lists.data);
     free(bytes.data);
@@ -248,27 +257,42 @@ START_TEST(a_missing_column_is_not_found_by_any_call)
     uint32_t row = 0;
     uint8_t bits = 0;
     size_t size;
-    const tcb_status statuses[] = {
-        tcb_get_i32(none, 0, &value.i32, error), tcb_get(none, TCB_AS_STRING, 0, &value, error),
-        tcb_read_f64(none, 0, 1, &value.f64, NULL, error), tcb_gather_uuid(none, &row, 1, &value.uuid, NULL, error),
-        tcb_read_codes(none, 0, 1, numbers, NULL, error), tcb_get_array(none, 0, &range, error),
-        tcb_gather_arrays(none, &row, 1, &range, NULL, error), tcb_read_offsets(none, 0, 1, numbers, NULL, error),
-        tcb_is_present(none, 0, error), tcb_count_present(none, 0, 1, &size, error),
-        tcb_next_present(none, 0, &size, error), tcb_next_absent(none, 0, &size, error),
-        tcb_next_present_run(none, 0, &range, error), tcb_list_present(none, 0, 1, &row, &size, error),
-        tcb_list_absent(none, 0, 1, &row, &size, error), tcb_read_presence(none, 0, 1, &bits, error),
-        tcb_combine_presence(none, TCB_AND, 0, 1, &bits, error), tcb_column_view(none, TCB_AS_I32, &view, error),
-        tcb_column_dictionary(none, &view, error), tcb_column_text(none, &value.string, error),
-        tcb_borrow_values(none, 0, 1, &lent, error), tcb_borrow_presence(none, 0, 1, &lent, error),
-        tcb_cursor_open(none, TCB_AS_I32, &cursor, error), tcb_column_length(none, &size, error),
-        tcb_column_encodings(none, &(tcb_encodings){0}, error), tcb_column_stats(none, &(tcb_stats){0}, error),
-        tcb_column_verify(none, error), tcb_column_warm(none, error)};
+    const tcb_status statuses[] = {tcb_get_i32(none, 0, &value.i32, error),
+                                   tcb_get(none, TCB_AS_STRING, 0, &value, error),
+                                   tcb_read_f64(none, 0, 1, &value.f64, NULL, error),
+                                   tcb_gather_uuid(none, &row, 1, &value.uuid, NULL, error),
+                                   tcb_read_codes(none, 0, 1, numbers, NULL, error),
+                                   tcb_get_array(none, 0, &range, error),
+                                   tcb_gather_arrays(none, &row, 1, &range, NULL, error),
+                                   tcb_read_offsets(none, 0, 1, numbers, NULL, error),
+                                   tcb_is_present(none, 0, error),
+                                   tcb_count_present(none, 0, 1, &size, error),
+                                   tcb_next_present(none, 0, &size, error),
+                                   tcb_next_absent(none, 0, &size, error),
+                                   tcb_next_present_run(none, 0, &range, error),
+                                   tcb_list_present(none, 0, 1, &row, &size, error),
+                                   tcb_list_absent(none, 0, 1, &row, &size, error),
+                                   tcb_read_presence(none, 0, 1, &bits, error),
+                                   tcb_combine_presence(none, TCB_AND, 0, 1, &bits, error),
+                                   tcb_column_view(none, TCB_AS_I32, &view, error),
+                                   tcb_column_dictionary(none, &view, error),
+                                   tcb_column_text(none, &value.string, error),
+                                   tcb_borrow_values(none, 0, 1, &lent, error),
+                                   tcb_borrow_presence(none, 0, 1, &lent, error),
+                                   tcb_cursor_open(none, TCB_AS_I32, &cursor, error),
+                                   tcb_column_length(none, &size, error),
+                                   tcb_column_encodings(none, &(tcb_encodings){0}, error),
+                                   tcb_column_stats(none, &(tcb_stats){0}, error),
+                                   tcb_column_verify(none, error),
+                                   tcb_column_warm(none, error)};
     for (size_t i = 0; i < TCB_COUNT_OF(statuses); i++)
         ck_assert_msg(statuses[i] == TCB_ERR_NOT_FOUND, "call %zu", i);
     tcb_column_prefetch(none);
     tcb_column_evict(none);
-    require(!cursor && !tcb_column_table(none) && !tcb_column_elements(none) && !tcb_column_tag(none));
-    require(!*tcb_column_name(none) && !tcb_column_has_name(none) && !tcb_column_extent(none).count);
+    require(!cursor && !tcb_column_table(none) && !tcb_column_elements(none) &&
+            !tcb_column_tag(none));
+    require(!*tcb_column_name(none) && !tcb_column_has_name(none) &&
+            !tcb_column_extent(none).count);
     require(tcb_column_type(none).element == TCB_UNKNOWN);
 }
 END_TEST

@@ -33,10 +33,11 @@ void require_agreement(const tcb_column *column, size_t most, test_random *rando
 void require_refusal(const tcb_column *column, tcb_status status)
 {
     test_random random = test_random_start(0);
-    for (test_way way = 0; way < WAY_COUNT; way++) {
-        tcb_status actual = test_read_all(column, way, MOST_ITEMS, &random, &test_error);
-        if (actual != status && (actual != TCB_ABSENT || way == BY_RANGE))
-            ck_abort_msg("reading by %s gave \"%s\"", test_way_name(way), tcb_status_text(actual));
+    for (test_access_path path = 0; path < READ_PATH_COUNT; path++) {
+        tcb_status actual = test_read_all(column, path, MOST_ITEMS, &random, &test_error);
+        if (actual != status && (actual != TCB_ABSENT || path == BY_RANGE))
+            ck_abort_msg("reading by %s gave \"%s\"", test_path_name(path),
+                         tcb_status_text(actual));
     }
     agree_verdict verdict;
     ck_assert_msg(agree_on_column(column, MOST_ITEMS, &random, &verdict), "%s", verdict.fault);
@@ -146,8 +147,8 @@ static void spell_sum(spelling *out, uint64_t sum)
     spell_bytes(out, &sum, sizeof sum);
 }
 
-spelling extended_table(const char *root_words, tcb_slice_kind kind, const char *slice_words, const char *shape,
-                               const char *block_words)
+spelling extended_table(const char *root_words, tcb_slice_kind kind, const char *slice_words,
+                        const char *shape, const char *block_words)
 {
     spelling root = {0}, slice = {0}, block = {0}, out = {0};
     spell(&root, root_words);

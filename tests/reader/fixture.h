@@ -40,7 +40,8 @@ spelling write_at_random(model_table *model, size_t columns, bool bare, test_ran
 
 /* One column of 130 rows, with one slice, under the right checksums. `shape` is its wire, encoding
  * and count. */
-spelling extended_table(const char *root_words, tcb_slice_kind kind, const char *slice_words, const char *shape, const char *block_words);
+spelling extended_table(const char *root_words, tcb_slice_kind kind, const char *slice_words,
+                        const char *shape, const char *block_words);
 
 TCase *direct_case(void);
 TCase *good_case(void);

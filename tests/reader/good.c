@@ -1,11 +1,11 @@
 /* Legal tables and the rows that they hold. */
 #include "reader/fixture.h"
 
-/* Each pass opens the table afresh, so that another way of reading finds it cold. */
+/* Each pass opens the table afresh, so that another access path finds it cold. */
 static void require_rows(spelling bytes, const char *rows)
 {
     test_random random = test_random_start(1);
-    for (int pass = 0; pass < 2 * WAY_COUNT; pass++) {
+    for (int pass = 0; pass < 2 * READ_PATH_COUNT; pass++) {
         tcb_table *table = open_spelled(bytes, &(tcb_options){.accept_102 = true});
         for (size_t i = 0; pass && i < tcb_column_count(table); i++)
             require_agreement(tcb_column_at(table, i), MOST_ITEMS, &random);

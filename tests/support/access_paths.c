@@ -385,7 +385,7 @@ static tcb_status by_codes(test_reading *reading, test_random *random, tcb_error
 static const struct {
     const char *name;
     tcb_status (*read)(test_reading *reading, test_random *random, tcb_error *error);
-} ways[WAY_COUNT] = {
+} paths[READ_PATH_COUNT] = {
     [BY_RANGE] = {"range", by_range},    [BY_BATCHES] = {"batches", by_batches},
     [BY_CELL] = {"cell", by_cell},       [BY_GATHER] = {"gather", by_gather},
     [BY_VIEW] = {"view", by_view},       [BY_BORROWING] = {"borrowing", by_borrowing},
@@ -393,17 +393,18 @@ static const struct {
     [BY_CODES] = {"codes", by_codes},
 };
 
-const char *test_way_name(test_way way)
+const char *test_path_name(test_access_path path)
 {
-    return ways[way].name;
+    return paths[path].name;
 }
 
-tcb_status test_read(test_reading *reading, test_way way, test_random *random, tcb_error *error)
+tcb_status test_read(test_reading *reading, test_access_path path, test_random *random,
+                     tcb_error *error)
 {
-    return ways[way].read(reading, random, error);
+    return paths[path].read(reading, random, error);
 }
 
-static tcb_status read_tail(const tcb_column *column, test_way way, size_t most,
+static tcb_status read_tail(const tcb_column *column, test_access_path path, size_t most,
                             test_random *random, tcb_error *error)
 {
     size_t length;
@@ -411,17 +412,17 @@ static tcb_status read_tail(const tcb_column *column, test_way way, size_t most,
     size_t count = TCB_MIN(length, most);
     test_reading reading =
         test_reading_start(column, test_own_ctype(column), (tcb_range){length - count, count});
-    tcb_status status = test_read(&reading, way, random, error);
+    tcb_status status = test_read(&reading, path, random, error);
     test_reading_free(&reading);
     return status;
 }
 
-tcb_status test_read_all(const tcb_column *column, test_way way, size_t most, test_random *random,
-                         tcb_error *error)
+tcb_status test_read_all(const tcb_column *column, test_access_path path, size_t most,
+                         test_random *random, tcb_error *error)
 {
-    tcb_status rows = read_tail(column, way, most, random, error);
+    tcb_status rows = read_tail(column, path, most, random, error);
     if (rows < 0 || !tcb_column_elements(column))
         return rows;
-    tcb_status elements = read_tail(tcb_column_elements(column), way, most, random, error);
+    tcb_status elements = read_tail(tcb_column_elements(column), path, most, random, error);
     return elements == TCB_OK ? rows : elements;
 }

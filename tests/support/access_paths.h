@@ -1,4 +1,4 @@
-/* Every way to read the rows of a column, each giving the same form of answer. */
+/* Every access path to the rows of a column, each giving the same form of answer. */
 #ifndef TESTS_SUPPORT_ACCESS_PATHS_H
 #define TESTS_SUPPORT_ACCESS_PATHS_H
 
@@ -6,7 +6,7 @@
 
 #include "support/random.h"
 
-typedef enum test_way {
+typedef enum test_access_path {
     BY_RANGE,
     BY_BATCHES,
     BY_CELL,
@@ -16,10 +16,10 @@ typedef enum test_way {
     BY_CURSOR,
     BY_RUNS,
     BY_CODES,
-    WAY_COUNT
-} test_way;
+    READ_PATH_COUNT
+} test_access_path;
 
-const char *test_way_name(test_way way);
+const char *test_path_name(test_access_path path);
 
 /* Rows of a column. For an array column `as` is TCB_AS_I32, and each value is a tcb_range. */
 typedef struct test_reading {
@@ -39,14 +39,15 @@ void *test_junk(size_t size);
 test_reading test_reading_start(const tcb_column *column, tcb_ctype as, tcb_range rows);
 void test_reading_free(test_reading *reading);
 
-/* Fills a reading, in an order and in pieces that `random` picks. TCB_ABSENT if the way does not
+/* Fills a reading, in an order and in pieces that `random` picks. TCB_ABSENT if the path does not
  * apply, as codes do not without a dictionary. */
-tcb_status test_read(test_reading *reading, test_way way, test_random *random, tcb_error *error);
+tcb_status test_read(test_reading *reading, test_access_path path, test_random *random,
+                     tcb_error *error);
 
 /* Reads a column and its elements in their own type, or the last `most` of each, for the status
- * alone. TCB_ABSENT if the way misses either. */
-tcb_status test_read_all(const tcb_column *column, test_way way, size_t most, test_random *random,
-                         tcb_error *error);
+ * alone. TCB_ABSENT if the path misses either. */
+tcb_status test_read_all(const tcb_column *column, test_access_path path, size_t most,
+                         test_random *random, tcb_error *error);
 
 /* TCB_AS_I32 for an array column. */
 tcb_ctype test_own_ctype(const tcb_column *column);

@@ -5,7 +5,6 @@
 #include "base/arith.h"
 #include "support/plain.h"
 
-/* A view goes last, because other reads are then served from what it decoded. */
 typedef enum phase { COLD, WARM, VIEWED } phase;
 
 /* The trial of one column and its elements. */
@@ -16,7 +15,7 @@ typedef struct column_trial {
     phase phase;
     tcb_error error;
     tcb_status verified;
-    bool comparable; /* wrong seek points, which only verifying finds, can change answers */
+    bool comparable; /* a wrong directory or seek point, which verifying finds, changes answers */
     bool read_all;   /* without an error */
 } column_trial;
 
@@ -72,7 +71,7 @@ static bool same_row(const test_reading *a, const test_reading *b, size_t i)
 }
 
 static void compare_readings(column_trial *trial, const test_reading *a, const test_reading *b,
-                             test_way way)
+                             test_access_path path)
 {
     for (size_t i = 0; trial->comparable && i < a->rows.count; i++) {
         if (same_row(a, b, i))
@@ -80,30 +79,31 @@ static void compare_readings(column_trial *trial, const test_reading *a, const t
         char fault[80];
         (void)snprintf(fault, sizeof fault, "row %lu differs from the first reading, in C type %d",
                        (unsigned long)(a->rows.first + i), (int)a->as);
-        find_fault(trial, a->column, test_way_name(way), fault);
+        find_fault(trial, a->column, test_path_name(path), fault);
         return;
     }
 }
 
-/* The first way that answers fills `*agreed`, unless that has been done. */
-static void read_in_every_way(column_trial *trial, const tcb_column *column, tcb_ctype as,
-                              tcb_range rows, test_reading *agreed)
+/* The first path that answers fills `*agreed`, unless that has been done. */
+static void read_by_every_path(column_trial *trial, const tcb_column *column, tcb_ctype as,
+                               tcb_range rows, test_reading *agreed)
 {
-    size_t first = trial->phase == VIEWED ? BY_VIEW : test_random_below(trial->random, WAY_COUNT);
-    for (size_t i = 0; i < WAY_COUNT; i++) {
-        test_way way = (test_way)((first + i) % WAY_COUNT);
-        if (trial->phase == VIEWED ? way != BY_VIEW && way != BY_CELL && way != BY_GATHER
-                                   : way == BY_VIEW)
+    size_t first =
+        trial->phase == VIEWED ? BY_VIEW : test_random_below(trial->random, READ_PATH_COUNT);
+    for (size_t i = 0; i < READ_PATH_COUNT; i++) {
+        test_access_path path = (test_access_path)((first + i) % READ_PATH_COUNT);
+        if (trial->phase == VIEWED ? path != BY_VIEW && path != BY_CELL && path != BY_GATHER
+                                   : path == BY_VIEW)
             continue;
         test_reading reading = test_reading_start(column, as, rows);
-        bool filled = judge(trial, &reading, test_way_name(way),
-                            test_read(&reading, way, trial->random, &trial->error));
+        bool filled = judge(trial, &reading, test_path_name(path),
+                            test_read(&reading, path, trial->random, &trial->error));
         if (filled && !agreed->column) {
             *agreed = reading;
             continue;
         }
         if (filled)
-            compare_readings(trial, agreed, &reading, way);
+            compare_readings(trial, agreed, &reading, path);
         test_reading_free(&reading);
     }
 }
@@ -114,7 +114,7 @@ static void check_promotions(column_trial *trial, const test_reading *own)
         if (as == own->as || !tcb_reads_as(tcb_column_type(own->column).element, as))
             continue;
         test_reading promoted = {0};
-        read_in_every_way(trial, own->column, as, own->rows, &promoted);
+        read_by_every_path(trial, own->column, as, own->rows, &promoted);
         if (promoted.column) {
             plain_check_promotion(&promoted, own);
             judge(trial, &promoted, "promotion", TCB_OK);
@@ -132,7 +132,7 @@ typedef struct item_sample {
 static void try_rows(column_trial *trial, const tcb_column *column, tcb_range rows,
                      test_reading *agreed)
 {
-    read_in_every_way(trial, column, test_own_ctype(column), rows, agreed);
+    read_by_every_path(trial, column, test_own_ctype(column), rows, agreed);
     if (!agreed->column)
         return;
     check_promotions(trial, agreed);
@@ -178,7 +178,7 @@ static void try_column(const tcb_column *column, size_t most, test_random *rando
     trial.read_all = true;
 
     item_sample rows = {0}, elements = {0};
-    bool view_first = !test_random_below(random, WAY_COUNT);
+    bool view_first = !test_random_below(random, READ_PATH_COUNT);
     for (int step = 0; step <= VIEWED; step++) {
         trial.phase = (phase)((step + (view_first ? VIEWED : COLD)) % (VIEWED + 1));
         if (trial.phase == WARM)

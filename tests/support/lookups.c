@@ -1,4 +1,4 @@
-/* The route by keys. */
+/* The path by keys. */
 #include "base/arith.h"
 #include "base/error.h"
 #include "support/digests.h"
@@ -6,7 +6,7 @@
 enum { SAMPLED_ROWS = 6, LISTED_MATCHES = 24 };
 
 typedef struct key_search {
-    test_errand *errand;
+    test_digester *digester;
     const tcb_index *index;
     tcb_index_info info;
     size_t length; /* of the columns */
@@ -21,17 +21,18 @@ static tcb_status digest_matches(key_search *search, tcb_status status)
     const tcb_matches *matches = &search->matches;
     uint32_t rows[LISTED_MATCHES];
     size_t count = TCB_MIN(matches->count, LISTED_MATCHES);
-    test_digest_number(search->errand, matches->count);
+    test_digest_number(search->digester, matches->count);
     if (status == TCB_ABSENT)
         return TCB_OK;
-    TCB_TRY(tcb_matches_read(matches, matches->count - count, count, rows, &search->errand->error));
+    TCB_TRY(
+        tcb_matches_read(matches, matches->count - count, count, rows, &search->digester->error));
     bool within = count && matches->count <= search->length && matches->row < search->length;
     for (size_t i = 0; i < count; i++) {
         within = within && rows[i] < search->length;
-        test_digest_number(search->errand, rows[i]);
+        test_digest_number(search->digester, rows[i]);
     }
     if (!within)
-        search->errand->breach = "a match is not a row of the table";
+        search->digester->breach = "a match is not a row of the table";
     return TCB_OK;
 }
 
@@ -40,7 +41,7 @@ static tcb_status look_around_key(key_search *search, size_t parts)
     const tcb_index *index = search->index;
     const tcb_key *key = search->key;
     tcb_matches *found = &search->matches;
-    tcb_error *error = &search->errand->error;
+    tcb_error *error = &search->digester->error;
     TCB_TRY(digest_matches(search, tcb_index_at_or_below(index, key, parts, found, error)));
     TCB_TRY(digest_matches(search, tcb_index_at_or_above(index, key, parts, found, error)));
     TCB_TRY(digest_matches(search, tcb_index_range(index, key, parts, NULL, 0, found, error)));
@@ -50,21 +51,21 @@ static tcb_status look_around_key(key_search *search, size_t parts)
 static tcb_status look_up_row(key_search *search, size_t row)
 {
     tcb_key *key = search->key;
-    test_errand *errand = search->errand;
+    test_digester *digester = search->digester;
     for (size_t i = 0; i < search->info.column_count; i++) {
         key[i] = (tcb_key){.as = test_own_ctype(search->info.columns[i])};
         tcb_status status =
-            tcb_get(search->info.columns[i], key[i].as, row, &key[i].value, &errand->error);
+            tcb_get(search->info.columns[i], key[i].as, row, &key[i].value, &digester->error);
         if (status != TCB_OK)
             return status;
     }
     TCB_TRY(look_around_key(search, search->info.column_count));
     size_t first = search->matches.row;
     if (search->info.column_count == 1)
-        TCB_TRY(tcb_find(search->info.columns[0], *key, &first, &errand->error));
-    if (errand->sound ? first > row || first != search->matches.row
-                      : first >= search->length && first != TCB_NO_ROW)
-        errand->breach = "a row's key finds a wrong row";
+        TCB_TRY(tcb_find(search->info.columns[0], *key, &first, &digester->error));
+    if (digester->sound ? first > row || first != search->matches.row
+                        : first >= search->length && first != TCB_NO_ROW)
+        digester->breach = "a row's key finds a wrong row";
 
     /* A neighbouring key, which the table may lack. */
     if (key->as == TCB_AS_STRING)
@@ -74,32 +75,32 @@ static tcb_status look_up_row(key_search *search, size_t row)
     return look_around_key(search, 1);
 }
 
-static tcb_status search_index(test_errand *errand, const tcb_index *index)
+static tcb_status search_index(test_digester *digester, const tcb_index *index)
 {
-    key_search search = {.errand = errand, .index = index, .info = tcb_index_describe(index)};
-    TCB_TRY(tcb_column_length(search.info.columns[0], &search.length, &errand->error));
+    key_search search = {.digester = digester, .index = index, .info = tcb_index_describe(index)};
+    TCB_TRY(tcb_column_length(search.info.columns[0], &search.length, &digester->error));
     size_t samples = TCB_MIN(search.length, SAMPLED_ROWS);
     for (size_t i = 1; i <= samples; i++)
         TCB_TRY(look_up_row(&search, search.length * i / samples - 1));
-    tcb_status unique = tcb_index_check_unique(index, NULL, &errand->error);
-    test_digest_number(errand, unique == TCB_OK);
+    tcb_status unique = tcb_index_check_unique(index, NULL, &digester->error);
+    test_digest_number(digester, unique == TCB_OK);
     return unique == TCB_ERR_DUPLICATE ? TCB_OK : unique;
 }
 
-tcb_status test_look_up_keys(test_errand *errand, const tcb_column *column)
+tcb_status test_look_up_keys(test_digester *digester, const tcb_column *column)
 {
     const tcb_index *index;
     if (tcb_column_type(column).array)
         return TCB_OK;
-    TCB_TRY(tcb_index_on(&column, 1, &index, &errand->error));
-    TCB_TRY(search_index(errand, index));
+    TCB_TRY(tcb_index_on(&column, 1, &index, &digester->error));
+    TCB_TRY(search_index(digester, index));
     for (size_t number = 0;; number++) {
         tcb_status status =
-            tcb_stored_index(tcb_column_table(column), number, &index, &errand->error);
+            tcb_stored_index(tcb_column_table(column), number, &index, &digester->error);
         if (status != TCB_OK)
             return status == TCB_END ? TCB_OK : status;
         tcb_index_info info = tcb_index_describe(index);
         if (info.column_count > 1 && info.columns[0] == column)
-            TCB_TRY(search_index(errand, index));
+            TCB_TRY(search_index(digester, index));
     }
 }

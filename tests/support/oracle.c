@@ -4,10 +4,10 @@
 
 enum { PARSER_MEMORY = 1 << 20 };
 
-static void hold(test_errand *errand, bool holds, const char *breach)
+static void hold(test_digester *digester, bool holds, const char *breach)
 {
-    if (!holds && !errand->breach)
-        errand->breach = breach;
+    if (!holds && !digester->breach)
+        digester->breach = breach;
 }
 
 static bool ran_short(tcb_status status)
@@ -29,14 +29,14 @@ static test_reading reading_of_parsed(const tcb_column *column, const parsed_ite
 
 static uint64_t digest_of_parsed(const tcb_column *column, const parsed_column *parsed)
 {
-    test_errand errand = {0};
+    test_digester digester = {0};
     test_reading rows = reading_of_parsed(column, &parsed->rows), elements = {0};
     if (rows.arrays)
         elements = reading_of_parsed(tcb_column_elements(column), &parsed->elements);
-    test_digest_cells(&errand, &rows, &elements);
+    test_digest_cells(&digester, &rows, &elements);
     test_reading_free(&rows);
     test_reading_free(&elements);
-    return errand.digest;
+    return digester.digest;
 }
 
 /* A read need not meet the entries that no row uses. */
@@ -48,67 +48,68 @@ static bool has_bad_dictionary(const tcb_column *column)
 }
 
 /* `parsed` is NULL if the table was too large for the parser. */
-static void compare_column(test_errand *errand, const tcb_column *column,
-                           const parsed_column *parsed, unsigned routes)
+static void compare_column(test_digester *digester, const tcb_column *column,
+                           const parsed_column *parsed, unsigned paths)
 {
     bool bare = !tcb_table_describe(tcb_column_table(column)).checksummed;
-    tcb_status verified = tcb_column_verify(column, &errand->error);
+    tcb_status verified = tcb_column_verify(column, &digester->error);
     if (parsed && verified == TCB_OK)
-        hold(errand, parsed->valid, "verifying passes what the parser refuses");
+        hold(digester, parsed->valid, "verifying passes what the parser refuses");
     else if (parsed && bare && !ran_short(verified))
-        hold(errand, !parsed->valid, "verifying refuses what the parser reads");
+        hold(digester, !parsed->valid, "verifying refuses what the parser reads");
 
     bool comparable = verified == TCB_OK && parsed && parsed->valid &&
-                      parsed->rows.count <= errand->most && parsed->elements.count <= errand->most;
+                      parsed->rows.count <= digester->most &&
+                      parsed->elements.count <= digester->most;
     uint64_t cells = comparable ? digest_of_parsed(column, parsed) : 0;
-    size_t first = test_random_below(&errand->random, ROUTE_COUNT);
-    for (size_t i = 0; i < routes && !errand->breach; i++) {
-        unsigned route = (unsigned)((first + i) % ROUTE_COUNT);
-        tcb_status status = test_take_route(errand, column, route);
+    size_t first = test_random_below(&digester->random, PATH_COUNT);
+    for (size_t i = 0; i < paths && !digester->breach; i++) {
+        unsigned path = (unsigned)((first + i) % PATH_COUNT);
+        tcb_status status = test_digest_by(digester, column, path);
         if (ran_short(status))
             continue;
-        if (route == BY_KEYS ? errand->sound : verified == TCB_OK)
-            hold(errand, status == TCB_OK, "a route fails where verifying passes");
-        else if (route == BY_RANGE && bare && !ran_short(verified))
-            hold(errand, status < 0 || has_bad_dictionary(column),
+        if (path == BY_KEYS ? digester->sound : verified == TCB_OK)
+            hold(digester, status == TCB_OK, "a path fails where verifying passes");
+        else if (path == BY_RANGE && bare && !ran_short(verified))
+            hold(digester, status < 0 || has_bad_dictionary(column),
                  "reading every row passes where verifying fails");
-        if (comparable && route < CELL_ROUTES)
-            hold(errand, errand->digest == cells, "the cells differ from the parser's");
+        if (comparable && path < CELL_PATH_COUNT)
+            hold(digester, digester->digest == cells, "the cells differ from the parser's");
     }
 }
 
-static void compare_table(test_errand *errand, const tcb_table *table, const parsed_table *parsed,
-                          unsigned routes)
+static void compare_table(test_digester *digester, const tcb_table *table,
+                          const parsed_table *parsed, unsigned paths)
 {
     if (parsed)
-        hold(errand,
+        hold(digester,
              parsed->row_count == tcb_row_count(table) &&
                  parsed->column_count == tcb_column_count(table),
              "the parser counts other rows or columns");
-    errand->sound = tcb_verify(table, &errand->error) == TCB_OK;
-    for (size_t i = 0; i < tcb_column_count(table) && !errand->breach; i++) {
+    digester->sound = tcb_verify(table, &digester->error) == TCB_OK;
+    for (size_t i = 0; i < tcb_column_count(table) && !digester->breach; i++) {
         const tcb_column *column = tcb_column_at(table, i);
         const tcb_column *named = tcb_column_by_name(table, tcb_column_name(column));
-        hold(errand, tcb_column_by_tag(table, tcb_column_tag(column)) == column,
+        hold(digester, tcb_column_by_tag(table, tcb_column_tag(column)) == column,
              "a tag does not find its column");
-        hold(errand, named && !strcmp(tcb_column_name(named), tcb_column_name(column)),
+        hold(digester, named && !strcmp(tcb_column_name(named), tcb_column_name(column)),
              "a name does not find its column");
-        compare_column(errand, column, parsed ? &parsed->columns[i] : NULL, routes);
+        compare_column(digester, column, parsed ? &parsed->columns[i] : NULL, paths);
     }
 }
 
-void test_compare_with_oracle(test_errand *errand, const uint8_t *bytes, size_t size,
-                              const tcb_options *options, unsigned routes)
+void test_compare_with_oracle(test_digester *digester, const uint8_t *bytes, size_t size,
+                              const tcb_options *options, unsigned paths)
 {
     parsed_table parsed;
     tcb_table *table;
     parse_status parsing = full_parse(bytes, size, PARSER_MEMORY, &parsed);
-    tcb_status opening = tcb_open_memory(bytes, size, options, &table, &errand->error);
+    tcb_status opening = tcb_open_memory(bytes, size, options, &table, &digester->error);
     if (opening == TCB_OK) {
-        hold(errand, parsing != PARSE_REFUSED, "a file opens that the parser refuses");
-        compare_table(errand, table, parsing == PARSE_OK ? &parsed : NULL, routes);
+        hold(digester, parsing != PARSE_REFUSED, "a file opens that the parser refuses");
+        compare_table(digester, table, parsing == PARSE_OK ? &parsed : NULL, paths);
     } else if (parsing == PARSE_OK && !ran_short(opening)) {
-        hold(errand, parsed.has_extensions, "a file that the parser reads does not open");
+        hold(digester, parsed.has_extensions, "a file that the parser reads does not open");
     }
     tcb_close(table);
     parsed_table_free(&parsed);
