@@ -80,14 +80,13 @@ static tcb_table *table_of_values(tcb_writer **writer, tcb_writer_options option
 START_TEST(runs_of_any_length_are_found)
 {
     enum { ROWS = 20000 };
-    static const size_t longest[] = {20, 70, 1500, 5000, 9000};
+    static const size_t longest[] = {150, 20, 400, 70, 1500, 1500, 5000, 5000, 9000, 9000};
     static int32_t values[ROWS], read[ROWS];
     test_random random = test_random_start(120 + (uint64_t)_i);
     for (size_t row = 0, left = 0; row < ROWS; row++, left--) {
         values[row] = left ? values[row - 1] : (int32_t)test_random_next(&random) >> _i * 3;
         if (!left)
-            left =
-                1 + test_random_below(&random, test_random_below(&random, 4) ? longest[_i / 2] : 3);
+            left = 1 + test_random_below(&random, test_random_below(&random, 4) ? longest[_i] : 3);
     }
     tcb_writer *writer;
     tcb_writer_options options = {.bare = _i % 2, .layout = _i % 2 ? TCB_LAYOUT_SMALL : 0};
