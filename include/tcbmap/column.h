@@ -1,4 +1,7 @@
-/* What a column is, and control over when it costs time and memory. */
+/* What a column is, and control over when it costs time and memory.
+ *
+ * A lookup gives NULL for a column that is not there. Every call that returns a status gives
+ * TCB_ERR_NOT_FOUND for that, and the others give NULL, 0, "" or an unknown type. */
 #ifndef TCBMAP_COLUMN_H
 #define TCBMAP_COLUMN_H
 
@@ -38,8 +41,10 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_column_encodings(const tcb_column *column,
 /* As tcb_verify, for one column. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_column_verify(const tcb_column *column, tcb_error *error);
 
-/* Pays a column's one-time costs now: checksums, seek points and dictionary. After that no cell,
- * range or gather allocates, takes a lock or decodes more than one seek interval extra. */
+/* Pays a column's one-time costs now: its checksums and, if the file lacks them, the structures
+ * that make any cell a few loads. After that no cell, range or gather allocates or takes a lock. A
+ * column whose structures would take too much of the memory limit goes without them, and its cells
+ * walk from a saved position nearby. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_column_warm(const tcb_column *column, tcb_error *error);
 
 /* Ask the system to read a mapped column's pages ahead, or to let them go. Both are hints that

@@ -12,8 +12,8 @@
 
 TCB_BEGIN_DECLS
 
-/* One cell: TCB_OK or TCB_ABSENT. Only a column's first use allocates, and once reads have
- * reached a row, its cell takes bounded time. */
+/* One cell: TCB_OK or TCB_ABSENT. Only a column's first use allocates. In a bare file or the small
+ * layout the first cell walks to its row; see tcb_column_warm(). */
 TCB_API TCB_MUST_CHECK tcb_status tcb_get_bool(const tcb_column *column, size_t row, bool *value,
                                                tcb_error *error);
 TCB_API TCB_MUST_CHECK tcb_status tcb_get_i32(const tcb_column *column, size_t row, int32_t *value,

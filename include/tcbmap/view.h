@@ -21,8 +21,7 @@ typedef struct tcb_view {
     uint64_t reserved[2];
 } tcb_view;
 
-/* All of a column. What cannot be borrowed is decoded once and kept, within the memory limit;
- * if it was viewed as its own C type, later cells and gathers read that copy too.
+/* All of a column. What cannot be borrowed is decoded once and kept, within the memory limit.
  * An array column is viewed as TCB_AS_I32, which gives the count + 1 offsets of
  * tcb_read_offsets() in `values`. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_column_view(const tcb_column *column, tcb_ctype as,
@@ -66,7 +65,8 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_borrow_presence(const tcb_column *column, 
                                                       tcb_error *error);
 
 /* The entries of a dictionary column, in the element's own C type, or TCB_ABSENT if the column
- * has no dictionary. They need not be sorted, distinct or all in use. */
+ * has no dictionary. They need not be sorted, distinct or all in use. For strings, an array of
+ * tcb_string is made once and kept. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_column_dictionary(const tcb_column *column, tcb_view *entries,
                                                         tcb_error *error);
 

@@ -66,6 +66,24 @@ static void save_pack(void)
     tcb_schema_free(schema);
 }
 
+/* Runs that are long enough for both levels of a run directory, of numbers and of codes. */
+static void save_long_runs(void)
+{
+    static const tcb_string words[] = {{"first", 5}, {"", 0}, {"\xC3\xA9", 2}};
+    tcb_writer *writer = open_writer((tcb_writer_options){0});
+    declare(writer, "number", (tcb_type){.element = TCB_INT});
+    declare(writer, "word", (tcb_type){.element = TCB_STRING});
+    for (int32_t row = 0; row < 4200; row++) {
+        int32_t run = row / 1500;
+        tcb_cell cells[] = {{.values = &(int32_t){run * 1000}}, {.values = &words[run]}};
+        assert_ok(tcb_append_row(writer, cells, 2, &test_error));
+    }
+    tcb_bytes bytes = finish(writer);
+    require(bytes.size <= LARGEST_SEED);
+    save_seed(bytes);
+    tcb_writer_close(writer);
+}
+
 START_TEST(write_seeds)
 {
     /* Below and above the seek intervals, and past a tile. */
@@ -79,6 +97,7 @@ START_TEST(write_seeds)
     folder = "extended";
     for (size_t i = 0; i < TCB_COUNT_OF(extended_rows); i++)
         visit_each_encoding(extended_rows[i], false, save_seed);
+    save_long_runs();
     visit_each_index(6, save_seed);
     visit_each_index(40, save_seed);
     save_mixed_table(&random, false, MODEL_MOST_COLUMNS);

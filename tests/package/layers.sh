@@ -14,8 +14,8 @@ declare -A may_include=(
     [keys]="$foundation codec table column"
     [scan]="$foundation codec column"
     [column]="$foundation codec table"
-    [table]="$foundation codec column keys"
-    [codec]=$foundation
+    [table]="$foundation codec"
+    [codec]='base os kernels format'
     [schema]='base os kernels format'
     [format]='base os kernels'
     [kernels]='base os'
@@ -53,6 +53,10 @@ for folder in "${folders[@]}"; do
         "$(sources_with "$include(\"|<$(any_of "${folders[@]}")/)" "lib/$folder")" \
         "include \"($(any_of tcbmap "${allowed[@]}")/[a-z0-9_/]+|tcbmap)\.h\""
 done
+
+forbid "Above lib/codec, only its boundary may be used for reading" \
+    "$(sources_with "$include\"codec/" lib/{table,column,scan,keys,record,verify,catalog})" \
+    '"codec/(values|bitmap|block|decoder|convert|seek_store|encoder/[a-z_]+)\.h"'
 
 users=(include tools python/native examples)
 product=(lib "${users[@]}")
