@@ -24,8 +24,8 @@ typedef struct tcb_stats {
     uint64_t reserved[4];
 } tcb_stats;
 
-/* Statistics of the present rows, in constant memory. An array column has only the counts; its
- * tcb_column_elements() has the rest, over the elements of present rows.
+/* Statistics of the present rows, in memory that does not grow with them. An array column has only
+ * the counts; its tcb_column_elements() has the rest, over the elements of present rows.
  *
  * Stored runs are not expanded. Where that cannot be avoided, a column that expands past 2^28
  * values and past 4,096 values per stored byte is TCB_ERR_LIMIT. */

@@ -15,7 +15,7 @@ typedef struct tcb_batch {
 /* An array of a C type, at any alignment. Bools must be 0 or 1. */
 tcb_batch tcb_batch_of(tcb_ctype ctype, bool is_unsigned, const void *values, size_t count);
 
-static inline uint64_t tcb_batch_ordinal(const tcb_batch *batch, size_t index)
+TCB_INLINE uint64_t tcb_batch_ordinal(const tcb_batch *batch, size_t index)
 {
     const tcb_numbers *numbers = &batch->numbers;
     if (numbers->kind == TCB_REALS)

@@ -137,17 +137,39 @@ static void aggregate_runs(tcb_stats *stats, const tcb_piece *piece, bool is_uns
     set_integers(stats, batch, is_unsigned, summary);
 }
 
+static size_t count_wanted(const tcb_piece *piece)
+{
+    return piece->wanted ? tcb_kernels()->count_bits(piece->wanted, piece->count) : piece->count;
+}
+
 tcb_stats tcb_aggregate(const tcb_piece *piece, bool is_unsigned)
 {
-    tcb_stats stats = {.present = piece->count};
-    if (piece->wanted)
-        stats.present = tcb_kernels()->count_bits(piece->wanted, piece->count);
+    tcb_stats stats = {.present = count_wanted(piece)};
     switch (piece->form) {
     case TCB_PIECE_ROWS: aggregate_batch(&stats, &piece->batch, piece->wanted, is_unsigned); break;
     case TCB_PIECE_PICKED: aggregate_batch(&stats, &piece->batch, NULL, is_unsigned); break;
     case TCB_PIECE_RUNS: aggregate_runs(&stats, piece, is_unsigned); break;
     }
     return stats;
+}
+
+size_t tcb_mark_used(const tcb_piece *piece, uint8_t *used)
+{
+    const int32_t *codes = (const void *)piece->batch.numbers.bytes;
+    size_t count = piece->batch.numbers.count;
+    const uint8_t *bits = piece->wanted;
+    uint32_t weights[TCB_RUN_BATCH];
+    uint8_t weighty[TCB_RUN_BATCH / 8];
+    if (bits && piece->form == TCB_PIECE_RUNS) {
+        weigh_runs(piece, weights, weighty);
+        bits = weighty;
+    }
+    for (size_t i = 0; !bits && i < count; i++)
+        used[codes[i]] = 1;
+    for (size_t at = 0; bits && at < count; at += 64)
+        for (uint64_t left = tcb_bitmap_word(bits, at, count, 0); left; left &= left - 1)
+            used[codes[at + tcb_lowest_bit(left)]] = 1;
+    return count_wanted(piece);
 }
 
 static bool value_is_less(tcb_ctype ctype, bool is_unsigned, const tcb_value *a, const tcb_value *b)

@@ -4,6 +4,9 @@
 #include "base/order.h"
 #include "scan/constant.h"
 
+/* Past this many terms, testing each in turn is slower than a hash table. */
+enum { FEW_TEXTS = 4, FEW_NUMBERS = 12 };
+
 /* A zone is held against each of this many terms, and against only the hull of more. */
 enum { MOST_TERMS_JUDGED = 256 };
 
@@ -58,15 +61,6 @@ static tcb_status add_prefix(tcb_predicate *predicate, const tcb_constant *prefi
     return TCB_OK;
 }
 
-static size_t ordinal_slot(const tcb_predicate *predicate, uint64_t ordinal)
-{
-    tcb_wide product = tcb_wide_product(ordinal, UINT64_C(0x9E3779B97F4A7C15));
-    size_t slot = (size_t)((product.low ^ product.high) >> 24) & predicate->slot_mask;
-    while (predicate->slots[slot] && predicate->terms[predicate->slots[slot] - 1].low != ordinal)
-        slot = (slot + 1) & predicate->slot_mask;
-    return slot;
-}
-
 static size_t text_slot(const tcb_predicate *predicate, tcb_string text)
 {
     size_t slot = (size_t)tcb_hash(text.data, text.size, 0) & predicate->slot_mask;
@@ -74,11 +68,6 @@ static size_t text_slot(const tcb_predicate *predicate, tcb_string text)
            tcb_compare_strings(predicate->terms[predicate->slots[slot] - 1].from, text))
         slot = (slot + 1) & predicate->slot_mask;
     return slot;
-}
-
-bool tcb_lists_ordinal(const tcb_predicate *predicate, uint64_t ordinal)
-{
-    return predicate->slots[ordinal_slot(predicate, ordinal)];
 }
 
 bool tcb_lists_text(const tcb_predicate *predicate, tcb_string text)
@@ -97,7 +86,7 @@ static tcb_status hash_terms(tcb_predicate *predicate, tcb_arena *arena, tcb_err
     for (uint32_t i = 0; i < predicate->count; i++) {
         const tcb_term *term = &predicate->terms[i];
         predicate->slots[tcb_is_text(predicate->ctype) ? text_slot(predicate, term->from)
-                                                       : ordinal_slot(predicate, term->low)] =
+                                                       : tcb_ordinal_slot(predicate, term->low)] =
             i + 1;
         hull->low = TCB_MIN(hull->low, term->low);
         hull->high = TCB_MAX(hull->high, term->high);
@@ -118,7 +107,9 @@ static tcb_status compile_list(tcb_type type, const tcb_condition *condition, tc
         TCB_TRY(tcb_place_constant(type, &condition->list[i], 0, arena, &constant, error));
         add_term(predicate, &constant, &constant, false);
     }
-    return predicate->count > TCB_FEW_TERMS ? hash_terms(predicate, arena, error) : TCB_OK;
+    return predicate->count > (tcb_is_text(predicate->ctype) ? FEW_TEXTS : FEW_NUMBERS)
+               ? hash_terms(predicate, arena, error)
+               : TCB_OK;
 }
 
 static tcb_status check_condition(tcb_type type, const tcb_condition *condition, tcb_error *error)

@@ -16,9 +16,6 @@ typedef struct tcb_term {
 /* What the terms of a predicate on texts are, which allows quicker tests. */
 typedef enum tcb_term_shape { TCB_TERM_RANGE, TCB_TERM_POINT, TCB_TERM_PREFIX } tcb_term_shape;
 
-/* Past this many terms, testing each in turn is slower than a hash table. */
-enum { TCB_FEW_TERMS = 8 };
-
 typedef struct tcb_predicate {
     tcb_ctype ctype;
     bool is_unsigned;
@@ -41,8 +38,17 @@ TCB_MUST_CHECK tcb_status tcb_compile_condition(tcb_type type, const tcb_conditi
 /* Narrows `predicate` to where `other` holds too, if one range of numbers can say that. */
 bool tcb_join_predicates(tcb_predicate *predicate, const tcb_predicate *other);
 
-/* Whether a number's ordinal, or a text, is one of the terms of a predicate that has `slots`. */
-bool tcb_lists_ordinal(const tcb_predicate *predicate, uint64_t ordinal);
+/* For a predicate that has `slots`: the slot of an ordinal's term, or else an empty one. */
+static inline size_t tcb_ordinal_slot(const tcb_predicate *predicate, uint64_t ordinal)
+{
+    tcb_wide product = tcb_wide_product(ordinal, UINT64_C(0x9E3779B97F4A7C15));
+    size_t slot = (size_t)((product.low ^ product.high) >> 24) & predicate->slot_mask;
+    while (predicate->slots[slot] && predicate->terms[predicate->slots[slot] - 1].low != ordinal)
+        slot = (slot + 1) & predicate->slot_mask;
+    return slot;
+}
+
+/* For such a predicate on texts: whether this is one of its terms. */
 bool tcb_lists_text(const tcb_predicate *predicate, tcb_string text);
 
 /* Of which present values within some bounds a predicate holds. */

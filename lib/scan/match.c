@@ -71,6 +71,9 @@ static void match_texts(const tcb_predicate *predicate, const tcb_batch *batch,
 static void match_listed_numbers(const tcb_predicate *predicate, const tcb_batch *batch,
                                  const uint8_t *wanted, uint8_t *hits)
 {
+    /* Copies that the stores cannot touch stay in registers. */
+    const tcb_predicate list = *predicate;
+    const tcb_batch numbers = *batch;
     size_t count = batch->numbers.count;
     tcb_match_ordinals(batch, predicate->hull.low, predicate->hull.high, hits);
     if (wanted)
@@ -79,8 +82,8 @@ static void match_listed_numbers(const tcb_predicate *predicate, const tcb_batch
         uint64_t found = 0;
         for (uint64_t left = tcb_bitmap_word(hits, at, count, 0); left; left &= left - 1) {
             unsigned bit = tcb_lowest_bit(left);
-            found |= (uint64_t)tcb_lists_ordinal(predicate, tcb_batch_ordinal(batch, at + bit))
-                     << bit;
+            size_t slot = tcb_ordinal_slot(&list, tcb_batch_ordinal(&numbers, at + bit));
+            found |= (uint64_t)(list.slots[slot] != 0) << bit;
         }
         memcpy(hits + at / 8, &found, tcb_bitmap_size(TCB_MIN(count - at, 64)));
     }
@@ -139,6 +142,7 @@ tcb_status tcb_matcher_open(tcb_matcher *matcher, const tcb_column *column,
 {
     tcb_walk *walk = &matcher->walk;
     matcher->predicate = predicate;
+    matcher->has_field_set = false;
     TCB_TRY(tcb_walk_open(walk, column, error));
     walk->codes =
         tcb_values_have_dictionary(walk->values) && tcb_values_entry_count(walk->values) <= rows;
@@ -153,6 +157,28 @@ static void match_codes(const tcb_code_set *set, const tcb_batch *codes, uint8_t
     else
         tcb_kernels()->match_codes((const void *)codes->numbers.bytes, codes->numbers.count,
                                    set->bits, set->size, hits);
+}
+
+/* Fields are looked up as codes are. All the packed pieces of a column have one width and base. */
+static void match_listed_fields(tcb_matcher *matcher, const tcb_batch *batch, uint8_t *hits)
+{
+    const tcb_predicate *predicate = matcher->predicate;
+    tcb_numbers fields = batch->numbers;
+    size_t set_size = (size_t)1 << fields.width;
+    if (!matcher->has_field_set) {
+        memset(matcher->field_set, 0, TCB_MAX(set_size, TCB_SMALL_SET) / 8);
+        for (size_t i = 0; i < predicate->count; i++)
+            if (predicate->terms[i].low - batch->base < set_size)
+                tcb_set_bit((uint8_t *)matcher->field_set,
+                            (size_t)(predicate->terms[i].low - batch->base));
+        matcher->has_field_set = true;
+    }
+    int32_t *tile = matcher->walk.tile.codes; /* which a piece that lies in place leaves free */
+    for (size_t step; fields.count; tcb_drop_numbers(&fields, step), hits += step / 8) {
+        step = TCB_MIN(fields.count, TCB_COUNT_OF(matcher->walk.tile.codes));
+        tcb_kernels()->unpack32(fields.bytes, fields.size, 0, fields.width, 0, tile, step);
+        tcb_kernels()->match_codes(tile, step, matcher->field_set, set_size, hits);
+    }
 }
 
 /* Gives the bit of each run, or of each picked row, to the rows of the piece. */
@@ -172,13 +198,16 @@ static void spread_hits(const tcb_piece *piece, const uint8_t *hits, uint8_t *bi
     }
 }
 
-static void match_piece(const tcb_matcher *matcher, const tcb_piece *piece, uint8_t *bits)
+static void match_piece(tcb_matcher *matcher, const tcb_piece *piece, uint8_t *bits)
 {
     uint8_t few_hits[TCB_MAX((size_t)TCB_MOST_PICKED, (size_t)TCB_RUN_BATCH) / 8];
     bool by_row = piece->form == TCB_PIECE_ROWS;
     uint8_t *hits = by_row ? bits : few_hits;
     if (piece->codes)
         match_codes(&matcher->codes, &piece->batch, hits);
+    else if (matcher->predicate->slots && piece->in_place &&
+             piece->batch.numbers.width <= TCB_WIDEST_LISTED_FIELD)
+        match_listed_fields(matcher, &piece->batch, hits);
     else
         match_values(matcher->predicate, &piece->batch, by_row ? piece->wanted : NULL, hits);
     if (!by_row)

@@ -13,9 +13,14 @@ typedef struct tcb_code_set {
     size_t first, end; /* the first stretch of members */
 } tcb_code_set;
 
+enum { TCB_WIDEST_LISTED_FIELD = 16 };
+
 typedef struct tcb_matcher {
     const tcb_predicate *predicate;
     tcb_code_set codes; /* if the walk gives codes */
+    /* For a long list and narrow packed integers, once met: a bit for each field that is listed. */
+    bool has_field_set;
+    uint32_t field_set[(1 << TCB_WIDEST_LISTED_FIELD) / 32];
     tcb_walk walk;
 } tcb_matcher;
 

@@ -9,13 +9,16 @@
 enum {
     EXPANSION_LIMIT_PER_BYTE = 4096,
     /* What starting on a range of elements counts as, in values. */
-    EXPANSION_PER_RANGE = 256
+    EXPANSION_PER_RANGE = 256,
+    /* A dictionary is compared in place of the rows if it is this many times shorter. */
+    ROWS_PER_ENTRY = 4
 };
 
 typedef struct stats_scan {
     tcb_walk walk;
     tcb_type type;
     uint64_t expanded;
+    uint8_t *used; /* if the walk gives codes, a flag for each entry of the dictionary */
     tcb_stats *stats;
 } stats_scan;
 
@@ -54,7 +57,8 @@ static tcb_status add_items(stats_scan *scan, size_t first, size_t end, const ui
     while ((status = tcb_walk_next(&scan->walk, &piece, error)) == TCB_OK) {
         size_t before_first = piece.form == TCB_PIECE_ROWS && piece.first < first ? first % 8 : 0;
         TCB_TRY(charge_expansion(scan, piece.batch.numbers.count - before_first, error));
-        tcb_stats part = tcb_aggregate(&piece, scan->walk.is_unsigned);
+        tcb_stats part = piece.codes ? (tcb_stats){.present = tcb_mark_used(&piece, scan->used)}
+                                     : tcb_aggregate(&piece, scan->walk.is_unsigned);
         tcb_stats_add(scan->type, scan->stats, &part);
     }
     TCB_TRY(status);
@@ -64,19 +68,42 @@ static tcb_status add_items(stats_scan *scan, size_t first, size_t end, const ui
     return TCB_OK;
 }
 
+static tcb_status add_used_entries(stats_scan *scan, tcb_error *error)
+{
+    tcb_walk *walk = &scan->walk;
+    size_t entries = tcb_values_entry_count(walk->values);
+    for (size_t done = 0, step; done < entries; done += step) {
+        step = TCB_MIN(entries - done, TCB_COUNT_OF(walk->tile.values));
+        TCB_TRY(tcb_values_entries(walk->values, done, step, &walk->tile, error));
+        tcb_batch flags = tcb_batch_of(TCB_AS_BOOL, false, scan->used + done, step);
+        tcb_kernels()->match(&flags.numbers, (tcb_interval){1, 0}, walk->bits);
+        tcb_batch strings = tcb_batch_of(TCB_AS_STRING, false, &walk->tile, step);
+        tcb_stats part = {0};
+        part.has_bounds = tcb_text_extremes(&strings, walk->bits, &part.min, &part.max);
+        tcb_stats_add(scan->type, scan->stats, &part);
+    }
+    return TCB_OK;
+}
+
 static tcb_status scalar_stats(const tcb_column *column, size_t first, size_t count,
-                               const uint8_t *bitmap, tcb_stats *stats, tcb_error *error)
+                               const uint8_t *bitmap, tcb_stats *stats, tcb_arena *arena,
+                               tcb_error *error)
 {
     stats_scan scan;
     TCB_TRY(open_stats_scan(&scan, column, stats, error));
-    if (!bitmap || first % 8 == 0)
-        return add_items(&scan, first, first + count, bitmap, error);
-    tcb_arena arena = {.heap = &column->table->heap};
-    uint8_t *aligned;
-    TCB_TRY(tcb_align_bits(&arena, bitmap, first, count, &aligned, error));
-    tcb_status status = add_items(&scan, first, first + count, aligned, error);
-    tcb_arena_release(&arena);
-    return status;
+    uint8_t *aligned = NULL;
+    if (bitmap && first % 8)
+        TCB_TRY(tcb_align_bits(arena, bitmap, first, count, &aligned, error));
+    /* Where strings repeat, each entry that is used is compared once. */
+    tcb_values *values = scan.walk.values;
+    size_t rows = bitmap ? tcb_bitmap_count(bitmap, count) : count;
+    scan.walk.codes = values->ctype == TCB_AS_STRING && tcb_values_have_dictionary(values) &&
+                      tcb_values_entry_count(values) < rows / ROWS_PER_ENTRY;
+    if (scan.walk.codes)
+        TCB_TRY(
+            tcb_arena_allocate_zeroed(arena, tcb_values_entry_count(values), &scan.used, error));
+    TCB_TRY(add_items(&scan, first, first + count, aligned ? aligned : bitmap, error));
+    return scan.walk.codes ? add_used_entries(&scan, error) : TCB_OK;
 }
 
 /* Of the next `count` rows, at most a tile, those that are present and selected. */
@@ -110,11 +137,13 @@ tcb_status tcb_range_stats(const tcb_column *column, size_t first, size_t count,
     *stats = (tcb_stats){0};
     size_t length;
     TCB_TRY(tcb_column_length(column, &length, error));
+    tcb_arena arena = {.heap = &column->table->heap};
     tcb_status status = tcb_check_range(column, first, count, length, error);
     if (status == TCB_OK)
         status = tcb_column_type(column).array
                      ? array_stats(column, first, count, bitmap, stats, error)
-                     : scalar_stats(column, first, count, bitmap, stats, error);
+                     : scalar_stats(column, first, count, bitmap, stats, &arena, error);
+    tcb_arena_release(&arena);
     return tcb_column_finish(column, status, error);
 }
 

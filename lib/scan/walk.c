@@ -155,7 +155,8 @@ static tcb_status cut_in_place(tcb_walk *walk, tcb_piece *piece, tcb_error *erro
         status = tcb_values_lend(values, piece->first, count, &bytes, error);
         set_batch(walk, piece, bytes, count);
     }
-    if (status == TCB_OK)
+    piece->in_place = status == TCB_OK;
+    if (piece->in_place)
         piece->count = count;
     return status;
 }

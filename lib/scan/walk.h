@@ -22,7 +22,8 @@ typedef struct tcb_piece {
     size_t count;
     const uint8_t *wanted; /* a bit for each row, or NULL if all are */
     tcb_batch batch;
-    bool codes; /* the batch holds a dictionary's codes */
+    bool codes;    /* the batch holds a dictionary's codes */
+    bool in_place; /* the batch lies in the block, and not in the walk's tile */
     const tcb_runs *runs;
     const uint32_t *rows;
 } tcb_piece;
