@@ -2,6 +2,7 @@
 #ifndef TCB_SCAN_CONDITION_H
 #define TCB_SCAN_CONDITION_H
 
+#include "base/arith.h"
 #include "format/bounds.h"
 #include "tcbmap/filter.h"
 

@@ -33,6 +33,26 @@ static void save_mixed_table(test_random *random, bool bare, size_t columns)
     model_free(&model);
 }
 
+/* Runs keep it small, though it has the bounds of three zones. */
+static void save_zoned_table(tcb_element element)
+{
+    enum { RUN = 1000, RUNS = 2 * TCB_ZONE_ROWS / RUN + 1 };
+    tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_SMALL});
+    declare(writer, "zoned", (tcb_type){.element = element, .nullable = true});
+    for (int row = 0; row < RUNS * RUN; row++) {
+        int run = row / RUN;
+        tcb_value value = element == TCB_INT      ? (tcb_value){.i32 = run}
+                          : element == TCB_DOUBLE ? (tcb_value){.f64 = run - 0.5}
+                                                  : (tcb_value){.string = {"abc", (size_t)run % 4}};
+        assert_ok(
+            tcb_append_row(writer, &(tcb_cell){.values = run % 5 ? &value : NULL}, 1, &test_error));
+    }
+    tcb_bytes bytes = finish(writer);
+    require(bytes.size <= LARGEST_SEED);
+    save_seed(bytes);
+    tcb_writer_close(writer);
+}
+
 static void save_part_list(void)
 {
     const tcb_bounds bounds[] = {TCB_ANY_BOUNDS, TCB_NO_BOUNDS};
@@ -101,6 +121,9 @@ START_TEST(write_seeds)
     visit_each_index(6, save_seed);
     visit_each_index(40, save_seed);
     save_mixed_table(&random, false, MODEL_MOST_COLUMNS);
+    save_zoned_table(TCB_INT);
+    save_zoned_table(TCB_DOUBLE);
+    save_zoned_table(TCB_STRING);
     save_part_list();
 
     folder = "mixed";

@@ -62,7 +62,7 @@ users=(include tools python/native examples)
 product=(lib "${users[@]}")
 
 # The tool reaches tables only through the public API, and shares these foundations.
-shared='(base/(arith|compiler|counter|escape|hash|utf8)|kernels/kernels|os/write)\.h'
+shared='(base/(arith|compiler|counter|escape|hash|utf8)|kernels/kernels|os/(path|write))\.h'
 forbid "Outside lib/, only the public headers may be used, and in the tool $shared" \
     "$(sources_with "${include}[\"<](\.\.|lib|$(any_of "${folders[@]}"))/" "${users[@]}")" \
     "^tools/(windows/|.*\"$shared\")"

@@ -140,6 +140,7 @@ static void try_rows(column_trial *trial, const tcb_column *column, tcb_range ro
         return;
     judge(trial, agreed, "values", plain_check_values(agreed, &trial->error));
     judge(trial, agreed, "presence", plain_check_presence(agreed, trial->random, &trial->error));
+    judge(trial, agreed, "a filter", plain_check_filter(agreed, trial->random, &trial->error));
 }
 
 static void try_handle(column_trial *trial, const tcb_column *column, item_sample *sample)

@@ -177,8 +177,19 @@ tcb_status plain_check_presence(test_reading *reading, test_random *random, tcb_
     return status;
 }
 
-static bool is_less(tcb_ctype as, const tcb_value *a, const tcb_value *b)
+static bool is_unsigned(const test_reading *reading)
 {
+    return tcb_column_type(reading->column).logical == TCB_UINT64;
+}
+
+/* NaN is above all else. */
+static bool is_less(const test_reading *reading, const tcb_value *a, const tcb_value *b)
+{
+    tcb_ctype as = reading->as;
+    if (is_unsigned(reading))
+        return (uint64_t)a->i64 < (uint64_t)b->i64;
+    if (is_real(as) && isnan(real_of(as, b)))
+        return !isnan(real_of(as, a));
     if (as == TCB_AS_STRING)
         return compare_strings(a->string, b->string) < 0;
     if (as == TCB_AS_UUID)
@@ -204,17 +215,19 @@ static void count_row(plain_stats *plain, const test_reading *reading, size_t ro
     tcb_value value = test_reading_value(reading, row);
     if (is_real(as) && isnan(real_of(as, &value)))
         return;
-    if (!stats->has_bounds || is_less(as, &value, &stats->min))
+    if (!stats->has_bounds || is_less(reading, &value, &stats->min))
         stats->min = value;
-    if (!stats->has_bounds || is_less(as, &stats->max, &value))
+    if (!stats->has_bounds || is_less(reading, &stats->max, &value))
         stats->max = value;
     stats->has_bounds = true;
     if (as == TCB_AS_STRING || as == TCB_AS_UUID)
         return;
-    stats->real_sum += real_of(as, &value);
-    plain->magnitude += fabs(real_of(as, &value));
+    bool wraps = is_unsigned(reading) && value.i64 < 0;
+    double real = wraps ? (double)(uint64_t)value.i64 : real_of(as, &value);
+    stats->real_sum += real;
+    plain->magnitude += fabs(real);
     if (!is_real(as)) {
-        plain->upper_halves += integer_of(as, &value) >> 32;
+        plain->upper_halves += (integer_of(as, &value) >> 32) + ((int64_t)wraps << 32);
         plain->lower_halves += integer_of(as, &value) & UINT32_MAX;
     }
 }
@@ -249,4 +262,27 @@ tcb_status plain_check_stats(test_reading *reading, const test_reading *arrays, 
     if (plain.magnitude < 1e300)
         EXPECT(reading, fabs(got.real_sum - want->real_sum) <= plain.magnitude * 1e-9);
     return TCB_OK;
+}
+
+tcb_status plain_check_filter(test_reading *reading, test_random *random, tcb_error *error)
+{
+    /* For each comparison, whether it holds of a value below, equal to and above the constant. */
+    static const char holds[][4] = {"010", "101", "100", "110", "001", "011"};
+    tcb_range rows = reading->rows;
+    if (reading->arrays || !rows.count)
+        return TCB_OK;
+    tcb_value constant = test_reading_value(reading, test_random_below(random, rows.count));
+    tcb_condition condition = {.op = (tcb_operator)test_random_below(random, TCB_COUNT_OF(holds)),
+                               .value = {reading->as, constant}};
+    uint8_t *bits = test_junk(tcb_bitmap_size(rows.count));
+    tcb_status status =
+        tcb_filter_all(&reading->column, &condition, 1, rows.first, rows.count, bits, error);
+    for (size_t i = 0; status == TCB_OK && i < rows.count; i++) {
+        tcb_value value = test_reading_value(reading, i);
+        int side = 1 + is_less(reading, &constant, &value) - is_less(reading, &value, &constant);
+        bool meets = tcb_bit(reading->presence, i) && holds[condition.op][side] == '1';
+        EXPECT(reading, tcb_bit(bits, i) == meets);
+    }
+    free(bits);
+    return status;
 }

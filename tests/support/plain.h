@@ -21,4 +21,7 @@ tcb_status plain_check_presence(test_reading *reading, test_random *random, tcb_
  * all the rows that hold them. */
 tcb_status plain_check_stats(test_reading *reading, const test_reading *arrays, tcb_error *error);
 
+/* One comparison that `random` picks, with one of the reading's values. */
+tcb_status plain_check_filter(test_reading *reading, test_random *random, tcb_error *error);
+
 #endif
