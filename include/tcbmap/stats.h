@@ -24,7 +24,7 @@ typedef struct tcb_stats {
     uint64_t reserved[4];
 } tcb_stats;
 
-/* Statistics of the present rows, in memory that does not grow with them. An array column has only
+/* Statistics of the present rows, in constant memory. An array column has only
  * the counts; its tcb_column_elements() has the rest, over the elements of present rows.
  *
  * Stored runs are not expanded. Where that cannot be avoided, a column that expands past 2^28

@@ -80,8 +80,8 @@ TCB_API const char *tcb_status_text(tcb_status status);
 /* The TCB_VERSION of the library in use. */
 TCB_API const char *tcb_version(void);
 
-/* The kernels in use: "avx2", "neon" or "portable". They are chosen on first use, and
- * TCB_KERNELS=portable in the environment forces the portable ones. */
+/* The kernels in use: "avx512", "avx2", "neon" or "portable". The best are chosen on first use,
+ * unless TCB_KERNELS in the environment names others that the processor can run. */
 TCB_API const char *tcb_kernel_name(void);
 
 TCB_END_DECLS

@@ -10,15 +10,16 @@ enum {
     EXPANSION_LIMIT_PER_BYTE = 4096,
     /* What starting on a range of elements counts as, in values. */
     EXPANSION_PER_RANGE = 256,
-    /* A dictionary is compared in place of the rows if it is this many times shorter. */
-    ROWS_PER_ENTRY = 4
+    /* A dictionary is compared in place of the rows if it is this many times shorter, and small. */
+    ROWS_PER_ENTRY = 4,
+    MOST_FLAGGED_ENTRIES = 1 << 14
 };
 
 typedef struct stats_scan {
     tcb_walk walk;
     tcb_type type;
     uint64_t expanded;
-    uint8_t *used; /* if the walk gives codes, a flag for each entry of the dictionary */
+    uint8_t used[MOST_FLAGGED_ENTRIES]; /* if the walk gives codes, a flag for each entry */
     tcb_stats *stats;
 } stats_scan;
 
@@ -97,11 +98,11 @@ static tcb_status scalar_stats(const tcb_column *column, size_t first, size_t co
     /* Where strings repeat, each entry that is used is compared once. */
     tcb_values *values = scan.walk.values;
     size_t rows = bitmap ? tcb_bitmap_count(bitmap, count) : count;
+    size_t most_entries = TCB_MIN(rows / ROWS_PER_ENTRY, MOST_FLAGGED_ENTRIES);
     scan.walk.codes = values->ctype == TCB_AS_STRING && tcb_values_have_dictionary(values) &&
-                      tcb_values_entry_count(values) < rows / ROWS_PER_ENTRY;
+                      tcb_values_entry_count(values) <= most_entries;
     if (scan.walk.codes)
-        TCB_TRY(
-            tcb_arena_allocate_zeroed(arena, tcb_values_entry_count(values), &scan.used, error));
+        memset(scan.used, 0, tcb_values_entry_count(values));
     TCB_TRY(add_items(&scan, first, first + count, aligned ? aligned : bitmap, error));
     return scan.walk.codes ? add_used_entries(&scan, error) : TCB_OK;
 }
