@@ -27,8 +27,7 @@ typedef struct tcb_writer_options {
     const tcb_crypto *crypto;      /* needed with either key; must outlive the writer */
     const uint8_t *encryption_key; /* TCB_KEY_SIZE bytes */
     const uint8_t *mac_key;        /* TCB_KEY_SIZE bytes */
-    /* Past this many bytes, the writer spills to unnamed files in TMPDIR, which are not
-     * encrypted. 0 means 1 GiB. */
+    /* Past this many bytes, the writer spills to unnamed files in TMPDIR. 0 means 1 GiB. */
     uint64_t memory_limit;
     /* The most rows in a part. 0 splits a table only where it would pass the format's limits. */
     uint64_t part_rows;

@@ -120,9 +120,7 @@ static tcb_status add_slice(tcb_spool *extension, tcb_spool *slice, uint32_t *si
         return TCB_OK;
     size_t gap = (size_t)(tcb_slice_start(extension->size) - extension->size);
     TCB_TRY(tcb_spool_append(extension, zeros, gap, error));
-    TCB_TRY(tcb_spool_visit(slice, tcb_spool_append, extension, error));
-    tcb_spool_release(slice);
-    return TCB_OK;
+    return tcb_spool_splice(extension, slice, error);
 }
 
 static tcb_status list_column(tcb_encoded_table *table, size_t number, tcb_output_block *out,

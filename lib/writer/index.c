@@ -136,7 +136,7 @@ static tcb_status join_extents(const external_build *build, tcb_spool *block, tc
     for (size_t pass = 0; pass < count; pass++)
         for (size_t i = 0; i < count; i++)
             if (extents[i].at == block->size)
-                TCB_TRY(tcb_spool_visit(&extents[i].bytes, tcb_spool_append, block, error));
+                TCB_TRY(tcb_spool_splice(block, &extents[i].bytes, error));
     return TCB_OK;
 }
 

@@ -97,11 +97,13 @@ tcb_status tcb_part_files_open(tcb_part_files *files, const tcb_writer_options *
     /* Whatever is there may be replaced, so failing to read it is no error. */
     tcb_options reading = tcb_reading_options(options);
     reading.mac_key = NULL;
-    tcb_status status = tcb_open_list(path, &reading, &files->arena, &files->old, error);
+    tcb_status status = tcb_may_be_part_list(path)
+                            ? tcb_open_list(path, &reading, &files->arena, &files->old, NULL)
+                            : TCB_ABSENT;
     files->old_is_hidden = status == TCB_ERR_KEY;
     if (status != TCB_OK)
         files->old = (tcb_part_list){0};
-    return status == TCB_ERR_MEMORY ? status : TCB_OK;
+    return TCB_OK;
 }
 
 void tcb_part_files_close(tcb_part_files *files)

@@ -74,6 +74,8 @@ tcb_status tcb_writer_open(const tcb_writer_options *options, tcb_writer **write
                      .outputs = empty};
     tcb_spill_init(&made->spill, settings.allocator,
                    settings.memory_limit ? settings.memory_limit : DEFAULT_WRITER_MEMORY);
+    if (settings.encryption_key)
+        tcb_spill_encrypt(&made->spill, settings.crypto, settings.encryption_key);
     atomic_init(&heap->used, sizeof *made);
     made->options.version = version;
     made->options.encryption_key = keep_writer_key(made->encryption_key, settings.encryption_key);

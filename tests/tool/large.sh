@@ -14,14 +14,19 @@ rows() {
     }'
 }
 options=(--sort-by id --unique text --threads 2)
-! has_openssl || { tcb keygen key && options+=(--sign-with key); }
+keys=()
+if has_openssl; then
+    tcb keygen key
+    options+=(--encrypt-with key --sign-with key)
+    keys=(--key-file key --mac-key-file key)
+fi
 
 rows | tcb import - in.tcb --format csv
 rows | within 32768 120 import - capped.tcb --memory-limit 32M --threads 2
 cmp capped.tcb in.tcb
 within 65536 120 convert in.tcb capped.tcb --memory-limit 32M "${options[@]}"
 (($(wc -c <capped.tcb) > 100000000)) || fail "the table is smaller than its text"
-tcb verify capped.tcb >/dev/null
+tcb verify capped.tcb "${keys[@]}" >/dev/null
 tcb convert in.tcb free.tcb "${options[@]}"
 cmp capped.tcb free.tcb
 fails 1 memory within 65536 120 convert in.tcb free.tcb "${options[@]}"

@@ -196,6 +196,67 @@ START_TEST(an_append_that_cannot_spill_is_refused_and_undone)
 }
 END_TEST
 
+/* A cipher and a digest that are easy to see through, and have no way to take bytes in pieces. */
+static bool invert_bytes(const uint8_t *key, const uint8_t *nonce, uint64_t position,
+                         const uint8_t *in, uint8_t *out, size_t size)
+{
+    (void)key;
+    (void)nonce;
+    (void)position;
+    for (size_t i = 0; i < size; i++)
+        out[i] = (uint8_t)~in[i];
+    return true;
+}
+
+static bool sum_bytes(const tcb_bytes *parts, size_t count, uint8_t *digest)
+{
+    memset(digest, 1, TCB_DIGEST_SIZE);
+    for (size_t part = 0, at = 0; part < count; part++)
+        for (size_t i = 0; i < parts[part].size; i++)
+            digest[at++ % TCB_DIGEST_SIZE] += parts[part].data[i];
+    return true;
+}
+
+static bool sum_with_key(const uint8_t *key, const tcb_bytes *parts, size_t count, uint8_t *digest)
+{
+    (void)key;
+    return sum_bytes(parts, count, digest);
+}
+
+START_TEST(what_an_encrypted_table_spills_is_encrypted)
+{
+    enum { ROWS = 3000 };
+    static const tcb_crypto crypto = {
+        .chacha20 = invert_bytes, .sha256 = sum_bytes, .hmac_sha256 = sum_with_key};
+    static const uint8_t key[TCB_KEY_SIZE];
+    tcb_writer *writer = open_writer((tcb_writer_options){
+        .crypto = &crypto, .encryption_key = _i ? key : NULL, .mac_key = key, .memory_limit = 1});
+    declare(writer, "text", (tcb_type){.element = TCB_STRING});
+    for (int row = 0; row < ROWS; row++) {
+        char room[16];
+        tcb_string text = {room, (size_t)sprintf(room, "secret %d", row)};
+        assert_ok(tcb_append(writer, 0, TCB_AS_STRING, &text, 1, NULL, &test_error));
+    }
+    tcb_bytes bytes = finish(writer);
+    static char spilled[1 << 18];
+    size_t size;
+    assert_ok(tcb_file_read_at(writer->spill.file, 0, spilled, sizeof spilled, &size, &test_error));
+    bool is_legible = false;
+    for (size_t at = 0; at + 6 <= size; at++)
+        is_legible |= memcmp(spilled + at, "secret", 6) == 0;
+    ck_assert(size > ROWS && is_legible == !_i);
+
+    tcb_table *table;
+    tcb_options keys = {.crypto = &crypto, .encryption_key = key, .mac_key = key};
+    assert_ok(tcb_open_memory(bytes.data, bytes.size, &keys, &table, &test_error));
+    tcb_string last;
+    assert_ok(tcb_get_string(tcb_column_at(table, 0), ROWS - 1, &last, &test_error));
+    ck_assert(last.size == 11 && memcmp(last.data, "secret 2999", 11) == 0);
+    tcb_close(table);
+    tcb_writer_close(writer);
+}
+END_TEST
+
 TCase *large_case(void)
 {
     TCase *tests = test_case_with_scratch("large");
@@ -205,5 +266,6 @@ TCase *large_case(void)
     tcase_add_test(tests, absent_rows_in_bulk_equal_absent_cells);
     tcase_add_test(tests, threads_append_to_different_columns);
     tcase_add_test(tests, an_append_that_cannot_spill_is_refused_and_undone);
+    tcase_add_loop_test(tests, what_an_encrypted_table_spills_is_encrypted, 0, 2);
     return tests;
 }

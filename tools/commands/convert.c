@@ -123,7 +123,7 @@ static tcb_status copy_column(tcb_writer *writer, size_t number, const tcb_table
         if (first == rows)
             break;
     }
-    return status < 0 ? status : tcb_check_current(table, error);
+    return status;
 }
 
 static tcb_status copy_column_task(void *context, size_t number, uint32_t worker, tcb_error *error)

@@ -49,6 +49,25 @@ tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, bool entries_o
 /* The room that expanding needs for each string: itself, an entry and a code. */
 enum { TCB_EXPANDED_STRING_SIZE = 2 * sizeof(tcb_string) + sizeof(uint16_t) };
 
+/* Where the run of equal values that includes index `at` ends. Quick for long runs. */
+TCB_INLINE size_t tcb_run_end(const void *values, size_t width, size_t at, size_t count)
+{
+    enum { STEP = 32 };
+    const uint8_t *next = (const uint8_t *)values + (at + 1) * width;
+    const uint8_t *end = (const uint8_t *)values + count * width;
+    for (; end - next >= STEP; next += STEP) {
+        uint64_t differences = 0;
+        TCB_UNROLL
+        for (size_t i = 0; i < STEP; i += sizeof differences)
+            differences |= tcb_load_u64(next + i) ^ tcb_load_u64(next + i - width);
+        if (differences)
+            break;
+    }
+    while (next < end && memcmp(next, next - width, width) == 0)
+        next += width;
+    return (size_t)(next - (const uint8_t *)values) / width;
+}
+
 /* Whether the open frame should be stored before it takes another entry. */
 static inline bool tcb_frame_text_is_full(size_t text_size, size_t entries)
 {

@@ -72,6 +72,8 @@ typedef struct tcb_frame {
     const tcb_string *entries;
     size_t entry_count;
     const uint16_t *codes;
+    /* For numbers in long runs: where each ends. Otherwise NULL. */
+    const uint16_t *run_ends;
 } tcb_frame;
 
 typedef struct tcb_list_reader {

@@ -63,11 +63,8 @@ TCB_INLINE void put_frame_runs(uint8_t *body, const uint8_t *values, size_t widt
 {
     uint16_t *ends = (void *)(body + runs * width);
     for (size_t run = 0, at = 0; run < runs; run++) {
-        int64_t value = frame_number(values, width, at);
         memcpy(body + run * width, values + at * width, width);
-        at = run + 1 == runs ? count : at;
-        while (at < count && frame_number(values, width, at) == value)
-            at++;
+        at = run + 1 == runs ? count : tcb_run_end(values, width, at, count);
         ends[run] = (uint16_t)at;
     }
 }
@@ -124,7 +121,8 @@ tcb_status tcb_number_frame_store(tcb_list *list, tcb_error *error)
     return TCB_OK;
 }
 
-static void expand_frame_runs(const uint8_t *body, size_t runs, size_t width, void *out)
+/* Returns where the runs end. */
+static const uint16_t *expand_frame_runs(const uint8_t *body, size_t runs, size_t width, void *out)
 {
     const uint16_t *ends = (const void *)(body + runs * width);
     for (size_t run = 0, at = 0; run < runs; at = ends[run++]) {
@@ -135,6 +133,7 @@ static void expand_frame_runs(const uint8_t *body, size_t runs, size_t width, vo
             for (size_t i = at; i < ends[run]; i++)
                 ((int64_t *)out)[i] = value;
     }
+    return ends;
 }
 
 tcb_frame tcb_number_frame_expand(const tcb_frame_header *header, size_t width, void *room)
@@ -143,11 +142,12 @@ tcb_frame tcb_number_frame_expand(const tcb_frame_header *header, size_t width, 
     size_t size = (size_t)header->size, count = header->count;
     if (header->form == TCB_FRAME_PLAIN)
         return (tcb_frame){.values = body, .count = count};
+    tcb_frame frame = {.values = room, .count = count};
     if (header->form == TCB_FRAME_RUNS)
-        expand_frame_runs(body, header->runs, width, room);
+        frame.run_ends = expand_frame_runs(body, header->runs, width, room);
     else if (width == sizeof(int32_t))
         tcb_kernels()->unpack32(body, size, 0, header->bits, (int32_t)header->base, room, count);
     else
         tcb_kernels()->unpack64(body, size, 0, header->bits, header->base, room, count);
-    return (tcb_frame){.values = room, .count = count};
+    return frame;
 }

@@ -68,6 +68,18 @@ tcb_status tcb_spool_drain(tcb_spool *spool, tcb_buffer *buffer, tcb_error *erro
     return tcb_spool_append(spool, buffer->data, size, error);
 }
 
+tcb_status tcb_spool_splice(tcb_spool *spool, tcb_spool *from, tcb_error *error)
+{
+    TCB_TRY(close_last_chunk(spool, error));
+    TCB_TRY(tcb_buffer_append(&spool->full, from->full.data, from->full.size, error));
+    tcb_buffer_release(&spool->last);
+    tcb_buffer_release(&from->full);
+    spool->last = from->last;
+    spool->size += from->size;
+    *from = tcb_spool_start(from->spill);
+    return TCB_OK;
+}
+
 tcb_status tcb_spool_flush(tcb_spool *spool, tcb_error *error)
 {
     if (!tcb_spill_is_due(spool->spill))

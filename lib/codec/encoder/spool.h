@@ -47,6 +47,9 @@ TCB_MUST_CHECK tcb_status tcb_spool_append(void *spool, const uint8_t *bytes, si
 /* Moves a buffer's bytes to the spool. */
 TCB_MUST_CHECK tcb_status tcb_spool_drain(tcb_spool *spool, tcb_buffer *buffer, tcb_error *error);
 
+/* Moves all of `from` to the end of the spool, without copying its bytes. */
+TCB_MUST_CHECK tcb_status tcb_spool_splice(tcb_spool *spool, tcb_spool *from, tcb_error *error);
+
 /* For a spool that is complete: spills its last chunk too, if memory is short. */
 TCB_MUST_CHECK tcb_status tcb_spool_flush(tcb_spool *spool, tcb_error *error);
 

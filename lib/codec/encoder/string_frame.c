@@ -115,10 +115,8 @@ static size_t list_code_runs(const uint16_t *codes, size_t count, uint16_t *runs
     for (size_t at = 0; at < count; found++) {
         if (found == count / TCB_SHORTEST_FRAME_RUNS)
             return 0;
-        uint16_t code = codes[at];
-        while (at < count && codes[at] == code)
-            at++;
-        runs[2 * found] = code;
+        runs[2 * found] = codes[at];
+        at = tcb_run_end(codes, sizeof *codes, at, count);
         runs[2 * found + 1] = (uint16_t)at;
     }
     return found;
@@ -186,13 +184,13 @@ tcb_frame tcb_string_frame_expand(const tcb_frame_header *header, bool entries_o
     if (entry_count == count) {
         for (size_t i = 0; i < count; i++)
             expanded[i] = (uint16_t)i;
-        return (tcb_frame){entries, count, entries, count, expanded};
+        return (tcb_frame){entries, count, entries, count, expanded, NULL};
     }
     expand_code_runs(stored, header->runs, expanded);
     const uint16_t *codes = header->runs ? expanded : stored;
     if (entries_only)
-        return (tcb_frame){NULL, count, entries, entry_count, codes};
+        return (tcb_frame){NULL, count, entries, entry_count, codes, NULL};
     for (size_t i = 0; i < count; i++)
         values[i] = entries[codes[i]];
-    return (tcb_frame){values, count, entries, entry_count, codes};
+    return (tcb_frame){values, count, entries, entry_count, codes, NULL};
 }

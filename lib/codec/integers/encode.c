@@ -47,15 +47,17 @@ typedef struct run_finder {
 } run_finder;
 
 /* Where runs start is listed first, without a branch, because that is hard to predict. */
-static void find_runs(run_finder *runs, const int32_t *values, size_t count)
+static void find_runs(run_finder *runs, const int32_t *values, size_t count,
+                      const uint16_t *known_ends)
 {
     uint16_t starts[TCB_FRAME_VALUES];
     int32_t before = runs->open_length ? runs->open_value : values[0];
     size_t found = 0;
     runs->open_value = before;
-    for (size_t i = 0; i < count; before = values[i++]) {
+    for (size_t i = 0; i < count; i = known_ends ? *known_ends++ : i + 1) {
         starts[found] = (uint16_t)i;
         found += values[i] != before;
+        before = values[i];
     }
     uint64_t start = 0 - runs->open_length;
     for (size_t i = 0; i < found; start = starts[i++]) {
@@ -76,7 +78,7 @@ static tcb_status find_longest_run(void *context, const tcb_frame *frame, tcb_er
 {
     (void)error;
     longest_run *longest = context;
-    find_runs(&longest->runs, frame->values, frame->count);
+    find_runs(&longest->runs, frame->values, frame->count, frame->run_ends);
     uint64_t length = TCB_MAX(longest->length, longest->runs.open_length);
     for (size_t i = 0; i < longest->runs.count; i++)
         length = TCB_MAX(length, longest->runs.lengths[i]);
@@ -151,7 +153,7 @@ static tcb_status write_int_frame(void *context, const tcb_frame *frame, tcb_err
         return tcb_write_counters(writer->out->block, values, count, writer->form.value_width,
                                   error);
     run_finder *runs = &writer->runs;
-    find_runs(runs, values, count);
+    find_runs(runs, values, count, values == differences ? NULL : frame->run_ends);
     return write_runs(writer, runs->lengths, runs->values, runs->count, error);
 }
 
