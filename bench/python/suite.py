@@ -1,8 +1,11 @@
 """The sides of bench/suite/engines.c: frames, takes, imports and filters."""
 
 import functools
+import io
+import multiprocessing
 import operator
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import duckdb
@@ -81,6 +84,23 @@ def tcb_to_polars(path: str) -> Result:
 
 def parquet_to_polars(path: str) -> Result:
     return time_frame(lambda: polars.read_parquet(path))
+
+
+def after_imports(load: Callable[[str], Result], path: str) -> Result:
+    """Both sides first load one row, since they import more of themselves on first use."""
+    parquet = io.BytesIO()
+    tcbmap.scan_polars(our_file(path)).head(1).collect().write_parquet(parquet)
+    polars.read_parquet(parquet.getvalue())
+    return load(path)
+
+
+def in_new_process(load: Callable[[str], Result], path: str) -> Result:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(after_imports, (load, path))
+
+
+first_tcb_to_polars = functools.partial(in_new_process, tcb_to_polars)
+first_parquet_to_polars = functools.partial(in_new_process, parquet_to_polars)
 
 
 def tcb_take(path: str) -> Result:

@@ -20,6 +20,7 @@ typedef struct series {
     bool filtered;
     double mean_target;
     double worst_target;
+    bool brief;
 } series;
 
 static void make_peer_file(const char *path, const void *context)
@@ -37,13 +38,13 @@ static const char *peer_file(const suite_table *table, const char *format)
                     &call);
 }
 
-/* Both sides run once off the clock first, which loads the code that they need. */
-static result race(const char *id, const char *name, side ours, const script *theirs)
+/* A run off the clock first loads the code that each side needs. A brief contest is one of new
+ * processes, which that would not help. */
+static result race(contest match, side ours, const script *theirs)
 {
-    contest match = {.id = id, .name = name};
     enter(&match, ours);
     enter(&match, script_side(theirs));
-    for (size_t i = 0; i < match.side_count && !settings.untimed; i++)
+    for (size_t i = 0; i < match.side_count && !settings.untimed && !match.brief; i++)
         match.sides[i].run(match.sides[i].context, NULL);
     timing timings[MAX_SIDES];
     measure(&match, timings);
@@ -61,20 +62,26 @@ static void race_tables(const char *id, const series *kind)
         script ours = {"tcbmap", kind->our_task, next->path, .argument = filter};
         script theirs = {kind->peer.label, kind->peer.task, peer_file(next, kind->peer.format),
                          filter, .in_lance = kind->peer.in_lance};
-        lines[count++] = race(id, next->name, script_side(&ours), &theirs);
+        lines[count++] =
+            race((contest){id, next->name, .brief = kind->brief}, script_side(&ours), &theirs);
     }
     report_mean_and_worst(kind->work, lines, count, kind->mean_target, kind->worst_target);
 }
 
+/* Both sides reuse the memory of earlier loads, which a process's first load cannot. */
 void suite_frames(const char *id)
 {
-    if (have_python(id))
-        race_tables(id,
-                    &(series){"load into polars",
+    if (!have_python(id))
+        return;
+    static const char peer[] = "polars on Parquet";
+    race_tables(id, &(series){"load into polars",
                               "suite.tcb_to_polars",
-                              {"polars on Parquet", "suite.parquet_to_polars", .format = "parquet"},
+                              {peer, "suite.parquet_to_polars", .format = "parquet"},
                               .mean_target = 2,
                               .worst_target = 1});
+    race_tables(id, &(series){"a process's first load", "suite.first_tcb_to_polars",
+                              .peer = {peer, "suite.first_parquet_to_polars", .format = "parquet"},
+                              .brief = true});
 }
 
 static void race_embeddings(const char *id, double target)
@@ -86,7 +93,7 @@ static void race_embeddings(const char *id, double target)
     script theirs = {"take on Arrow IPC", "suite.ipc_take",
                      text("%s/embeddings.ipc", settings.work), .target = target};
     run_script(&(script){NULL, "suite.write_embeddings", ours.path, .argument = theirs.path}, NULL);
-    report(race(id, name, script_side(&ours), &theirs));
+    report(race((contest){id, .name = name}, script_side(&ours), &theirs));
     remove_files(ours.path);
     remove_files(theirs.path);
 }
@@ -122,8 +129,8 @@ void suite_imports(const char *id)
         command import = {{"import", next->csv, imported}, .creates = imported};
         script theirs = {"polars, CSV to Parquet", "suite.csv_to_parquet", next->csv,
                          .argument = parquet};
-        lines[count++] =
-            race(id, next->name, (side){"tcbmap", run_command, &import, next->csv, 0}, &theirs);
+        lines[count++] = race((contest){id, .name = next->name},
+                              (side){"tcbmap", run_command, &import, next->csv, 0}, &theirs);
         run_script(&(script){NULL, "suite.require_same", imported, .argument = parquet}, NULL);
     }
     remove_files(imported);
@@ -161,9 +168,9 @@ void suite_selects(const char *id)
                     &(series){"filtered select",
                               "suite.tcb_select",
                               {"DuckDB's own storage", "suite.duckdb_select", .format = "duckdb"},
-                              true,
-                              5,
-                              1.5});
+                              .filtered = true,
+                              .mean_target = 5,
+                              .worst_target = 1.5});
 }
 
 void suite_queries(const char *id)
@@ -173,13 +180,13 @@ void suite_queries(const char *id)
     race_tables(id, &(series){"filter in DuckDB",
                               "suite.duckdb_on_tcb",
                               {"DuckDB on Parquet", "suite.duckdb_on_parquet", .format = "parquet"},
-                              true,
-                              2,
-                              1});
+                              .filtered = true,
+                              .mean_target = 2,
+                              .worst_target = 1});
     race_tables(id, &(series){"filter in polars",
                               "suite.polars_on_tcb",
                               {"polars on Parquet", "suite.polars_on_parquet", .format = "parquet"},
-                              true,
-                              2,
-                              1});
+                              .filtered = true,
+                              .mean_target = 2,
+                              .worst_target = 1});
 }
