@@ -127,7 +127,7 @@ TCB_NOINLINE tcb_status tcb_find(const tcb_column *column, tcb_key key, size_t *
                                  tcb_error *error)
 {
     const tcb_index *index = column ? tcb_column_key_index(column) : NULL;
-    tcb_matches matches;
+    tcb_matches matches = {0};
     *row = TCB_NO_ROW;
     if (TCB_UNLIKELY(!index))
         TCB_TRY(tcb_index_on(&column, 1, &index, error));
@@ -142,7 +142,7 @@ tcb_status tcb_find_int(const tcb_column *column, int64_t key, size_t *row, tcb_
 {
     const tcb_index *index = column ? tcb_column_key_index(column) : NULL;
     if (TCB_LIKELY(index && index->integer && index->head.map != TCB_MAP_WIDE)) {
-        tcb_matches matches;
+        tcb_matches matches = {0};
         uint64_t ordinal = tcb_integer_ordinal(key) ^ index->type.parts[0].flip;
         tcb_status status = match_ordinal(index, ordinal, &matches, error);
         if (TCB_LIKELY(status != TCB_KEY_UNDECIDED)) {

@@ -22,6 +22,14 @@ static const void *given_value(const lookup_batch *batch, size_t part, size_t i)
     return batch->values[part] + i * batch->sizes[part];
 }
 
+static void prefetch_texts(const tcb_string *strings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        TCB_PREFETCH(strings[i].data);
+        TCB_PREFETCH(strings[i].size ? strings[i].data + strings[i].size - 1 : NULL);
+    }
+}
+
 /* Gives each key the word that a hashed map files it under, or its slot in a direct map. A
  * numeric key that the map cannot hold gets TCB_NO_ROW32, and the others UNDECIDED_ROW. */
 static void locate_keys(const lookup_batch *batch, uint64_t *words)
@@ -29,6 +37,9 @@ static void locate_keys(const lookup_batch *batch, uint64_t *words)
     const tcb_key_head *head = &batch->index->head;
     const uint8_t *slots = batch->index->data + batch->index->at.slots;
     if (head->map == TCB_MAP_WIDE) {
+        for (size_t part = 0; part < batch->parts; part++)
+            if (batch->types[part].ctype == TCB_AS_STRING)
+                prefetch_texts((const void *)batch->values[part], batch->count);
         for (size_t i = 0; i < batch->count; i++) {
             uint64_t hash = 0;
             for (size_t part = 0; part < batch->parts; part++)
@@ -83,6 +94,11 @@ static tcb_status follow_targets(const lookup_batch *batch, const uint64_t *word
         group_count += target > index->rows;
     }
     for (size_t i = 0; i < group_count; i++) {
+        size_t group =
+            TCB_MIN((batch->rows[grouped[i]] + 1) ^ TCB_TARGET_GROUP, index->head.groups);
+        TCB_PREFETCH(index->data + index->at.groups + group * tcb_group_size(&index->head));
+    }
+    for (size_t i = 0; i < group_count; i++) {
         uint32_t *row = &batch->rows[grouped[i]];
         tcb_matches matches;
         TCB_TRY(tcb_match_group(index, (*row + 1) ^ TCB_TARGET_GROUP, &matches, error));
@@ -108,8 +124,8 @@ static tcb_status confirm_rows(const lookup_batch *batch, tcb_error *error)
         size_t size = tcb_ctype_size(type->ctype);
         tcb_value held[LOOKUP_BATCH];
         TCB_TRY(tcb_gather(index->columns[part], type->ctype, rows, count, held, NULL, error));
-        for (size_t i = 0; type->ctype == TCB_AS_STRING && i < count; i++)
-            TCB_PREFETCH(held[i].string.data);
+        if (type->ctype == TCB_AS_STRING)
+            prefetch_texts((const void *)held, count);
         for (size_t i = 0; i < count; i++)
             if (!tcb_part_equals(type, (const uint8_t *)held + i * size, &batch->types[part],
                                  given_value(batch, part, keys[i])))

@@ -70,7 +70,7 @@ START_TEST(sorted_keys_are_found_by_the_tree)
                                                   ROWS, _i % INDEX_KINDS, TCB_LAYOUT_FAST));
     const tcb_index *index = fixture_index(table);
     require(index->head.map == TCB_MAP_NONE);
-    require(tcb_index_describe(index).bytes < (shape == WITH_GAPS ? 4.6 : 0.6) * ROWS);
+    require(tcb_index_describe(index).bytes < (shape == WITH_GAPS ? 46U : 6U) * ROWS / 10);
 
     tcb_key probes[PROBES] = {tcb_key_int(INT64_MIN), tcb_key_int(INT64_MIN + 1),
                               tcb_key_int(INT64_MAX), tcb_key_int(INT64_MAX - 1)};

@@ -137,8 +137,7 @@ static bool misleads_in_table(tcb_string text)
            text.data[text.size - 1] == ' ' || (text.size == 4 && memcmp(text.data, "null", 4) == 0);
 }
 
-/* What a table or CSV shows for a string or bytes. Base64 may start with +, so it goes through the
- * same guard against formulas as any text. */
+/* What a table or CSV shows for a string or bytes, before any quoting. */
 static tcb_string shown_text(listing *rows, const tcb_type *type, tcb_string value)
 {
     if (type->logical != TCB_BYTES)
