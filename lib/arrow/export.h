@@ -168,6 +168,14 @@ void tcb_export_drop_round(tcb_export *owner);
 TCB_MUST_CHECK tcb_status tcb_export_batch(tcb_export_slice *slice, tcb_selection rows,
                                            tcb_error *error);
 
+/* export_spans.c. The `total` elements of some rows, which are verbatim numbers, copied a row at a
+ * time. A span that starts at TCB_EXPORT_MISS gives zeros. */
+TCB_MUST_CHECK tcb_status tcb_export_long_arrays(tcb_export_slice *slice,
+                                                 const tcb_export_column *column,
+                                                 const tcb_export_items *rows,
+                                                 const tcb_range *spans, size_t total,
+                                                 struct ArrowArray *array, tcb_error *error);
+
 /* export_items.c */
 const tcb_column *tcb_export_column_of(const tcb_export_items *items, size_t index);
 /* Reads the items from `done`, a multiple of 8: scalars, or the tcb_range of each array. A null

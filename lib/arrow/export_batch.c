@@ -19,53 +19,6 @@ static tcb_status export_scalars(tcb_export_slice *slice, const tcb_export_colum
     return TCB_OK;
 }
 
-/* Clears the bits of a span's absent elements, from bit `at`. */
-static tcb_status mark_absent_elements(const tcb_column *elements, tcb_range span,
-                                       uint8_t *validity, size_t at, tcb_error *error)
-{
-    uint32_t absent[TCB_EXPORT_STEP];
-    for (size_t done = 0, found; done < span.count; done += TCB_EXPORT_STEP) {
-        TCB_TRY(tcb_list_absent(elements, span.first + done,
-                                TCB_MIN(span.count - done, TCB_EXPORT_STEP), absent, &found,
-                                error));
-        for (size_t i = 0; i < found; i++) {
-            size_t bit = at + absent[i] - span.first;
-            validity[bit / 8] &= (uint8_t) ~(1U << bit % 8);
-        }
-    }
-    return TCB_OK;
-}
-
-static tcb_status export_long_arrays(tcb_export_slice *slice, const tcb_export_column *column,
-                                     const tcb_export_items *rows, const tcb_range *spans,
-                                     size_t total, struct ArrowArray *array, tcb_error *error)
-{
-    uint8_t *values;
-    uint8_t *validity = NULL;
-    size_t width = column->layer.width;
-    TCB_TRY(tcb_export_start_array(slice->owner, total, 2, 0, array, error));
-    TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALUES, tcb_size_mul(total, width), &values,
-                              error));
-    if (column->type.element_nullable) {
-        TCB_TRY(tcb_export_buffer(slice, array, TCB_ARROW_VALIDITY, tcb_bitmap_size(total),
-                                  &validity, error));
-        memset(validity, UINT8_MAX, tcb_bitmap_size(total));
-    }
-    for (size_t i = 0, at = 0; i < rows->selection.count; at += spans[i++].count) {
-        if (spans[i].first == TCB_EXPORT_MISS) {
-            memset(values + at * width, 0, spans[i].count * width);
-            continue;
-        }
-        const tcb_column *elements = tcb_column_elements(tcb_export_column_of(rows, i));
-        TCB_TRY(tcb_read(elements, tcb_element_ctype(column->type.element), spans[i].first,
-                         spans[i].count, values + at * width, NULL, error));
-        if (validity)
-            TCB_TRY(mark_absent_elements(elements, spans[i], validity, at, error));
-    }
-    tcb_export_finish_validity(validity, array);
-    return TCB_OK;
-}
-
 /* The elements of each row. A null row has none, or in a fixed list a span of misses. */
 static tcb_status find_spans(tcb_export_slice *slice, const tcb_export_column *column,
                              const tcb_export_items *rows, int32_t *offsets, tcb_range **found,
@@ -124,7 +77,7 @@ static tcb_status export_scattered_elements(tcb_export_slice *slice,
     size_t count = rows->selection.count;
     size_t total = (size_t)offsets[count];
     if (total / count >= LONG_ARRAY_LENGTH && tcb_export_is_verbatim(column))
-        return export_long_arrays(slice, column, rows, spans, total, array, error);
+        return tcb_export_long_arrays(slice, column, rows, spans, total, array, error);
 
     tcb_export_items elements;
     TCB_TRY(list_elements(slice, column, rows, spans, total, &elements, error));

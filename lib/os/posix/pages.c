@@ -5,6 +5,7 @@
 
 #if defined(TCB_POSIX) && !defined(TCB_NO_MMAP)
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -68,6 +69,56 @@ static void back_new_mapping(char *mapping, size_t size)
 }
 #endif
 
+/* Released mappings wait here for the next request of their size, since getting pages from the
+ * kernel costs several times as much as filling them. A slot is NULL, or a mapping's address plus
+ * its number of huge pages, which the alignment leaves room for. */
+enum { SPARE_SLOTS = 128, MOST_SPARE_HUGE_PAGES = 128 };
+static char *_Atomic spare_mappings[SPARE_SLOTS];
+static _Atomic size_t spare_huge_pages;
+
+static size_t pages_of_spare(const char *spare)
+{
+    return (uintptr_t)spare % HUGE_PAGE_SIZE;
+}
+
+static void *take_spare(size_t pages)
+{
+    for (size_t i = 0; i < SPARE_SLOTS; i++) {
+        char *spare = atomic_load_explicit(&spare_mappings[i], memory_order_relaxed);
+        if (pages_of_spare(spare) == pages &&
+            atomic_compare_exchange_strong(&spare_mappings[i], &spare, NULL)) {
+            spare_huge_pages -= pages;
+            return spare - pages;
+        }
+    }
+    return NULL;
+}
+
+/* Slots are overwritten in turn, so the mapping that goes is the one released longest ago. */
+static void replace_spare(size_t slot, char *spare)
+{
+    char *old = atomic_exchange(&spare_mappings[slot % SPARE_SLOTS], spare);
+    size_t pages = pages_of_spare(old);
+    spare_huge_pages -= pages;
+    if (old)
+        munmap(old - pages, pages * HUGE_PAGE_SIZE);
+}
+
+static void keep_spare(char *mapping, size_t pages)
+{
+    static _Atomic size_t next_slot;
+#ifdef MADV_FREE
+    /* The system may then take the pages if it runs short, but using them again costs more. */
+    if (spare_huge_pages + pages > MOST_SPARE_HUGE_PAGES / 2)
+        madvise(mapping, pages * HUGE_PAGE_SIZE, MADV_FREE);
+#endif
+    size_t slot = next_slot++;
+    spare_huge_pages += pages;
+    replace_spare(slot, mapping + pages);
+    for (size_t i = 1; i < SPARE_SLOTS && spare_huge_pages > MOST_SPARE_HUGE_PAGES; i++)
+        replace_spare(slot + i, NULL);
+}
+
 static void *allocate_huge_pages(void *context, size_t size)
 {
     (void)context;
@@ -75,8 +126,11 @@ static void *allocate_huge_pages(void *context, size_t size)
         return malloc(size);
     if (size > PTRDIFF_MAX)
         return NULL;
-    /* Only aligned stretches become huge pages, so map one page more and trim both ends. */
     size_t kept = whole_huge_pages(size);
+    void *spare = take_spare(kept / HUGE_PAGE_SIZE);
+    if (spare)
+        return spare;
+    /* Only aligned stretches become huge pages, so map one page more and trim both ends. */
     char *mapping = mmap(NULL, kept + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
@@ -94,6 +148,8 @@ static void release_huge_pages(void *context, void *memory, size_t size)
     (void)context;
     if (size < SMALLEST_HUGE_REQUEST)
         free(memory);
+    else if (size <= (size_t)MOST_SPARE_HUGE_PAGES / 2 * HUGE_PAGE_SIZE)
+        keep_spare(memory, whole_huge_pages(size) / HUGE_PAGE_SIZE);
     else
         munmap(memory, whole_huge_pages(size));
 }

@@ -18,7 +18,7 @@ from tcbmap import _native, _pushdown, _table, _times
 from tcbmap._options import Condition
 from tcbmap._pushdown import NotUnderstood
 
-# A query that ends early has then read little, and each of DuckDB's threads gets a batch.
+# Without conditions, so that a query that ends early has read little.
 _BATCH_ROWS = 1 << 17
 
 _OPERATORS = {
@@ -270,7 +270,7 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
         expression: Expression | None,
         *,
         for_duckdb: bool = False,
-        batch_rows: int | None = _BATCH_ROWS,
+        batch_rows: int | None = None,
     ) -> _Read:
         names = self._schema.names
         trees = [_parse(e) for e in columns.values()] if isinstance(columns, dict) else columns
@@ -291,6 +291,7 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
         if not any(node is None for node in needed):
             used = dict.fromkeys(name for node in needed for name in _column_names(node))
             names = [name for name in used if name in self._table]
+        batch_rows = batch_rows or (None if where else _BATCH_ROWS)
         selection = self._table.select(names, where=where, batch_rows=batch_rows)
         return _Read(selection, pyarrow.schema(map(self._schema.field, names)), rest)
 
@@ -302,7 +303,7 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
         return read.to_scanner(columns, **options)
 
     def _scan(self, columns: Any = None, filter: Any = None, **options: Any) -> Any:
-        batch_rows = options.get("batch_size", _BATCH_ROWS)
+        batch_rows = options.get("batch_size")
         return self._plan(columns, filter, batch_rows=batch_rows).to_scanner(columns, **options)
 
     def to_table(self, columns: Any = None, filter: Any = None, **options: Any) -> pyarrow.Table:
