@@ -155,7 +155,10 @@ static tcb_status convert_numbers(const number_step *step, void *buffer, tcb_err
         return convert_halves(step, out, error);
     if (layer->kind == TCB_LAYER_REAL)
         return tcb_export_read(step->items, TCB_AS_F64, step->done, step->count, out, error);
-    return convert_integers(step, out, error);
+    if (!layer->ticks_per_unit || layer->width != sizeof(int64_t))
+        return convert_integers(step, out, error);
+    TCB_TRY(tcb_export_read(step->items, TCB_AS_I64, step->done, step->count, out, error));
+    return convert_ticks(step, out, error);
 }
 
 bool tcb_export_is_verbatim(const tcb_export_column *column)

@@ -106,6 +106,15 @@ static tcb_status test_listed_span(row_request *request, uint64_t *first, uint8_
                               request->where.count, *first, (size_t)count, *bitmap, error);
 }
 
+/* The common case: rows of part 0. Returns how many come before any other. */
+static size_t copy_plain_rows(tcb_dataset_rows rows, uint64_t end, uint32_t *list)
+{
+    size_t count = 0;
+    for (; rows.list && count < rows.count && rows.list[count] < end; count++)
+        list[count] = (uint32_t)rows.list[count];
+    return count;
+}
+
 static tcb_status choose_listed_rows(tcb_export *owner, row_request *request, tcb_error *error)
 {
     uint64_t first_tested = 0;
@@ -119,9 +128,9 @@ static tcb_status choose_listed_rows(tcb_export *owner, row_request *request, tc
     TCB_TRY(tcb_arena_allocate_zeroed(&owner->arena, size, &parts, error));
 
     uint64_t first_part_rows = tcb_row_count(owner->parts[0]);
-    size_t count = 0;
+    size_t count = matches ? 0 : copy_plain_rows(request->rows, first_part_rows, list);
     bool mixed = false;
-    for (size_t i = 0; i < request->rows.count; i++) {
+    for (size_t i = count; i < request->rows.count; i++) {
         uint64_t row = listed_row(request, i);
         size_t part = 0;
         size_t part_row = (size_t)row;
