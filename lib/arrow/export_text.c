@@ -3,7 +3,7 @@
 #include "column/column.h"
 
 enum {
-    WIDE_COPY_SIZE = 16,
+    WIDE_COPY_SIZE = 32,
     /* A view's offset has 31 bits, so a long text is handed out as buffers that start this far
      * apart and overlap by the longest possible string. */
     TEXT_WINDOW_STEP = 1 << 30,
@@ -35,11 +35,18 @@ static tcb_status allocate_text(tcb_export_slice *slice, string_reader *reader, 
                                 struct ArrowArray *array, char **text, size_t *size,
                                 tcb_error *error)
 {
+    tcb_selection rows = reader->items->selection;
+    bool is_one_scattered_step = rows.rows && rows.count <= TCB_EXPORT_STEP;
     uint64_t total = 0;
-    for (size_t done = 0; done < reader->items->selection.count; done += TCB_EXPORT_STEP) {
+    for (size_t done = 0; done < rows.count; done += TCB_EXPORT_STEP) {
         TCB_TRY(read_strings(reader, done, error));
         for (size_t i = 0; i < reader->count; i++)
             total += reader->strings[i].size >= shortest ? reader->strings[i].size : 0;
+        /* Scattered strings are cache misses, which can overlap now but not while being copied. */
+        for (size_t i = 0; is_one_scattered_step && i < reader->count; i++) {
+            TCB_PREFETCH_TO_L2(reader->strings[i].data);
+            TCB_PREFETCH_TO_L2(reader->strings[i].data + reader->strings[i].size);
+        }
         if (total > TCB_MIN(slice->budget, INT32_MAX))
             return tcb_export_too_large(slice, error);
     }

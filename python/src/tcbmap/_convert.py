@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from tcbmap import _native
 
 make_time = _times.make_time
+
+# Arrow types whose arrays give the same objects through numpy, several times as fast.
+_SAME_IN_NUMPY = {"int32", "int64", "uint32", "uint64", "double", "string", "large_string"}
 
 # By tcb_status. Any other is a ValueError.
 _EXCEPTIONS: dict[int, type[Exception]] = {
@@ -116,6 +120,11 @@ def make_constant(
     raise TypeError(f"column {column} is {kind}{wanted} so it cannot be compared with {value!r}")
 
 
+def _is_whole_pyarrow(values: Any) -> bool:
+    is_pyarrow = type(values).__module__ == "pyarrow.lib"
+    return is_pyarrow and values.null_count == 0 and "numpy" in sys.modules
+
+
 def make_tuple(values: Any) -> tuple[Any, ...]:
     """The items of any iterable, or of a numpy, pandas, polars or Arrow array, as objects."""
     if isinstance(values, list | tuple):
@@ -124,6 +133,8 @@ def make_tuple(values: Any) -> tuple[Any, ...]:
         raise TypeError(f"expected several values, not {values!r}")
     if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):
         return tuple(values)  # tolist() would give plain integers for nanoseconds
+    if str(getattr(values, "type", "")) in _SAME_IN_NUMPY and _is_whole_pyarrow(values):
+        values = values.to_numpy(zero_copy_only=False)
     if hasattr(values, "tolist"):
         items = values.tolist()
         return tuple(map(tuple, items) if getattr(values, "ndim", 1) == 2 else items)

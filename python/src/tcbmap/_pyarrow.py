@@ -225,13 +225,12 @@ class _AsIpcFile:
 pyarrow.fs.FileSystemHandler.register(_AsIpcFile)
 
 
-def _schema_of(table: _table.Table) -> pyarrow.Schema:
-    """DuckDB cuts a constant to a zoned column's unit, so none is coarser than DuckDB's own."""
-    schema = pyarrow.RecordBatchReader.from_stream(table.select(rows=range(0))).schema
-    for number, kind in enumerate(schema.types):
-        if isinstance(kind, pyarrow.TimestampType) and kind.tz and kind.unit in ("s", "ms"):
-            schema = schema.set(number, schema[number].with_type(pyarrow.timestamp("us", kind.tz)))
-    return schema
+def _as_duckdb_field(given: pyarrow.Field) -> pyarrow.Field:
+    """DuckDB parses metadata at each step of a query, and cuts constants to a zoned unit."""
+    kind = given.type
+    if isinstance(kind, pyarrow.TimestampType) and kind.tz and kind.unit in ("s", "ms"):
+        given = given.with_type(pyarrow.timestamp("us", kind.tz))
+    return given.remove_metadata()
 
 
 class _ScannerByCaller:
@@ -249,7 +248,8 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
     def __init__(self, table: _table.Table, condition: Expression | None = None) -> None:
         self._table = table
         self._filter = condition
-        self._schema = _schema_of(table)
+        exported = pyarrow.RecordBatchReader.from_stream(table.select(rows=range(0))).schema
+        self._schema = pyarrow.schema(map(_as_duckdb_field, exported))
         files = pyarrow.fs.PyFileSystem(_AsIpcFile(table, self._schema))
         ipc = pyarrow.dataset.IpcFileFormat()
         super().__init__([ipc.make_fragment("table", files)], self._schema, ipc, files)
