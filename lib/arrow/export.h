@@ -7,6 +7,8 @@
 #ifndef TCB_ARROW_EXPORT_H
 #define TCB_ARROW_EXPORT_H
 
+#include <inttypes.h>
+
 #include "arrow/format.h"
 #include "arrow/layout.h"
 #include "base/heap.h"
@@ -126,8 +128,16 @@ TCB_MUST_CHECK tcb_status tcb_export_buffer(tcb_export_slice *slice, struct Arro
                                             tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_export_scratch(tcb_export_slice *slice, uint64_t size, void *memory,
                                              tcb_error *error);
-/* Fails as a charge past the budget does. */
-TCB_MUST_CHECK tcb_status tcb_export_too_large(tcb_export_slice *slice, tcb_error *error);
+
+/* Fails as a charge past the budget does. The message is seen only if the slice is one row. */
+static inline tcb_status tcb_export_too_large(tcb_export_slice *slice, tcb_error *error)
+{
+    slice->too_large = true;
+    return TCB_FAIL(error, TCB_ERR_LIMIT,
+                    "row %zu needs more than the memory limit of %" PRIu64 " bytes, or than an "
+                    "Arrow array holds",
+                    tcb_selection_row(slice->rows.selection, 0), slice->budget);
+}
 
 /* export_schema.c. The first chooses a column's Arrow type; `requested` may be NULL. */
 TCB_MUST_CHECK tcb_status tcb_export_choose_type(tcb_export *owner, tcb_export_column *column,

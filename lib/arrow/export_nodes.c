@@ -1,7 +1,5 @@
 /* Who owns what. A consumer may move any child out of its parent and keep it, so every schema and
  * array has memory of its own and a reference of its own. */
-#include <inttypes.h>
-
 #include "arrow/export.h"
 
 enum { BUFFER_ALIGNMENT = 64 };
@@ -109,15 +107,6 @@ tcb_status tcb_export_allocate(tcb_arena *arena, uint64_t size, void *memory, tc
     memset(start + size, 0, BUFFER_ALIGNMENT);
     memcpy(memory, &start, sizeof start);
     return TCB_OK;
-}
-
-tcb_status tcb_export_too_large(tcb_export_slice *slice, tcb_error *error)
-{
-    slice->too_large = true;
-    return TCB_FAIL(error, TCB_ERR_LIMIT,
-                    "row %zu needs more than the memory limit of %" PRIu64 " bytes, or than an "
-                    "Arrow array holds",
-                    tcb_selection_row(slice->rows.selection, 0), slice->budget);
 }
 
 static tcb_status allocate_charged(tcb_export_slice *slice, tcb_arena *arena, uint64_t size,

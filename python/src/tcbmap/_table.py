@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tcbmap import _convert, _native, _options
 from tcbmap._errors import Error, StaleError
 from tcbmap._options import Condition, Key, Mode, Path, Strings, Times, Where
 
 _MOST_COLUMNS_SHOWN = 40
+_PLAIN = ("utf8", None)
 
 
 class Origin(NamedTuple):
@@ -133,17 +134,20 @@ class Table(_native.Table):
             names = tuple(self.columns)
         else:
             names = tuple(self.column(name).name for name in _options.names(columns))
-        selection = Selection(
-            self._twin(times),
-            names,
-            _choose_rows(self, rows),
-            _options.where(where),
-            _options.choice("strings", strings or "utf8", Strings),
-            (_options.size("batch_rows", batch_rows), _options.size("batch_bytes", batch_bytes)),
+        # Taking a few rows is so quick that the calls for arguments not given would show.
+        conditions = () if where is None else _options.where(where)
+        layout = _options.choice("strings", strings, Strings) if strings not in _PLAIN else 0
+        limits = (0, 0)
+        if batch_rows is not None or batch_bytes is not None:
+            limits = (
+                _options.size("batch_rows", batch_rows),
+                _options.size("batch_bytes", batch_bytes),
+            )
+        if conditions:
+            self._stream((), (0, 0), conditions, 0, 0, 0, None)  # raises for a wrong one
+        return Selection(
+            self._twin(times), names, _choose_rows(self, rows), conditions, layout, limits
         )
-        if selection._where:
-            self._stream((), (0, 0), selection._where, 0, 0, 0, None)  # raises for a wrong one
-        return selection
 
     def _twin(self, times: Times | None = None) -> Table:
         """The same open table, which closing this one leaves open."""
@@ -239,12 +243,12 @@ def _as_int64(rows: Any) -> bytes | None:
     numpy = sys.modules.get("numpy")
     if numpy is None or not hasattr(rows, "__array__") or hasattr(rows, "_mask"):
         return None
-    array = numpy.asarray(rows)
+    array: Any = numpy.asarray(rows)
     if array.ndim != 1 or array.dtype.kind not in "iu":
         return None
     if array.dtype.kind == "u" and array.max(initial=0) > sys.maxsize:
         return None
-    return bytes(array.astype("int64", copy=False).tobytes())
+    return cast(bytes, array.astype(numpy.int64, copy=False).tobytes())
 
 
 def _choose_rows(
