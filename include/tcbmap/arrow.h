@@ -9,7 +9,7 @@
  *     double      float64        T[], T[N]    list, fixed_size_list
  *
  * A column that was imported from another Arrow type, such as uint8, time32[s] or large_list, keeps
- * that as its origin and is exported as it.
+ * that as its origin and is exported as it. docs/arrow.md lists those types.
  *
  * A field's metadata holds what its Arrow type cannot say, and importing restores it: "tcbmap.tag",
  * and "tcbmap.type" for an enum or for times exported as ticks. The whole schema's "tcbmap.indexes"

@@ -5,7 +5,7 @@
 #include "arrow/export.h"
 #include "arrow/metadata.h"
 
-enum { NUMBERED_TEXT_SIZE = sizeof "+w:4294967295" };
+enum { NUMBERED_TEXT_SIZE = sizeof "+w:4294967295", MOST_BIGINT_DIGITS = 19 };
 
 static bool is_whole_number(tcb_type type)
 {
@@ -24,7 +24,8 @@ static bool layer_suits(const tcb_layer *layer, tcb_type type)
     if (is_whole_number(layer->type))
         return is_whole_number(type);
     return layer->type.element == type.element && layer->type.logical == type.logical &&
-           layer->type.scale == type.scale && layer->type.precision >= type.precision;
+           layer->type.scale == type.scale &&
+           layer->type.precision >= TCB_MIN(type.precision, MOST_BIGINT_DIGITS);
 }
 
 /* Makes `stem` and `zone` the column's format, or gives TCB_ABSENT if that does not suit it. */

@@ -102,6 +102,9 @@ static tcb_format_text origin_of_values(const char *format, const tcb_layer *lay
     if (layer->kind == TCB_LAYER_VIEWS || layer->type.element == TCB_BOOL ||
         (tcb_logical_is_time(layer->type.logical) && !layer->ticks_per_unit))
         return origin;
+    /* polars 1.44 takes a narrower decimal in a stream for a decimal128, and gives wrong values. */
+    if (layer->kind == TCB_LAYER_DECIMAL && layer->width <= sizeof(int64_t))
+        return origin;
     int size = layer->type.logical == TCB_DATETIME_UTC ? (int)strlen("tsu:") : (int)strlen(format);
     (void)snprintf(origin.text, sizeof origin.text, "%.*s", size, format);
     if (strcmp(origin.text, tcb_default_arrow_format(layer->type).text) == 0)

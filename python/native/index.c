@@ -168,9 +168,12 @@ static PyObject *list_rows(const index_object *self, const table_handle *handle,
         tcb_status status = look_up_in_part(self, handle, part, wanted, &matches, &error);
         if (status == TCB_ABSENT)
             continue;
-        if (status < 0 ? !raise_error(&error)
-                       : !append_matches(&matches, wanted->first_only ? 1 : matches.count,
-                                         tcb_dataset_first_row(handle->dataset, part), rows))
+        if (status < 0) {
+            Py_DECREF(rows);
+            return raise_error(&error);
+        }
+        if (!append_matches(&matches, wanted->first_only ? 1 : matches.count,
+                            tcb_dataset_first_row(handle->dataset, part), rows))
             Py_CLEAR(rows);
         parts_with_rows++;
         if (ordered && wanted->first_only)

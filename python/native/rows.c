@@ -26,6 +26,14 @@ size_t locate_row(const table_handle *handle, uint64_t row, size_t *part_row)
     return part;
 }
 
+static bool parse_listed_row(const table_handle *handle, PyObject *number, uint64_t *row)
+{
+    *row = UINT64_MAX;
+    if (PyBool_Check(number))
+        return PyErr_Format(PyExc_TypeError, "rows are numbers, not a mask of booleans");
+    return number == Py_None || find_row(handle, number, row);
+}
+
 /* A tuple of row numbers as bytes of uint64, where None is a miss. */
 static PyObject *pack_rows(table_object *self, table_handle *handle, PyObject *numbers)
 {
@@ -36,14 +44,10 @@ static PyObject *pack_rows(table_object *self, table_handle *handle, PyObject *n
         count < 0 ? NULL : PyBytes_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof row);
     char *out = list ? PyBytes_AsString(list) : NULL;
     for (Py_ssize_t i = 0; list && i < count; i++, out += sizeof row) {
-        PyObject *number = PyTuple_GetItem(numbers, i);
-        row = UINT64_MAX;
-        if (PyBool_Check(number)
-                ? !PyErr_Format(PyExc_TypeError, "rows are numbers, not a mask of booleans")
-                : number != Py_None && !find_row(handle, number, &row))
-            Py_CLEAR(list);
-        else
+        if (parse_listed_row(handle, PyTuple_GetItem(numbers, i), &row))
             memcpy(out, &row, sizeof row);
+        else
+            Py_CLEAR(list);
     }
     return list;
 }
@@ -106,8 +110,9 @@ static PyObject *list_allowed_parts(const table_handle *handle, const parsed_whe
         tcb_error error;
         tcb_status status = tcb_dataset_may_match(handle->dataset, part, numbers, where->conditions,
                                                   where->count, &error);
-        if (status < 0 ? !raise_error(&error)
-                       : status == TCB_OK && !append_part(handle, part, list))
+        if (status < 0)
+            raise_error(&error);
+        if (status < 0 || (status == TCB_OK && !append_part(handle, part, list)))
             Py_CLEAR(list);
     }
     PyMem_Free(numbers);

@@ -81,8 +81,8 @@ ACCEPTED = [
     ("decimal(19,0)?", pa.array([-(2**63), 2**63 - 1], pa.decimal128(19, 0))),
     ("float?", pa.array([1.5, None, -65504.0], pa.float16())),
 ]
-# These are ways to lay values out, and not types of value.
-UNKEPT = ("view", "dictionary", "run_end_encoded", "extension")
+# These come back in another layout.
+UNKEPT = ("view", "dictionary", "run_end_encoded", "extension", "decimal32", "decimal64")
 
 
 @pytest.mark.parametrize(("kind", "values"), ACCEPTED, ids=[str(v.type) for _, v in ACCEPTED])
@@ -97,6 +97,19 @@ def test_types_whole_sliced_and_chunked(written, kind, values):
         assert result["x"].equals(column)
         rows = [len(column) - 1, None, 0, 1]
         assert pa.table(table.select(rows=rows))["x"].equals(column.take(rows))
+
+
+@pytest.mark.parametrize("kind", [pa.decimal32(9, 2), pa.decimal64(18, 2)], ids=str)
+def test_narrow_decimals_are_right_in_polars(written, kind):
+    source = pa.table({"x": pa.array(PRICES, kind)})
+    table = written(source)
+    assert pl.DataFrame(table)["x"].to_list() == PRICES
+    assert pa.RecordBatchReader.from_stream(table, source.schema).read_all().equals(source)
+
+
+def test_a_dataset_has_types_that_duckdb_reads(written, path):
+    written({"x": pa.array([1.5], pa.float16()), "d": pa.array(PRICES[:1], pa.decimal256(76, 2))})
+    assert duckdb.from_arrow(tcbmap.dataset(path)).fetchall() == [(1.5, PRICES[0])]
 
 
 @pytest.mark.parametrize("unit", UNITS)
@@ -324,6 +337,29 @@ def test_the_bytes_depend_on_neither_threads_nor_memory(path):
         versions.add(path.read_bytes())
     assert len(versions) == 1
     assert pa.table(tcbmap.open(path, threads=3)).equals(source)
+
+
+CAPPED_WRITE = """
+import itertools, re, resource, sys, numpy, pyarrow, tcbmap
+numbers = numpy.random.default_rng(1).random(50_000)
+batch = pyarrow.record_batch({"x": numbers, "y": numbers * 3})
+reader = pyarrow.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch, 200))
+used = int(re.search(r"VmData:\\s+(\\d+)", open("/proc/self/status").read())[1]) << 10
+resource.setrlimit(resource.RLIMIT_DATA, (used + (80 << 20),) * 2)
+tcbmap.write(sys.argv[1], reader, memory_limit=int(sys.argv[2]), threads=2)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
+def test_160_megabytes_are_written_under_a_cap_of_80(path):
+    def write(memory_limit):
+        command = [sys.executable, "-c", CAPPED_WRITE, path, str(memory_limit)]
+        return subprocess.run(command, check=False, capture_output=True, text=True).stderr
+
+    assert "MemoryError" in write(1 << 30)
+    assert write(32 << 20) == ""
+    assert len(tcbmap.open(path)) == 10_000_000
+    path.unlink()
 
 
 def test_flights_through_parquet(shared, tmp_path, written):

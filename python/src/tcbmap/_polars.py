@@ -78,9 +78,11 @@ def _cast_keeps_order(dtype: Any, target: Any, constants: list[Any]) -> bool:
     if isinstance(target, dict):
         ((name, details),) = target.items()
         if name == "Decimal":
-            return source == name and details[1] == dtype.scale and details[0] >= dtype.precision
+            return source == "Decimal" and bool(
+                details[1] == dtype.scale and details[0] >= dtype.precision
+            )
         naive = name == "Datetime" and details[0] != "Nanoseconds" and details[1] is None
-        return naive and source == "Date"
+        return bool(naive) and source == "Date"
     if target == "Float64" and source == "Int":
         return all(abs(constant) < _LARGEST_EXACT_DOUBLE for constant in constants)
     if target == "Int64":

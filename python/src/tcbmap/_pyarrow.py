@@ -20,6 +20,8 @@ from tcbmap._pushdown import NotUnderstood
 
 # Without conditions, so that a query that ends early has read little.
 _BATCH_ROWS = 1 << 17
+_MOST_DIGITS = 38
+_HALF = pyarrow.float16()
 
 _OPERATORS = {
     "equal": "==",
@@ -226,10 +228,15 @@ pyarrow.fs.FileSystemHandler.register(_AsIpcFile)
 
 
 def _as_duckdb_field(given: pyarrow.Field) -> pyarrow.Field:
-    """DuckDB parses metadata at each step of a query, and cuts constants to a zoned unit."""
+    """In a type that DuckDB reads, and without metadata, which it parses at each step."""
     kind = given.type
     if isinstance(kind, pyarrow.TimestampType) and kind.tz and kind.unit in ("s", "ms"):
+        # DuckDB would cut a constant to the coarser unit.
         given = given.with_type(pyarrow.timestamp("us", kind.tz))
+    elif isinstance(kind, pyarrow.Decimal256Type) and kind.scale <= _MOST_DIGITS:
+        given = given.with_type(pyarrow.decimal128(min(kind.precision, _MOST_DIGITS), kind.scale))
+    elif kind == _HALF:
+        given = given.with_type(pyarrow.float32())
     return given.remove_metadata()
 
 
