@@ -56,13 +56,20 @@ static tcb_status verify_extension(const tcb_table *table, const tcb_slot *slot,
 typedef struct verification {
     const tcb_table *table;
     bool unknown_passes;
+    tcb_error key_fault; /* with the status TCB_OK for none */
 } verification;
 
-static tcb_status verify_slot(void *context, size_t index, uint32_t worker, tcb_error *error)
+/* Task 0 is the key indexes, which take longest and so start first. Their fault is kept back, since
+ * that of a column would be its cause. Each other task is a slot. */
+static tcb_status run_verify_task(void *context, size_t index, uint32_t worker, tcb_error *error)
 {
     (void)worker;
-    const verification *job = context;
-    const tcb_slot *slot = &job->table->slots[index];
+    verification *job = context;
+    if (!index) {
+        job->key_fault.status = tcb_verify_key_indexes(job->table, &job->key_fault);
+        return TCB_OK;
+    }
+    const tcb_slot *slot = &job->table->slots[index - 1];
     return tcb_is_extension(&slot->descriptor)
                ? verify_extension(job->table, slot, error)
                : verify_column(slot->column, job->unknown_passes, error);
@@ -73,10 +80,14 @@ static tcb_status verify_table(const tcb_table *table, bool unknown_passes, tcb_
     /* Starting a thread costs more than verifying a table smaller than this. */
     enum { SMALLEST_SHARED_TABLE = 256 << 10 };
     uint32_t threads = table->source.size < SMALLEST_SHARED_TABLE ? 1 : table->threads;
-    tcb_status status = tcb_parallel_for(table->header.descriptors, threads, verify_slot,
-                                         &(verification){table, unknown_passes}, error);
-    if (status == TCB_OK)
-        status = tcb_verify_key_indexes(table, error);
+    verification job = {.table = table, .unknown_passes = unknown_passes};
+    tcb_status status = tcb_parallel_for((size_t)table->header.descriptors + 1, threads,
+                                         run_verify_task, &job, error);
+    if (status == TCB_OK && job.key_fault.status < 0) {
+        status = job.key_fault.status;
+        if (error)
+            *error = job.key_fault;
+    }
     return tcb_guard_check(table->guard, status, error);
 }
 
