@@ -102,16 +102,14 @@ tcb_status tcb_bitmap_lend(tcb_bitmap *bitmap, size_t first, size_t count, const
     return tcb_bytes_get(&bitmap->bytes, first / 8, tcb_bitmap_size(count), NULL, bits, error);
 }
 
-tcb_status tcb_bitmap_plain(tcb_bitmap *bitmap, const uint8_t **bits, tcb_error *error)
+bool tcb_bitmap_finish_checks(tcb_bitmap *bitmap)
 {
-    *bits = NULL;
-    if (!bitmap->stored)
-        return TCB_OK;
-    if (!tcb_bytes_plain(&bitmap->bytes))
-        return TCB_ABSENT;
-    TCB_TRY(tcb_bytes_get(&bitmap->bytes, 0, tcb_bitmap_size(bitmap->count), NULL, bits, error));
+    const uint8_t *bits;
+    if (bitmap->stored &&
+        tcb_bytes_get(&bitmap->bytes, 0, tcb_bitmap_size(bitmap->count), NULL, &bits, NULL) < 0)
+        return false;
     atomic_store_explicit(&bitmap->checked, true, memory_order_release);
-    return TCB_OK;
+    return true;
 }
 
 tcb_status tcb_bitmap_warm(tcb_bitmap *bitmap, tcb_arena *arena, tcb_error *error)

@@ -50,9 +50,16 @@ TCB_MUST_CHECK tcb_status tcb_bitmap_gather(tcb_bitmap *bitmap, const uint32_t *
 TCB_MUST_CHECK tcb_status tcb_bitmap_lend(tcb_bitmap *bitmap, size_t first, size_t count,
                                           const uint8_t **bits, tcb_error *error);
 
-/* All the bits, checked: NULL if all are 1, and TCB_ABSENT if they would have to be decoded. */
-TCB_MUST_CHECK tcb_status tcb_bitmap_plain(tcb_bitmap *bitmap, const uint8_t **bits,
-                                           tcb_error *error);
+/* Points at all the bits, unchecked, or sets NULL if all are 1. False if they would have to be
+ * decoded. */
+static inline bool tcb_bitmap_plain(const tcb_bitmap *bitmap, const uint8_t **bits)
+{
+    *bits = bitmap->stored ? tcb_bytes_plain(&bitmap->bytes) : NULL;
+    return *bits || !bitmap->stored;
+}
+
+/* Whether all of a plain bitmap matches its checksums. */
+bool tcb_bitmap_finish_checks(tcb_bitmap *bitmap);
 
 /* Decodes an encoded bitmap, unless that would take too much memory. One thread at a time. */
 TCB_MUST_CHECK tcb_status tcb_bitmap_warm(tcb_bitmap *bitmap, tcb_arena *arena, tcb_error *error);

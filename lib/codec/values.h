@@ -132,6 +132,9 @@ TCB_INLINE const tcb_direct *tcb_values_direct(const tcb_values *values)
     return atomic_load_explicit(&values->direct, memory_order_acquire);
 }
 
+/* Makes the checks for one item of a direct stream. False if a read of it would fail. */
+bool tcb_values_check_item(tcb_values *values, size_t item);
+
 /* Whether the stream is direct and has no check left to make. If reads have made nearly all of the
  * checks, this makes the rest. */
 bool tcb_values_finish_checks(tcb_values *values);

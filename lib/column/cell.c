@@ -17,17 +17,18 @@ static tcb_status explain_direct_cell(const tcb_direct *cells, size_t row, void 
     return get_as_range(cells->column, cells->column->ctype, row, value, error);
 }
 
-void tcb_column_try_direct_cells(const tcb_column *column, tcb_values *values)
+/* Whether `cells` describes the column, as it can once the values are direct and the bitmap plain.
+ */
+static bool describe_cells(const tcb_column *column, const tcb_values *values)
 {
-    const uint8_t *presence;
-    if (tcb_direct_rows(column, column->ctype) || !values->count ||
-        !tcb_values_finish_checks(values) ||
-        tcb_bitmap_plain(tcb_column_presence(column), &presence, NULL) != TCB_OK)
-        return;
+    if (TCB_LIKELY(atomic_load_explicit(&column->cells_are_described, memory_order_acquire)))
+        return true;
     /* One thread fills in the description, and the others go on without it meanwhile. */
     tcb_column *shared = tcb_column_mutable(column);
-    if (atomic_exchange(&shared->cells_are_claimed, true))
-        return;
+    const uint8_t *presence;
+    if (!tcb_values_direct(values) || !tcb_bitmap_plain(tcb_column_presence(column), &presence) ||
+        atomic_exchange(&shared->cells_are_claimed, true))
+        return false;
     tcb_direct *cells = shared->cells;
     *cells = *tcb_values_direct(values);
     cells->presence = presence;
@@ -36,25 +37,49 @@ void tcb_column_try_direct_cells(const tcb_column *column, tcb_values *values)
     cells->general = explain_direct_cell;
     cells->column = column;
     tcb_find_first_loads(cells, values->size);
-    atomic_store_explicit(&shared->direct_rows[column->ctype], values->count, memory_order_release);
+    atomic_store_explicit(&shared->cells_are_described, true, memory_order_release);
+    return true;
+}
+
+void tcb_column_try_direct_cells(const tcb_column *column, tcb_values *values)
+{
+    if (!tcb_direct_rows(column, column->ctype) && tcb_values_finish_checks(values) &&
+        describe_cells(column, values) && tcb_bitmap_finish_checks(tcb_column_presence(column)))
+        atomic_store_explicit(&tcb_column_mutable(column)->direct_rows[column->ctype],
+                              values->count, memory_order_release);
+}
+
+/* Whether `cells` may read this row, after the checks that it needs. */
+static bool check_cell(const tcb_column *column, tcb_values *values, size_t row)
+{
+    if (row >= values->count)
+        return false;
+    if (tcb_direct_rows(column, column->ctype))
+        return true;
+    if (!describe_cells(column, values) || !tcb_values_check_item(values, row) ||
+        tcb_bitmap_test(tcb_column_presence(column), row, NULL) < 0)
+        return false;
+    tcb_column_try_direct_cells(column, values);
+    return true;
 }
 
 /* The C type comes last, so that the typed calls pass their own arguments on as they stand. */
 tcb_status tcb_get_general_cell(const tcb_column *column, size_t row, void *value, tcb_error *error,
                                 tcb_ctype as)
 {
-    if (column && as != column->ctype && row < tcb_direct_rows(column, column->ctype) &&
-        tcb_reads_as(column->type.element, as)) {
-        tcb_value own;
-        tcb_status status = column->cells->cell(column->cells, row, &own, error);
-        if (status >= 0)
-            tcb_promote(&own, column->ctype, 1, as, value);
-        return status;
-    }
-    tcb_status status = get_as_range(column, as, row, value, error);
+    tcb_values *values;
+    tcb_status status = tcb_column_values(column, as, &values, error);
+    if (status < 0)
+        return tcb_column_finish(column, status, error);
+    /* A range of one row walks to it, or meets the same fault and describes that. */
+    if (!check_cell(column, values, row))
+        return get_as_range(column, as, row, value, error);
+    if (as == column->ctype)
+        return column->cells->cell(column->cells, row, value, error);
+    tcb_value own;
+    status = column->cells->cell(column->cells, row, &own, error);
     if (status >= 0)
-        tcb_column_try_direct_cells(column,
-                                    atomic_load_explicit(&column->values, memory_order_acquire));
+        tcb_promote(&own, column->ctype, 1, as, value);
     return status;
 }
 

@@ -22,8 +22,9 @@ struct tcb_column {
      * left to make, and otherwise 0. One comparison so stands for state, type and range. */
     _Atomic uint32_t direct_rows[TCB_AS_UUID + 1];
     tcb_ctype ctype;
-    tcb_direct *cells; /* allocated with the decoder */
-    atomic_bool cells_are_claimed;
+    tcb_direct *cells;             /* allocated with the decoder */
+    atomic_bool cells_are_claimed; /* by the thread that describes them */
+    atomic_bool cells_are_described;
 
     /* Each is published once its step of opening the decoder is done. */
     tcb_bitmap *_Atomic presence;

@@ -237,12 +237,12 @@ static bool is_being_scanned(const tcb_dictionary *dictionary, uint32_t unbuilt,
 }
 
 tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *codes, size_t count,
-                                    tcb_error *error)
+                                    bool neighbours, tcb_error *error)
 {
     uint32_t unbuilt = tcb_checklist_pending(&dictionary->units);
     if (TCB_LIKELY(!unbuilt))
         return TCB_OK;
-    if (unbuilt <= count || is_being_scanned(dictionary, unbuilt, count))
+    if (neighbours && (unbuilt <= count || is_being_scanned(dictionary, unbuilt, count)))
         return tcb_dictionary_build_all(dictionary, error);
     for (size_t i = 0; i < count; i++)
         TCB_TRY(tcb_dictionary_build_entry(dictionary, (uint32_t)codes[i], error));

@@ -64,9 +64,10 @@ TCB_MUST_CHECK tcb_status tcb_dictionary_build_range(tcb_dictionary *dictionary,
                                                      size_t end, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, tcb_error *error);
 
-/* Builds what these codes, all below the count, need. */
+/* Builds what these codes, all below the count, need. Codes of neighbouring rows may be a sign that
+ * all the rest will be needed too. */
 TCB_MUST_CHECK tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *codes,
-                                                   size_t count, tcb_error *error);
+                                                   size_t count, bool neighbours, tcb_error *error);
 
 /* How many of `most` entries from `first` there are. */
 TCB_INLINE uint32_t tcb_entries_from(const tcb_dictionary *dictionary, uint32_t first,

@@ -80,12 +80,16 @@ void tcb_describe_array(tcb_direct *direct, tcb_ctype ctype, const uint8_t *byte
 TCB_MUST_CHECK tcb_status tcb_check_codes(const tcb_values *values, const int32_t *codes,
                                           size_t count, size_t offset, tcb_error *error);
 
-/* For numbers that, if they are codes, are below the number of entries. */
+/* For numbers that, if they are codes, are below the number of entries. `neighbours` says that
+ * they are those of a range. */
 TCB_MUST_CHECK tcb_status tcb_values_of_numbers(tcb_values *values, const tcb_direct *direct,
-                                                const int32_t *numbers, size_t count, void *out,
-                                                tcb_error *error);
+                                                const int32_t *numbers, size_t count,
+                                                bool neighbours, void *out, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_read_entries(tcb_values *values, const tcb_direct *direct,
                                            size_t first, size_t count, void *out, tcb_error *error);
+
+/* Checks one entry of a stream that opening described. */
+TCB_MUST_CHECK tcb_status tcb_check_entry(tcb_values *values, int32_t code, tcb_error *error);
 
 /* spans.c */
 

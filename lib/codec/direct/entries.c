@@ -33,17 +33,26 @@ tcb_status tcb_check_codes(const tcb_values *values, const int32_t *codes, size_
     return TCB_MALFORMED(&in, error, TCB_CODE_FAULT ", among the values that start");
 }
 
-static tcb_status check_entries(tcb_values *values, const tcb_direct *direct, const int32_t *codes,
-                                size_t count, tcb_error *error)
+TCB_INLINE tcb_status check_entries(tcb_values *values, const tcb_direct *direct,
+                                    const int32_t *codes, size_t count, bool neighbours,
+                                    tcb_error *error)
 {
     if (values->dictionary)
-        return tcb_dictionary_build_for(values->dictionary, codes, count, error);
+        return tcb_dictionary_build_for(values->dictionary, codes, count, neighbours, error);
     if (direct->value >= TCB_VALUE_TEXT)
         return tcb_spans_check_codes(values, (const uint32_t *)codes, count, error);
     for (size_t i = 0; i < count; i++)
         TCB_TRY(tcb_block_check_at(values->block, direct->entries + (size_t)codes[i] * values->size,
                                    values->size, error));
     return TCB_OK;
+}
+
+tcb_status tcb_check_entry(tcb_values *values, int32_t code, tcb_error *error)
+{
+    const tcb_direct *direct = &values->described;
+    if (direct->value >= TCB_VALUE_TEXT)
+        return tcb_spans_check(values, (size_t)code, (size_t)code + 1, error);
+    return check_entries(values, direct, &code, 1, false, error);
 }
 
 static TCB_NOINLINE bool gather_few_spans(const tcb_direct *direct, const int32_t *codes,
@@ -57,14 +66,15 @@ static TCB_NOINLINE bool gather_few_spans(const tcb_direct *direct, const int32_
 }
 
 tcb_status tcb_values_of_numbers(tcb_values *values, const tcb_direct *direct,
-                                 const int32_t *numbers, size_t count, void *out, tcb_error *error)
+                                 const int32_t *numbers, size_t count, bool neighbours, void *out,
+                                 tcb_error *error)
 {
     if (direct->value < TCB_VALUE_ENTRY4) {
         tcb_convert_i32(numbers, count, values->ctype, out);
         return TCB_OK;
     }
     if (!tcb_values_are_checked(values))
-        TCB_TRY(check_entries(values, direct, numbers, count, error));
+        TCB_TRY(check_entries(values, direct, numbers, count, neighbours, error));
     if (direct->value < TCB_VALUE_TEXT) {
         tcb_kernels()->gather(direct->entries, values->size, numbers, out, count);
         return TCB_OK;

@@ -77,7 +77,7 @@ static TCB_NOINLINE tcb_status read_through_numbers(tcb_values *values, const tc
 {
     TCB_LINE_ALIGNED int32_t numbers[TCB_TILE];
     TCB_TRY(read_numbers(values, direct, slots, first, count, numbers, error));
-    return tcb_values_of_numbers(values, direct, numbers, count, out, error);
+    return tcb_values_of_numbers(values, direct, numbers, count, !slots, out, error);
 }
 
 static tcb_status values_of_slots(tcb_values *values, const tcb_direct *direct,
@@ -85,8 +85,8 @@ static tcb_status values_of_slots(tcb_values *values, const tcb_direct *direct,
                                   void *out, tcb_error *error)
 {
     if (direct->field == TCB_FIELD_NONE)
-        return slots ? tcb_values_of_numbers(values, direct, (const int32_t *)slots, count, out,
-                                             error)
+        return slots ? tcb_values_of_numbers(values, direct, (const int32_t *)slots, count, false,
+                                             out, error)
                      : tcb_read_entries(values, direct, first, count, out, error);
     if (as_codes || direct->value == TCB_VALUE_I32 || direct->value == TCB_VALUE_I64)
         return read_numbers(values, direct, slots, first, count, out, error);
@@ -147,4 +147,21 @@ tcb_status tcb_direct_gather(tcb_values *values, const tcb_direct *direct, const
                     : values_of_slots(values, direct, rows + done, 0, step, as_codes, tile, error));
     }
     return TCB_OK;
+}
+
+bool tcb_values_check_item(tcb_values *values, size_t item)
+{
+    const tcb_direct *direct = &values->described;
+    size_t slot = item;
+    uint64_t code;
+    if (tcb_values_are_checked(values))
+        return true;
+    if (direct->runs && (tcb_check_ranks(values, item, NULL) < 0 ||
+                         !tcb_direct_slot(direct, direct->runs, item, &slot)))
+        return false;
+    if (check_fields(values, direct, slot, 1, NULL) < 0)
+        return false;
+    return direct->value < TCB_VALUE_ENTRY4 ||
+           (tcb_direct_number(direct, direct->field, true, slot, &code) &&
+            code < direct->entry_count && tcb_check_entry(values, (int32_t)code, NULL) == TCB_OK);
 }

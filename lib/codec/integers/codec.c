@@ -75,7 +75,7 @@ static TCB_NOINLINE tcb_status next_converted(tcb_values *values, tcb_position *
     uint32_t from = position->offset;
     TCB_TRY(tcb_integers_read(&values->integers, position, count, numbers, error));
     TCB_TRY(tcb_check_codes(values, numbers, count, from, error));
-    return tcb_values_of_numbers(values, &values->described, numbers, count, out, error);
+    return tcb_values_of_numbers(values, &values->described, numbers, count, true, out, error);
 }
 
 static tcb_status next_counters(tcb_values *values, tcb_position *position, size_t count,
@@ -108,7 +108,7 @@ static tcb_status next_counter_runs(tcb_values *values, tcb_position *position, 
     runs->count = count;
     TCB_TRY(tcb_check_codes(values, numbers, count, from, error));
     if (!as_codes)
-        return tcb_values_of_numbers(values, &values->described, numbers, count, runs->values,
+        return tcb_values_of_numbers(values, &values->described, numbers, count, true, runs->values,
                                      error);
     memcpy(runs->values, numbers, count * sizeof *numbers);
     return TCB_OK;
