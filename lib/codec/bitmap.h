@@ -6,7 +6,7 @@
 
 typedef struct tcb_bitmap {
     bool stored;         /* if not, every bit is 1 */
-    atomic_bool checked; /* it is plain, and all of it has matched its checksums */
+    atomic_bool checked; /* the bits are plain, and have all matched their checksums */
     uint32_t count;
     tcb_byte_stream bytes;
 } tcb_bitmap;

@@ -10,7 +10,7 @@
 #include "codec/parser.h"
 #include "os/lock.h"
 
-/* A point is the first bytes of this; the fields that it leaves out are 0. */
+/* Where a walk stands. A seek point holds the first members only, and the others are then 0. */
 typedef struct tcb_position {
     uint32_t offset; /* of the next byte in the block */
     int32_t value;   /* the value before, where differences are added up */

@@ -17,8 +17,7 @@ static tcb_status explain_direct_cell(const tcb_direct *cells, size_t row, void 
     return get_as_range(cells->column, cells->column->ctype, row, value, error);
 }
 
-/* Whether `cells` describes the column, as it can once the values are direct and the bitmap plain.
- */
+/* Whether `cells` describes the column. That takes direct values and a plain bitmap. */
 static bool describe_cells(const tcb_column *column, const tcb_values *values)
 {
     if (TCB_LIKELY(atomic_load_explicit(&column->cells_are_described, memory_order_acquire)))
@@ -71,7 +70,7 @@ tcb_status tcb_get_general_cell(const tcb_column *column, size_t row, void *valu
     tcb_status status = tcb_column_values(column, as, &values, error);
     if (status < 0)
         return tcb_column_finish(column, status, error);
-    /* A range of one row walks to it, or meets the same fault and describes that. */
+    /* A range read walks to the row, or meets the same fault and writes the message. */
     if (!check_cell(column, values, row))
         return get_as_range(column, as, row, value, error);
     if (as == column->ctype)

@@ -61,7 +61,7 @@ TCB_MUST_CHECK tcb_status tcb_column_parser(const tcb_column *column, tcb_arena 
 /* Checks the checksums of the column's seek points and directory. */
 TCB_MUST_CHECK tcb_status tcb_check_shortcuts(const tcb_shortcuts *stored, tcb_error *error);
 
-/* Gives a column whose values are open direct cells, if it has no check left to make. */
+/* Moves an open column on to direct cells, if no check is left to make. */
 void tcb_column_try_direct_cells(const tcb_column *column, tcb_values *values);
 
 TCB_COLD tcb_status tcb_refuse_range(const tcb_column *column, size_t first, size_t count,

@@ -39,7 +39,7 @@ tcb_status tcb_borrow_presence(const tcb_column *column, size_t first, size_t co
     return tcb_column_finish(column, borrow_presence(column, first, count, bitmap, error), error);
 }
 
-/* NULL until a view has decoded it. */
+/* NULL until a view has decoded that part. */
 static const uint8_t *kept_bytes(const tcb_column *column, tcb_kept which)
 {
     return atomic_load_explicit(&column->kept[which], memory_order_acquire);

@@ -24,18 +24,18 @@ static struct {
     int cause;
     int open_files;
     char order[256]; /* a letter for each call, less repeats */
-} plan;
+} injection;
 
 static bool fails(char letter)
 {
-    if (!plan.failing)
+    if (!injection.failing)
         return false;
-    size_t length = strlen(plan.order);
-    if (length + 1 < sizeof plan.order && (!length || plan.order[length - 1] != letter))
-        plan.order[length] = letter;
-    if (++plan.calls != plan.failing)
+    size_t length = strlen(injection.order);
+    if (length + 1 < sizeof injection.order && (!length || injection.order[length - 1] != letter))
+        injection.order[length] = letter;
+    if (++injection.calls != injection.failing)
         return false;
-    errno = plan.cause;
+    errno = injection.cause;
     return true;
 }
 
@@ -46,19 +46,19 @@ int open(const char *path, int flags, ...)
     int mode = (flags & O_ACCMODE) != O_RDONLY ? va_arg(rest, int) : 0;
     va_end(rest);
     int fd = fails('o') ? -1 : openat(AT_FDCWD, path, flags, mode);
-    plan.open_files += fd >= 0;
+    injection.open_files += fd >= 0;
     return fd;
 }
 
 int close(int fd)
 {
-    plan.open_files--;
+    injection.open_files--;
     return syscall(SYS_close, fd) != 0 || fails('c') ? -1 : 0;
 }
 
 static struct iovec shortened(void *bytes, size_t size)
 {
-    return (struct iovec){bytes, plan.failing ? TCB_MIN(size, MOST_PER_TRANSFER) : size};
+    return (struct iovec){bytes, injection.failing ? TCB_MIN(size, MOST_PER_TRANSFER) : size};
 }
 
 ssize_t write(int fd, const void *bytes, size_t size)
@@ -88,14 +88,14 @@ int rename(const char *from, const char *to)
 /* False once `work` makes too few calls for that one to fail. */
 static bool fail_call(size_t number, int cause, tcb_status (*work)(void), tcb_status *status)
 {
-    memset(&plan, 0, sizeof plan);
-    plan.cause = cause;
-    plan.failing = number;
+    memset(&injection, 0, sizeof injection);
+    injection.cause = cause;
+    injection.failing = number;
     *status = work();
-    plan.failing = 0;
-    require(plan.open_files == 0);
+    injection.failing = 0;
+    require(injection.open_files == 0);
     require(*status == TCB_OK || (*status == TCB_ERR_IO && test_error.system_error == cause));
-    return plan.calls >= number;
+    return injection.calls >= number;
 }
 
 static size_t entries_in(const char *path)
@@ -154,7 +154,7 @@ START_TEST(a_file_is_replaced_whole_or_not_at_all)
         require(entries_in("out") == 1);
     }
     /* The file is synced before its move and the folder after. Interrupted transfers go on. */
-    ck_assert_msg(strstr(plan.order, "owscmosc"), "the calls were %s", plan.order);
+    ck_assert_msg(strstr(injection.order, "owscmosc"), "the calls were %s", injection.order);
     ck_assert(cause == EINTR ? failures <= 5 : failures > 5);
     tcb_writer_close(writer);
 }
@@ -178,8 +178,8 @@ START_TEST(a_file_is_read_whole_or_not_at_all)
     start_files();
     for (size_t number = 1; fail_call(number, _i ? EINTR : EIO, read_table, &status); number++)
         failures += status < 0;
-    ck_assert_str_eq(plan.order, "orc");
-    ck_assert_uint_eq(failures, _i ? 0 : plan.calls - 1);
+    ck_assert_str_eq(injection.order, "orc");
+    ck_assert_uint_eq(failures, _i ? 0 : injection.calls - 1);
     tcb_writer_close(writer);
 }
 END_TEST

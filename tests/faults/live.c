@@ -13,15 +13,15 @@
 enum { ROWS = 300, INDEXED_ROWS = 60, TIMER_MICROSECONDS = 40 };
 
 /* How much the table has learnt and checked before its bytes change. */
-typedef enum warmth { COLD, PLANNED, READ_ONCE, SETTLED, WARMTH_COUNT } warmth;
+typedef enum warmth { COLD, OPENED, READ_ONCE, WARMED, WARMTH_COUNT } warmth;
 
 static void warm_column(const tcb_column *column, warmth level, test_digester *digester)
 {
-    if (level == PLANNED)
+    if (level == OPENED)
         assert_ok(test_read_all(column, BY_RANGE, 1, &digester->random, &test_error));
     if (level == READ_ONCE)
         digest_of(column, (unsigned)test_random_below(&digester->random, PATH_COUNT));
-    if (level == SETTLED) {
+    if (level == WARMED) {
         digest_of(column, BY_WARMING);
         digest_of(column, BY_KEYS);
     }
@@ -151,7 +151,7 @@ START_TEST(a_borrowed_bitmap_changes_during_a_copy_through_arrow)
     tcb_bytes whole = finish(writer);
     test_digester digester = start_digester(0);
     fenced_bytes file = fence_in(whole, true);
-    tcb_table *table = open_warmed(file, SETTLED, &digester);
+    tcb_table *table = open_warmed(file, WARMED, &digester);
     const tcb_column *column = tcb_column_at(table, 0);
     const uint8_t *bitmap;
     assert_ok(tcb_borrow_presence(column, 0, MANY_ROWS, &bitmap, &test_error));
