@@ -6,7 +6,7 @@ static bool type_in_table(const void *table, int32_t tag, tcb_type *type)
 {
     const tcb_column *column = tcb_column_by_tag(table, tag);
     if (column)
-        *type = tcb_column_type(column);
+        *type = tcb_declared_type(tcb_column_type(column)); /* opening may not have ended */
     return column;
 }
 
