@@ -47,6 +47,8 @@ refused '{"d":[{"id":1}],"z":' --rows-at d
 said ends
 refused '{"axe":{"id":1},"bow":{"id":2}}'
 said 'object of objects'
+refused '{"a":[1,2],"b":[3,4]}' --format json
+said 'object of arrays'
 refused '{"d":[]}' --format json
 said '--rows-at d'
 

@@ -4,7 +4,7 @@
 
 #include "cases.h"
 #include "cli/report.h"
-#include "import/import.h"
+#include "import/infer.h"
 #include "text/slice.h"
 #include "text/value_text.h"
 
@@ -17,7 +17,7 @@ static void make_word(test_random *random, char *word)
     static const char *const patterns[] = {
         "", "9", "-99", "99999999", "-999999999", "9999999999999999", "9.99", "-0.000", "-9.9990",
         "99,99", ".9", "9e9", "9.9E-99", "0.0000000000000000000009", "9.9999999999999999", " 99 ",
-        "TRUE", "fAlse", "true", "NaN", "9999-09-19", "9999-09-19 09:29", "9999-09-19T19:39:49Z",
+        "-9.999e+09", "9.90E9", "-.99", "9e-999", "TRUE", "fAlse", "true", "NaN", "9999-09-19", "9999-09-19 09:29", "9999-09-19T19:39:49Z",
         "9999-09-19T09:09:09.990+00:00", "9999-09-19 09:09:09.0000000+00", "[9, 9.90]",
         "9999-09-19T09:09:09.999999900", "ffffffff-ffff-ffff-ffff-ffffffffffff",
         "ABCDEF99-9999-9999-9999-999999999999", "aB999999-9999-9999-9999-999999999999",
@@ -120,9 +120,10 @@ static char *import_word(const char *format, const char *word, size_t row)
     tcb_string shown = type.element == TCB_STRING
                            ? value.string
                            : text_between(printed, format_value(printed, type, &value));
-    char *cell = allocate_text("%s %.*s", tcb_type_name(type).text, (int)shown.size, shown.data);
+    char *described =
+        allocate_text("%s %.*s", tcb_type_name(type).text, (int)shown.size, shown.data);
     close_imported(result);
-    return cell;
+    return described;
 }
 
 /* A number like an earlier one of its column takes a shorter path. */
@@ -142,6 +143,8 @@ START_TEST(the_order_of_rows_changes_no_number)
         for (size_t marks = i % 3; marks > 0; marks--)
             word[1 + test_random_below(&random, size)] =
                 ".......,e-:/"[test_random_below(&random, 12)];
+        if (i % 5 == 0)
+            (void)snprintf(word + strlen(word), 8, i % 2 ? "e%d" : "E%+03d", (int)(i % 241) - 120);
         char *first = import_word(orders[i % 4][0], word + start, 0);
         char *later = import_word(orders[i % 4][1], word + start, 3);
         if (strcmp(first, later) != 0)
@@ -173,11 +176,100 @@ START_TEST(damaged_text_gives_a_table_or_one_message)
 }
 END_TEST
 
+/* Numbers, then one text: what was staged as numbers must give every spelling back. */
+START_TEST(late_text_keeps_the_spelling_of_numbers)
+{
+    static char words[ROWS][WORD_SIZE];
+    test_random random = test_random_start(32);
+    char *text;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    require(file && fputs("a\n", file) >= 0);
+    for (size_t row = 0; row < ROWS; row++) {
+        cell word;
+        do {
+            make_word(&random, words[row]);
+            word = (cell){string_of(words[row]), CELL_BARE};
+        } while (class_of(&word, MARKS_POINT_ASSUMED) & SEEN_TEXT);
+        require(fprintf(file, "%s\n", words[row]) > 0);
+    }
+    require(fputs("x\n", file) >= 0 && fclose(file) == 0);
+    imported result = import_text(text, size, (import_options){.separator = '|', .header_line = 1});
+    require(result.table);
+    for (size_t row = 0; row < ROWS; row++) {
+        tcb_string word;
+        assert_ok(tcb_get_string(tcb_column_at(result.table, 0), row, &word, &test_error));
+        if (!texts_equal(word, string_of(words[row])))
+            ck_abort_msg("%s came back as %.*s", words[row], (int)word.size, word.data);
+    }
+    close_imported(result);
+    free(text);
+}
+END_TEST
+
+/* A column stays text exactly when a plain search finds a fraction with two spellings. */
+START_TEST(two_spellings_of_a_fraction_are_found)
+{
+    static const int places[] = {6, 2, 3, 2, 1, 3};
+    test_random random = test_random_start(33);
+    size_t kept = 0;
+    for (size_t round = 0; round < 600; round++) {
+        char words[12][WORD_SIZE], text[sizeof words + 8] = "a\n", *end = text + 2;
+        size_t pair[] = {round % 6, round / 6 % 6};
+        bool twice = false;
+        for (size_t i = 0; i < COUNT_OF(words); i++) {
+            double value = ((double)test_random_below(&random, 60) - 10) / (i % 3 ? 4 : 40);
+            size_t form = pair[test_random_below(&random, 2)];
+            (void)snprintf(words[i], WORD_SIZE,
+                           form == 0   ? "%.*g"
+                           : form < 3  ? "%.*f"
+                           : form == 4 ? "%.*E"
+                                       : "%.*e",
+                           places[form], value);
+            value = strtod(words[i], NULL);
+            for (size_t k = 0; k < i; k++)
+                twice |= value != (int)value && value == strtod(words[k], NULL) &&
+                         strcmp(words[i], words[k]) != 0;
+            end += sprintf(end, "%s\n", words[i]);
+        }
+        imported result = import_text(text, (size_t)(end - text), (import_options){0});
+        require(result.table);
+        ck_assert_msg((tcb_column_type(tcb_column_at(result.table, 0)).element == TCB_STRING) ==
+                          twice,
+                      "%s", text);
+        kept += twice;
+        close_imported(result);
+    }
+    require(kept > 50 && kept < 550);
+}
+END_TEST
+
+/* With little memory, the fractions are compared in several rounds. */
+START_TEST(spellings_are_compared_within_the_limit)
+{
+    char *text;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    require(file && fputs("a\n1000.7\n", file) >= 0);
+    for (size_t row = 0; row < 8000; row++)
+        require(fprintf(file, "%zu.50\n", 1000 + row) > 0);
+    require(fputs(_i ? "8765.5\n" : "", file) >= 0 && fclose(file) == 0);
+    imported result = import_text(text, size, (import_options){.memory_limit = 1 << 16});
+    require(result.table && tcb_column_type(tcb_column_at(result.table, 0)).element ==
+                                (_i ? TCB_STRING : TCB_DOUBLE));
+    close_imported(result);
+    free(text);
+}
+END_TEST
+
 TCase *tables_case(void)
 {
     TCase *cases = tcase_create("tables");
     tcase_add_loop_test(cases, a_column_of_strings_keeps_every_spelling, 0, 4);
     tcase_add_test(cases, the_order_of_rows_changes_no_number);
     tcase_add_test(cases, damaged_text_gives_a_table_or_one_message);
+    tcase_add_test(cases, late_text_keeps_the_spelling_of_numbers);
+    tcase_add_test(cases, two_spellings_of_a_fraction_are_found);
+    tcase_add_loop_test(cases, spellings_are_compared_within_the_limit, 0, 2);
     return cases;
 }

@@ -29,7 +29,9 @@ const command commands[] = {
     {"import", "IN OUT", 2, 2, GROUP_IMPORT | GROUP_SCHEMA | GROUP_WRITING, run_import,
      "make a table from CSV, TSV, JSON or JSON Lines",
      "Types and tags are as --schema declares them. Without it, types are inferred from the whole "
-     "input and never lose anything. OUT is replaced whole or not at all."},
+     "input and never lose anything. OUT is replaced whole or not at all. If IN is a folder, its "
+     "files become one pack, each by its NAME.schema if it has one, once their keys and references "
+     "hold."},
     {"convert", "IN OUT", 2, 2, GROUP_COLUMNS | GROUP_CONVERT | GROUPS_OF_INPUT | GROUP_WRITING,
      run_convert, "change a table's version, layout, names, indexes or sealing",
      "The version, names, types, indexes, encryption and MAC are kept unless an option says "

@@ -45,8 +45,8 @@ static bool take_chunk(pipeline *line, worker *self)
         self->text = (chunk){.is_first = self->number == 0};
         /* Reading into the thread's own buffer leaves the text in its cache. */
         input_swap_buffer(in, &self->buffer);
-        self->was_read =
-            input_extend(in) && line->format->cut(line->format->context, in, &self->text);
+        self->was_read = (self->text.is_first || input_extend(in)) &&
+                         line->format->cut(line->format->context, in, &self->text);
         self->text.is_last = in->finished;
         if (!self->was_read || in->finished || self->text.end == in->at)
             self->text.end = in->end;

@@ -91,6 +91,30 @@ TCB_INLINE bool read_decimal(tcb_string text, unsigned known, item *value, uint6
     return true;
 }
 
+/* A decimal of up to fifteen digits with an exponent of up to two, such as 1.5e-07. */
+static bool read_scientific(tcb_string text, unsigned known, item *value)
+{
+    const char *end = text.data + text.size;
+    if (text.size < sizeof "1.5e7" - 1 || !is_digit(end[-1]))
+        return false;
+    uint32_t digits = 1U + is_digit(end[-2]);
+    uint32_t magnitude = (uint32_t)(end[-1] - '0' + (digits == 2 ? 10 * (end[-2] - '0') : 0));
+    char sign = *(end - digits - 1);
+    const char *letter = end - digits - 1 - ((sign == '-') | (sign == '+'));
+    uint64_t spellings = 0;
+    /* With an exponent, the mark cannot be one between thousands. */
+    unsigned marks = known & (SEEN_POINT | SEEN_COMMA);
+    if (lower_case(*letter) != 'e' ||
+        !read_decimal(text_between(text.data, letter),
+                      marks | marks * (SEEN_POINT_OR_GROUP / SEEN_POINT), value, &spellings) ||
+        magnitude_bits(value->number) >= FIFTEEN_DIGITS - 1)
+        return false;
+    value->style |= digits << 8 | (*letter == 'E' ? NUMBER_CAPITAL_E : 0) |
+                    (sign == '+' ? NUMBER_EXPONENT_PLUS : 0) |
+                    (sign == '-' ? NUMBER_EXPONENT_MINUS : 0) | magnitude << NUMBER_EXPONENT_SHIFT;
+    return true;
+}
+
 TCB_INLINE bool read_bool(tcb_string text, item *value)
 {
     uint64_t word = tcb_load_u64(text.data) & tcb_low_bits(8 * (unsigned)smaller(text.size, 8));
@@ -201,6 +225,12 @@ TCB_INLINE bool read_field(const staged_table *table, const cell *field, unsigne
         (family == DECIMALS && read_decimal(text, known, value, &state->spellings)) ||
         (family == BOOLS && read_bool(text, value)))
         return true;
+    item other;
+    if (family == DECIMALS && read_scientific(text, known, &other)) {
+        state->spellings |= SPELT_OTHERWISE;
+        *value = other;
+        return true;
+    }
     if (family != DATETIMES || !texts_equal(text, state->last)) {
         classified result;
         classify(field, table->marks, &result);
@@ -221,14 +251,29 @@ static inline bool is_known_absent(const staged_table *table, const staged_colum
            (!field->text.size || table_is_null_word(table, field->text));
 }
 
+/* Writes the head for which room was left at `offset`, or takes the pool back if it has no texts.
+ */
+static item_buffer close_pool(item_buffer pool, size_t offset, size_t texts)
+{
+    uint8_t head[ITEM_ROOM];
+    size_t size = items_size(&pool) - offset - 1 - POOL_NUMBER_SIZE;
+    put_item_head(head, (item){ITEM_TEXT_POOL, 0, (int64_t)size}, POOL_NUMBER_SIZE);
+    memcpy(pool.start + offset, head, 1 + POOL_NUMBER_SIZE);
+    if (texts == 0)
+        pool.at = pool.start + offset;
+    return pool;
+}
+
 /* Adds one vector, which starts with a value. It is inlined for each family. */
 TCB_INLINE size_t add_vector(const staged_table *table, staged_column *column, unsigned known,
                              const field_range *fields, value_family family)
 {
-    const item_kind kind = family == TEXTS       ? ITEM_TEXT
-                           : family == DATETIMES ? ITEM_DATETIME
-                           : family == BOOLS     ? ITEM_BOOL
-                                                 : ITEM_NUMBER;
+    static const item_kind kinds[] = {[INTEGERS] = ITEM_NUMBER,
+                                      [DECIMALS] = ITEM_NUMBER,
+                                      [TEXTS] = ITEM_TEXT,
+                                      [DATETIMES] = ITEM_DATETIME,
+                                      [BOOLS] = ITEM_BOOL};
+    const item_kind kind = kinds[family];
     const size_t most = fields->count, stride = fields->stride,
                  pool_head = items_size(&column->items);
     field_reader state = {.is_text = column->is_text, .pool = column->items, .last = {"", 0}};
@@ -258,13 +303,7 @@ TCB_INLINE size_t add_vector(const staged_table *table, staged_column *column, u
         styles |= value.style;
     }
     if (family == TEXTS) {
-        item_buffer pool = state.pool;
-        uint8_t head[16];
-        size_t size = items_size(&pool) - pool_head - 1 - POOL_NUMBER_SIZE;
-        put_item_head(head, (item){ITEM_TEXT_POOL, 0, (int64_t)size}, POOL_NUMBER_SIZE);
-        memcpy(pool.start + pool_head, head, 1 + POOL_NUMBER_SIZE);
-        pool.at = count ? pool.at : pool.start + pool_head;
-        column->items = pool;
+        column->items = close_pool(state.pool, pool_head, count);
         column->scalars.texts += state.is_text ? 0 : count - absent;
     }
     if (count)

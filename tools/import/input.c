@@ -9,12 +9,13 @@
 #include "text/slice.h"
 
 /* A window and its items stay in the second-level cache. */
-enum { FIRST_WINDOW_SIZE = 1 << 18, RAW_CAPACITY = 1 << 16, LONGEST_ROW = 1 << 30 };
+enum { FIRST_WINDOW_SIZE = 1 << 18, RAW_CAPACITY = 1 << 16 };
+enum { LEAST_ROW_LIMIT = 4 * FIRST_WINDOW_SIZE, LONGEST_ROW = 1 << 30 };
 
 size_t longest_row(const import_options *options)
 {
     uint64_t share = options->longest_row ? options->longest_row : LONGEST_ROW;
-    return (size_t)TCB_MIN(TCB_MAX(share, 4 * FIRST_WINDOW_SIZE), LONGEST_ROW);
+    return (size_t)TCB_MIN(TCB_MAX(share, LEAST_ROW_LIMIT), LONGEST_ROW);
 }
 
 void resize_text_buffer(text_buffer *buffer, size_t capacity)

@@ -116,10 +116,10 @@ static bool is_declared_within(const staged_table *table, const char *path)
     return table_type_option(table, path) != NULL;
 }
 
-static bool has_only_objects(const json_node *object)
+static bool has_only(const json_node *object, node_kind kind)
 {
     for (const json_node *node = object + 1; node < node_after(object); node = node_after(node))
-        if (node->kind != NODE_OBJECT)
+        if (node->kind != kind)
             return false;
     return object->length > 1;
 }
@@ -127,7 +127,7 @@ static bool has_only_objects(const json_node *object)
 /* For an object that is all of the input, which may be a wrapper around the rows. */
 static bool check_lone_object(staged_table *table, const json_node *object)
 {
-    if (!table->options->schema && has_only_objects(object))
+    if (!table->options->schema && has_only(object, NODE_OBJECT))
         return REFUSE(table, "is one object of objects, not an array of rows; give --format jsonl "
                              "to read it as one row, or see --rows-at");
     int64_t longest = -1;
@@ -138,6 +138,10 @@ static bool check_lone_object(staged_table *table, const json_node *object)
                          "--format jsonl to read it as one row",
                          path);
     free(path);
+    if (is_row && !table->options->schema && table->options->format == IMPORT_JSON &&
+        has_only(object, NODE_ARRAY))
+        return REFUSE(table, "is one object of arrays, not an array of rows; give --format jsonl "
+                             "to read it as one row");
     return is_row;
 }
 

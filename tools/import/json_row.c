@@ -183,7 +183,7 @@ bool check_density(staged_table *table)
 {
     uint64_t cells = (uint64_t)table->rows * table->column_count;
     if (table->options->schema || table->is_fork || cells < SPARSE_CELL_LIMIT ||
-        cells / SPARSE_RATIO < table->member_count)
+        cells / SPARSE_RATIO <= table->member_count)
         return true;
     return REFUSE(table,
                   "line %zu: %zu columns are over the limit for so few values; are keys used as "

@@ -237,7 +237,7 @@ cell decode_cell(const cell *field, bool has_escapes, char *out)
     if (!is_quoted && texts_equal(field->text, string_of("\\N")))
         return (cell){{start, 0}, CELL_BARE};
     /* Eight bytes at a time, up to and with the next that may need decoding. */
-    const char quote = is_quoted ? '"' : '\\', backslash = has_escapes ? '\\' : quote;
+    const char quote = is_quoted ? '"' : '\\', backslash = has_escapes ? '\\' : '"';
     while (at < end) {
         uint64_t word = tcb_load_u64(at);
         uint64_t found = bytes_equal(word, quote) | bytes_equal(word, backslash);

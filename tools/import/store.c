@@ -83,12 +83,13 @@ tcb_status store_write(item_store *store, piece_list *list, const uint8_t *bytes
         return status;
     store->has_file = true;
     size_t count = list->extent_count;
-    extent *last = count ? &list->extents[count - 1] : NULL;
-    if (last && last->offset + last->size == store->file_size && last->size + size <= EXTENT_SIZE) {
+    if ((count & (count - 1)) == 0)
+        list->extents = reallocate(list->extents, 2 * count + 1, sizeof(extent));
+    extent *last = &list->extents[count - (count > 0)];
+    if (count && last->offset + last->size == store->file_size &&
+        last->size + size <= EXTENT_SIZE) {
         last->size += size;
     } else {
-        if ((count & (count - 1)) == 0)
-            list->extents = reallocate(list->extents, 2 * count + 1, sizeof(extent));
         list->extents[list->extent_count++] = (extent){store->file_size, size};
     }
     store->file_size += size;

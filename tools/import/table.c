@@ -164,8 +164,8 @@ excerpt column_label(const staged_column *column)
 void table_mark_line(staged_table *table, size_t row, size_t line)
 {
     size_t count = table->line_mark_count;
-    const line_mark *last = count ? &table->line_marks[count - 1] : NULL;
-    if (last && last->line + (row - last->row) == line)
+    if (count &&
+        table->line_marks[count - 1].line + (row - table->line_marks[count - 1].row) == line)
         return;
     if ((count & (count - 1)) == 0)
         table->line_marks = reallocate(table->line_marks, 2 * count + 1, sizeof(line_mark));

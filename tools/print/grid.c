@@ -39,15 +39,17 @@ static void hold_cell(grid *table, tcb_string text)
     text = (tcb_string){text.data + plain, text.size - plain};
     while (text.size) {
         glyph shown = take_glyph(&text);
+        size_t shown_width = glyph_width(&shown);
         bool room_for_ellipsis = text.size > 0;
-        if (cell.width + shown.width + room_for_ellipsis > GRID_CELL_WIDTH ||
+        if (cell.width + shown_width + room_for_ellipsis > GRID_CELL_WIDTH ||
             cell.size + shown.size > GRID_CELL_BYTES) {
-            shown = (glyph){"…", sizeof "…" - 1, 1};
+            shown = (glyph){"…", sizeof "…" - 1};
+            shown_width = 1;
             text.size = 0;
         }
         put_bytes(&table->text, shown.bytes, shown.size);
         cell.size += shown.size;
-        cell.width += shown.width;
+        cell.width += shown_width;
     }
     size_t *width = &table->widths[table->next_column];
     if (++table->next_column == table->columns)

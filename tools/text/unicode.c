@@ -40,11 +40,12 @@ bool is_control(uint32_t code)
 }
 
 /* The output is UTF-8 whatever the user's locale, so widths come from a UTF-8 one. */
-static size_t character_width(uint32_t code)
+size_t glyph_width(const glyph *shown)
 {
     static bool locale_is_set;
+    uint32_t code = take_character(&(tcb_string){shown->bytes, shown->size});
     if (code < 0x80)
-        return 1;
+        return shown->size;
     if (!locale_is_set) {
         (void)setlocale(LC_CTYPE, "C.UTF-8");
         locale_is_set = true;
@@ -68,10 +69,9 @@ glyph take_glyph(tcb_string *text)
     uint32_t code = take_character(text);
     glyph shown;
     if (is_control(code) || code >= STRAY_BYTE) {
-        shown.width = shown.size = (size_t)write_escape(shown.bytes, sizeof shown.bytes, code);
+        shown.size = (size_t)write_escape(shown.bytes, sizeof shown.bytes, code);
     } else {
         shown.size = (size_t)(text->data - start);
-        shown.width = character_width(code);
         memcpy(shown.bytes, start, shown.size);
     }
     return shown;

@@ -28,9 +28,11 @@ bool is_control(uint32_t code);
 typedef struct glyph {
     char bytes[8];
     size_t size;
-    size_t width; /* in terminal cells */
 } glyph;
 
 glyph take_glyph(tcb_string *text);
+
+/* In terminal cells. It sets the locale, so no other thread may be running. */
+size_t glyph_width(const glyph *shown);
 
 #endif
