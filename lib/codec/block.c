@@ -1,7 +1,6 @@
 #include "codec/block.h"
 
-#include "format/extension.h"
-#include "kernels/kernels.h"
+#include "format/sums.h"
 
 tcb_status tcb_block_use_sums(tcb_block *block, const uint8_t *sums, unsigned chunk_shift,
                               tcb_arena *arena, tcb_error *error)
@@ -16,8 +15,7 @@ static bool chunk_matches(const tcb_block *block, size_t chunk)
 {
     size_t start = chunk << block->chunk_shift;
     size_t size = TCB_MIN(block->size - start, (size_t)1 << block->chunk_shift);
-    return tcb_kernels()->checksum(block->data + start, size) ==
-           tcb_load_u64(block->sums + chunk * TCB_CHECKSUM_SIZE);
+    return tcb_chunk_matches(block->data + start, size, block->sums + chunk * TCB_CHECKSUM_SIZE);
 }
 
 tcb_status tcb_block_check_chunks(tcb_block *block, size_t from, size_t to, tcb_error *error)

@@ -15,8 +15,7 @@ enum {
     TCB_FIRST_EXTENSION_TAG = 0x7FFF0000,
 
     TCB_TAG_ROOT = 0x7FFF1001, /* see format/root.h */
-    /* For each later descriptor, a u64 XXH3 of each chunk of its block. */
-    TCB_TAG_SUMS = 0x7FFF1002,
+    TCB_TAG_SUMS = 0x7FFF1002, /* see format/sums.h */
     TCB_TAG_SEEK = 0x7FFF1003,
     TCB_TAG_PACK_DIRECTORY = 0x7FFF1004,
     /* The tags from here to 0x7FFF100F are those of tcb_slice_tag(). */

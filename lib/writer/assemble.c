@@ -1,10 +1,9 @@
 /* Laying out a table's blocks, and computing its checksums. */
 #include "writer/assemble.h"
 
-#include "kernels/kernels.h"
+#include "format/sums.h"
 
 enum { ROOT_BLOCK, SUMS_BLOCK, LEADING_BLOCKS };
-enum { CHUNK_SIZE = 1 << TCB_DEFAULT_CHUNK_SHIFT };
 
 typedef struct tail_visit {
     size_t width;
@@ -105,34 +104,6 @@ static tcb_status write_descriptors(tcb_image *image, uint32_t rows, tcb_error *
     return TCB_OK;
 }
 
-typedef struct chunk_hasher {
-    uint8_t *sums;
-    size_t held;
-    uint8_t chunk[CHUNK_SIZE]; /* for one that straddles pieces */
-} chunk_hasher;
-
-static void hash_chunk(chunk_hasher *hasher, const uint8_t *bytes, size_t size)
-{
-    tcb_store_u64(hasher->sums, tcb_kernels()->checksum(bytes, size));
-    hasher->sums += TCB_CHECKSUM_SIZE;
-    hasher->held = 0;
-}
-
-static tcb_status hash_piece(void *context, const uint8_t *bytes, size_t size, tcb_error *error)
-{
-    (void)error;
-    chunk_hasher *hasher = context;
-    for (size_t step; size; bytes += step, size -= step) {
-        step = TCB_MIN(size, CHUNK_SIZE - hasher->held);
-        if (step < CHUNK_SIZE)
-            memcpy(hasher->chunk + hasher->held, bytes, step);
-        hasher->held += step;
-        if (hasher->held == CHUNK_SIZE)
-            hash_chunk(hasher, step < CHUNK_SIZE ? hasher->chunk : bytes, CHUNK_SIZE);
-    }
-    return TCB_OK;
-}
-
 /* The checksums of a table's blocks. */
 typedef struct table_sums {
     const tcb_output_block *blocks;
@@ -145,12 +116,10 @@ static tcb_status hash_block(void *context, size_t index, uint32_t worker, tcb_e
 {
     (void)worker;
     const table_sums *sums = context;
-    chunk_hasher hasher;
-    hasher.sums = sums->bytes + sums->starts[index];
-    hasher.held = 0;
-    TCB_TRY(tcb_visit_block(&sums->blocks[index], hash_piece, &hasher, error));
-    if (hasher.held)
-        hash_chunk(&hasher, hasher.chunk, hasher.held);
+    tcb_sums_writer writer;
+    tcb_sums_start(&writer, sums->bytes + sums->starts[index]);
+    TCB_TRY(tcb_visit_block(&sums->blocks[index], tcb_sums_add, &writer, error));
+    tcb_sums_end(&writer);
     return TCB_OK;
 }
 

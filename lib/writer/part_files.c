@@ -23,9 +23,9 @@ static tcb_status path_beside(tcb_part_files *files, const char *name, const cha
     tcb_buffer found = {.heap = files->arena.heap};
     char *copy;
     tcb_status status = tcb_os_path_beside(files->path, name, &found, error);
-    if (status == TCB_OK)
+    if (status >= 0)
         status = tcb_arena_allocate(&files->arena, found.size, &copy, error);
-    if (status == TCB_OK)
+    if (status >= 0)
         *path = memcpy(copy, found.data, found.size);
     tcb_buffer_release(&found);
     return status;
@@ -130,8 +130,10 @@ static tcb_status name_part(tcb_part_files *files, uint64_t id, const char **nam
     static const uint8_t label[] = "tcbmap part";
     const tcb_writer_options *options = files->options;
     const uint8_t *const keys[] = {options->encryption_key, options->mac_key};
-    for (uint8_t i = 0; i < TCB_COUNT_OF(keys); i++) {
-        const tcb_bytes message[] = {{label, sizeof label}, {&i, 1}, {(uint8_t *)&id, sizeof id}};
+    for (size_t i = 0; i < TCB_COUNT_OF(keys); i++) {
+        uint8_t which = (uint8_t)i;
+        const tcb_bytes message[] = {
+            {label, sizeof label}, {&which, 1}, {(uint8_t *)&id, sizeof id}};
         uint8_t digest[TCB_DIGEST_SIZE];
         if (!keys[i])
             continue;

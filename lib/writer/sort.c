@@ -160,7 +160,8 @@ static row_order start_order(tcb_spill *spill, const tcb_column_rows *keys,
 {
     enum { FEWEST_RUN_ROWS = 256, MOST_RUN_ROWS = 1 << 24 };
     uint64_t key_row_size = tcb_window_row_size(keys) + 2 * sizeof(tcb_sort_entry);
-    uint64_t fitting = spill->limit / 4 / TCB_MAX(key_row_size, column_row_size);
+    uint64_t row_size = TCB_MAX(key_row_size, column_row_size);
+    uint64_t fitting = spill->limit / 4 / TCB_MAX(row_size, 1);
     size_t run_rows = (size_t)TCB_MIN(TCB_MAX(fitting, FEWEST_RUN_ROWS), MOST_RUN_ROWS);
     return (row_order){spill,
                        keys->count,

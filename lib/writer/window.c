@@ -228,10 +228,11 @@ tcb_status tcb_window_gather(const tcb_window *window, const int32_t *order, siz
     if (window->type.array)
         return gather_arrays(window, order, count, out, error);
     tcb_value values[TCB_FRAME_VALUES];
-    if (window->width > 1)
+    if (window->type.element == TCB_BOOL)
+        for (size_t i = 0; i < count; i++)
+            ((uint8_t *)values)[i] = window->values.data[order[i]];
+    else
         tcb_kernels()->gather(window->values.data, window->width, order, values, count);
-    for (size_t i = 0; window->width == 1 && i < count; i++)
-        ((uint8_t *)values)[i] = window->values.data[order[i]];
     for (size_t i = 0; window->type.element == TCB_STRING && i < count; i++)
         TCB_PREFETCH(((const tcb_string *)values)[i].data);
     return tcb_list_append(&out->values, values, NULL, 0, count, error);

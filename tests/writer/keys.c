@@ -80,7 +80,7 @@ START_TEST(a_uint64_sorts_unsigned)
     assert_ok(tcb_writer_sort_by(writer, (size_t[]){0}, 1, &test_error));
     tcb_table *table = open_bytes(finish(writer));
     assert_ok(tcb_read_i64(tcb_column_at(table, 0), 0, 4, values, NULL, &test_error));
-    ck_assert_mem_eq(values, ((int64_t[]){0, 5, INT64_MIN, -1}), sizeof values);
+    ck_assert(values[0] == 0 && values[1] == 5 && values[2] == INT64_MIN && values[3] == -1);
     tcb_close(table);
     tcb_writer_close(writer);
 }

@@ -78,11 +78,11 @@ tcb_status tcb_string_frame_add(tcb_list *list, const tcb_string *strings, const
     uint16_t *codes = (uint16_t *)(void *)list->open.data + list->end.open;
     /* tcb_list_save() relies on such a frame staying open. */
     bool holds_saved = list->saved.open && list->saved_size == list->frames.size;
-    tcb_string before = {NULL, SIZE_MAX};
+    tcb_string before = {"", SIZE_MAX};
     size_t done = 0, code = 0;
     for (size_t wanted = *count; done < wanted; codes[done++] = (uint16_t)code) {
         tcb_string string =
-            tcb_bit(presence, first + done) ? strings[first + done] : (tcb_string){NULL, 0};
+            tcb_bit(presence, first + done) ? strings[first + done] : (tcb_string){"", 0};
         if (string.data == before.data && string.size == before.size)
             continue;
         before = string;

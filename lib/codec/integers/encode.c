@@ -50,7 +50,7 @@ typedef struct run_finder {
 static void find_runs(run_finder *runs, const int32_t *values, size_t count,
                       const uint16_t *known_ends)
 {
-    uint16_t starts[TCB_FRAME_VALUES];
+    uint16_t starts[TCB_FRAME_VALUES] = {0};
     int32_t before = runs->open_length ? runs->open_value : values[0];
     size_t found = 0;
     runs->open_value = before;
