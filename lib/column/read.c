@@ -57,6 +57,32 @@ tcb_status tcb_select_bits(tcb_bitmap *bitmap, tcb_selection selection, uint8_t 
                           : tcb_bitmap_read(bitmap, selection.first, selection.count, out, error);
 }
 
+/* A gather passes over absent rows if no more than this share of its rows is present. */
+enum { SPARSE_SHARE = 4, SMALLEST_SPARSE_GATHER = 64 };
+
+static bool is_sparse_gather(tcb_selection tile, const uint8_t *bits)
+{
+    return tile.rows && tile.count >= SMALLEST_SPARSE_GATHER &&
+           tcb_kernels()->count_bits(bits, tile.count) <= tile.count / SPARSE_SHARE;
+}
+
+/* Reads the present rows to the front of `out`, and moves each to its place from the last. */
+static TCB_NOINLINE tcb_status read_present_rows(tcb_values *values, tile_reader *reader,
+                                                 tcb_ctype as, tcb_selection tile,
+                                                 const uint8_t *bits, uint8_t *out,
+                                                 tcb_error *error)
+{
+    uint32_t places[TCB_TILE], rows[TCB_TILE / SPARSE_SHARE];
+    size_t count = tcb_kernels()->list_bits(bits, tile.count, true, 0, places);
+    size_t size = tcb_ctype_size(as);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = tile.rows[places[i]];
+    TCB_TRY(reader(values, as, (tcb_selection){rows, 0, count}, out, error));
+    for (size_t i = count; i-- && places[i] != i;)
+        tcb_copy_value(out + places[i] * size, out + i * size, size);
+    return TCB_OK;
+}
+
 TCB_INLINE tcb_status read_tiles(const tcb_column *column, tcb_values *values, tile_reader *reader,
                                  tcb_ctype as, tcb_selection selection, uint8_t *out,
                                  uint8_t *presence, tcb_error *error)
@@ -76,7 +102,9 @@ TCB_INLINE tcb_status read_tiles(const tcb_column *column, tcb_values *values, t
             TCB_TRY(tcb_check_selection(column, tile, values->count, error));
         if (bitmap->stored || presence)
             TCB_TRY(tcb_select_bits(bitmap, tile, bits, error));
-        TCB_TRY(reader(values, as, tile, out + done * size, error));
+        TCB_TRY(bitmap->stored && is_sparse_gather(tile, bits)
+                    ? read_present_rows(values, reader, as, tile, bits, out + done * size, error)
+                    : reader(values, as, tile, out + done * size, error));
         if (bitmap->stored)
             tcb_kernels()->clear_absent(out + done * size, size, bits, tile.count,
                                         tcb_empty_value(as));
