@@ -76,7 +76,7 @@ tcb_status tcb_next_present_run(const tcb_column *column, size_t from, tcb_range
     tcb_status status = tcb_next_present(column, from, &run->first, error);
     if (status != TCB_OK)
         return status;
-    size_t end;
+    size_t end = 0;
     TCB_TRY(tcb_next_absent(column, run->first + 1, &end, error));
     run->count = end - run->first;
     return TCB_OK;

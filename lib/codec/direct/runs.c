@@ -121,7 +121,10 @@ static TCB_NOINLINE tcb_status fill_long_runs(tcb_values *values, const tcb_dire
     size_t size = tcb_item_size(values, as_codes);
     tcb_runs runs;
     for (size_t row = first; row < first + count;) {
-        TCB_TRY(tcb_direct_runs(values, direct, row, first + count, as_codes, &runs, error));
+        tcb_status status =
+            tcb_direct_runs(values, direct, row, first + count, as_codes, &runs, error);
+        if (status != TCB_OK)
+            return status;
         for (size_t i = 0; i < runs.count; row = runs.ends[i++])
             tcb_kernels()->fill(out + (row - first) * size, runs.ends[i] - row,
                                 (uint8_t *)runs.values + i * size, size);
