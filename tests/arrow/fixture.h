@@ -8,6 +8,7 @@
 
 TCase *export_case(void);
 TCase *import_case(void);
+TCase *parts_case(void);
 TCase *selection_case(void);
 
 /* Finishes and closes the writer, and opens a copy of what it wrote. */

@@ -203,6 +203,74 @@ START_TEST(what_tcb_cannot_hold_names_the_column)
 }
 END_TEST
 
+static const struct {
+    const char *format, *type;
+    const void *values; /* two of them, or their offsets */
+    size_t size;
+} origins[] = {
+    {"c", "int", (const int8_t[]){-128, 127}, 2},
+    {"S", "int", (const uint16_t[]){0, 65535}, 4},
+    {"I", "bigint", (const uint32_t[]){0, UINT32_MAX}, 8},
+    {"L", "uint64", (const uint64_t[]){0, UINT64_MAX}, 16},
+    {"e", "float", (const uint16_t[]){0x8001, 0x7BFF}, 4},
+    {"d:38,2", "decimal(38,2)", (const int64_t[]){-5, -1, 5, 0}, 32},
+    {"d:40,0,256", "decimal(40,0)", (const int64_t[]){-5, -1, -1, -1, 5, 0, 0, 0}, 64},
+    {"U", "string", (const int64_t[]){0, 1, 4}, 24},
+    {"z", "bytes", (const int32_t[]){0, 0, 4}, 12},
+    {"w:3", "bytes", "\xFF\0abcd", 6},
+    {"tdD", "date", (const int32_t[]){-1, 19782}, 8},
+    {"tdm", "date", (const int64_t[]){-86400000, 0}, 16},
+    {"tts", "timespan", (const int32_t[]){0, 86399}, 8},
+    {"tDn", "timespan", (const int64_t[]){-100, 1500}, 16},
+    {"tsn:Asia/Seoul", "datetime_utc", (const int64_t[]){-100, 1500}, 16},
+};
+
+START_TEST(a_column_comes_back_as_its_arrow_type)
+{
+    tcb_table *table = NULL;
+    assert_ok(import_from(flat_column(origins[_i].format, 2, origins[_i].values), &table));
+    tcb_type_text type = tcb_type_name(tcb_column_type(tcb_column_at(table, 0)));
+    ck_assert_str_eq(type.text, origins[_i].type);
+    struct ArrowArrayStream stream;
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    assert_ok(tcb_arrow_export(table, NULL, &stream, &test_error));
+    require(stream.get_schema(&stream, &schema) == 0 && stream.get_next(&stream, &batch) == 0);
+    ck_assert_str_eq(schema.children[0]->format, origins[_i].format);
+    ck_assert_mem_eq(batch.children[0]->buffers[1], origins[_i].values, origins[_i].size);
+    batch.release(&batch);
+    schema.release(&schema);
+    stream.release(&stream);
+    tcb_close(table);
+}
+END_TEST
+
+START_TEST(a_member_is_absent_where_its_struct_is_null)
+{
+    static const int32_t stored[] = {1, 2, 3};
+    producer member = flat_column("i", 3, stored);
+    member.field.name = "y";
+    producer source = {.field = {.format = "+s",
+                                 .flags = ARROW_FLAG_NULLABLE,
+                                 .n_children = 1,
+                                 .children = (struct ArrowSchema *[]){&member.field}},
+                       .array = {.length = 2,
+                                 .offset = 1,
+                                 .null_count = _i,
+                                 .n_buffers = 1,
+                                 .buffers = (const void *[]){_i ? "\3" : NULL},
+                                 .n_children = 1,
+                                 .children = (struct ArrowArray *[]){&member.array}}};
+    tcb_table *table = NULL;
+    int32_t values[2];
+    uint8_t presence;
+    assert_ok(import_from(source, &table));
+    assert_ok(tcb_read_i32(tcb_column_by_name(table, "x.y"), 0, 2, values, &presence, &test_error));
+    require(values[0] == 2 && values[1] == (_i ? 0 : 3) && presence == (_i ? 1 : 3));
+    tcb_close(table);
+}
+END_TEST
+
 START_TEST(malformed_arrays_are_refused)
 {
     assert_fails(import_from(flat_column("i", 1, NULL), NULL), TCB_ERR_ARGUMENT, "NULL");
@@ -234,6 +302,9 @@ TCase *import_case(void)
     tcase_add_loop_test(cases, no_refused_allocation_leaks, 0, TCB_ARROW_DICTIONARY + 1);
     tcase_add_test(cases, the_offsets_of_batch_and_column_add_up);
     tcase_add_test(cases, what_tcb_cannot_hold_names_the_column);
+    tcase_add_loop_test(cases, a_column_comes_back_as_its_arrow_type, 0,
+                        (int)TCB_COUNT_OF(origins));
+    tcase_add_loop_test(cases, a_member_is_absent_where_its_struct_is_null, 0, 2);
     tcase_add_test(cases, malformed_arrays_are_refused);
     tcase_add_test(cases, a_failing_source_is_no_short_table);
     return cases;
