@@ -51,6 +51,7 @@ static const part parts[] = {
     {"python", python_calls, "Python calls"},
     {"keys", key_lookups, "Key lookups"},
     {"structs", struct_fills, "Struct fills"},
+    {"generated", generated_code, "Generated code"},
     {"sealed", sealed_opens, "Sealed files"},
     {"threads", thread_scaling, "Threads"},
     {"tool", tool_commands, "The tool"},

@@ -6,8 +6,8 @@ need_packages gcc-mingw-w64-x86-64-win32 wine wine64
 
 host=x86_64-w64-mingw32
 build=$work/windows
-configure_port "$build" --host=$host --disable-static PKG_CONFIG=false
-make_in "$build" tests/ports/api.exe tests/ports/api_amalgamated.exe tests/kernels/plain.exe
+configure_port "$build" --host=$host --enable-tool PKG_CONFIG=false
+make_in "$build" tcb.exe tests/ports/api.exe tests/ports/api_amalgamated.exe tests/kernels/plain.exe
 compile_dropped_in "$build" $host-gcc
 
 # The DLL exports the public functions and no others, and needs only Windows' own DLLs.
@@ -31,3 +31,13 @@ wine "$build/tests/kernels/.libs/plain.exe" "$kernels"
 run_api_tests "$build/run" "kernels $kernels" wine "$build/tests/ports/.libs/api_amalgamated.exe"
 run_api_tests "$build/run" "kernels $kernels" wine "$build/tests/ports/.libs/api.exe"
 same_bytes_as_here "$build/run"
+
+# The tool is one file, and passes no path to the C runtime, which would not take it as UTF-8.
+$host-objdump -p "$build/tcb.exe" >"$build/tool.txt"
+diff <(printf '%s.dll\n' ADVAPI32 KERNEL32 msvcrt) <(sed -n 's/.*DLL Name: //p' "$build/tool.txt" | sort)
+if grep -E ' _?(fopen|s?open|stat[0-9i]*|access|unlink|remove|rename|mkdir|findfirst\w*)$' "$build/tool.txt"; then
+    say "tools/windows has to supply these"
+    exit 1
+fi
+make_in build tcb
+TCB=build/tcb TCB_SOURCE=$source_dir bash tests/ports/windows_tool.sh "$build/tcb.exe"

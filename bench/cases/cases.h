@@ -39,6 +39,7 @@ void peer_cold(const char *id);
 /* What no target judges. */
 void key_lookups(const char *id);
 void struct_fills(const char *id);
+void generated_code(const char *id);
 void sealed_opens(const char *id);
 void thread_scaling(const char *id);
 void tool_commands(const char *id);
