@@ -6,7 +6,7 @@ need_packages gcc-mingw-w64-x86-64-win32 wine wine64
 
 host=x86_64-w64-mingw32
 build=$work/windows
-configure_port "$build" --host=$host --enable-tool PKG_CONFIG=false
+configure_port "$build" --host=$host --enable-tool --disable-static PKG_CONFIG=false
 make_in "$build" tcb.exe tests/ports/api.exe tests/ports/api_amalgamated.exe tests/kernels/plain.exe
 compile_dropped_in "$build" $host-gcc
 
