@@ -30,7 +30,9 @@ static uint64_t mix_word(uint64_t hash, uint64_t word)
 
 static uint64_t mix_cell(uint64_t hash, tcb_string cell)
 {
-    hash = mix_word(hash, cell.data ? cell.size + 2 : 1);
+    if (!cell.data)
+        return mix_word(hash, 1);
+    hash = mix_word(hash, cell.size + 2);
     for (size_t done = 0; done < cell.size; done += sizeof(uint64_t)) {
         uint64_t word = 0;
         memcpy(&word, cell.data + done, smaller(cell.size - done, sizeof word));

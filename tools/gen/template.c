@@ -120,34 +120,47 @@ static directive next_directive(output *out, const char *text)
     return found;
 }
 
+static directive expand_block(output *out, const char *text, const template_node *node);
+
+/* These take the text after their directive, and return the text after their $(end). */
+/* NOLINTBEGIN(misc-no-recursion): as deep as the templates' blocks. */
+static const char *expand_if(output *out, const char *text, const template_node *node, bool holds)
+{
+    directive closing = expand_block(holds ? out : NULL, text, node);
+    if (spells(closing.word, "else"))
+        closing = expand_block(holds ? NULL : out, closing.rest, node);
+    return closing.rest;
+}
+
+static const char *expand_each(output *out, const char *text, const template_node *first)
+{
+    for (const template_node *item = first; item; item = item->next)
+        (void)expand_block(out, text, item);
+    return expand_block(NULL, text, NULL).rest;
+}
+
 /* Expands up to the $(else) or $(end) that closes the block, and returns that directive. With no
  * `out` the block is only skipped. */
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the templates' blocks. */
 static directive expand_block(output *out, const char *text, const template_node *node)
 {
     for (;;) {
         directive step = next_directive(out, text);
         if (!step.word.size || spells(step.word, "else") || spells(step.word, "end"))
             return step;
-        node_entry entry =
-            look_up(out ? node : NULL, step.argument.size ? step.argument : step.word);
-        if (spells(step.word, "if")) {
-            bool holds = entry.value || entry.first;
-            step = expand_block(holds ? out : NULL, step.rest, node);
-            if (spells(step.word, "else"))
-                step = expand_block(holds ? NULL : out, step.rest, node);
-        } else if (spells(step.word, "each")) {
-            for (const template_node *item = entry.first; item; item = item->next)
-                (void)expand_block(out, step.rest, item);
-            step = expand_block(NULL, step.rest, node);
-        } else if (out && spells(step.word, "comma")) {
-            put_text(out, node->is_first ? "" : ", ");
-        } else if (out && entry.value) {
-            put_text(out, entry.value);
-        }
         text = step.rest;
+        tcb_string name = step.argument.size ? step.argument : step.word;
+        node_entry entry = look_up(out ? node : NULL, name);
+        if (spells(step.word, "if"))
+            text = expand_if(out, text, node, entry.value || entry.first);
+        else if (spells(step.word, "each"))
+            text = expand_each(out, text, entry.first);
+        else if (entry.value)
+            put_text(out, entry.value);
+        else if (out && spells(name, "comma") && !node->is_first)
+            put_text(out, ", ");
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void expand_template(output *out, const char *text, const template_node *root)
 {
