@@ -3,6 +3,7 @@
 # shellcheck source=tests/gen/lib.sh
 . "$TCB_SOURCE/tests/gen/lib.sh"
 read -ra cc <<<"${CC:-cc} -std=c11 -Wall -Wextra -Wconversion -Wshadow -pedantic-errors -Werror"
+[[ -z ${TCB_SANITIZER:-} ]] || cc[0]=clang
 
 compile() {
     "${cc[@]}" -I"$TCB_SOURCE/include" -fsyntax-only -x c - <<<"#include \"$1\""
