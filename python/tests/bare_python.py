@@ -26,7 +26,9 @@ def constants_keep_their_references(path):
     for _ in range(ROUNDS):
         use(path)
     after = [sys.getrefcount(constant) for constant in (None, True, False)]
-    assert all(abs(a - b) < 100 for a, b in zip(after, before)), (before, after)
+    changes = [a - b for a, b in zip(after, before)]
+    # An immortal's count may rise, since a wheel from an older Python adds and never subtracts.
+    assert min(changes) > -100 and (max(changes) < 100 or sys.version_info >= (3, 12)), changes
 
 
 def a_table_may_be_closed_under_its_readers(path):
