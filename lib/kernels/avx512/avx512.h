@@ -61,7 +61,7 @@ TCB_WIDE_STEP tcb_spreader tcb_spreader_for(unsigned lane, unsigned bit, unsigne
     for (unsigned i = 0; i < 8; i++)
         shifts |= (uint64_t)(i / (lane / 8) * width + i % (lane / 8) * 8) << i * 8;
     __m512i at = _mm512_mullo_epi16(_mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7),
-                                    _mm512_set1_epi64(64 / lane * width));
+                                    _mm512_set1_epi64((int64_t)(64 / lane) * width));
     at = _mm512_add_epi64(at, _mm512_set1_epi64(bit));
     __m512i lowest = _mm512_and_si512(tcb_byte_indexes(), _mm512_set1_epi8(8));
     __m512i bytes = _mm512_shuffle_epi8(_mm512_srli_epi64(at, 3), lowest);
@@ -81,7 +81,7 @@ TCB_WIDE_STEP __m512i tcb_spread(const tcb_spreader *spreader, __m512i packed)
  */
 TCB_WIDE_STEP size_t tcb_loadable(size_t size, size_t count, unsigned lane, unsigned width)
 {
-    size_t step = 64 / lane * width, vectors = count / (512 / lane);
+    size_t step = (size_t)(64 / lane) * width, vectors = count / (512 / lane);
     if (TCB_UNLIKELY(vectors * step + 64 > size))
         vectors = size < 64 ? 0 : TCB_MIN(vectors, (size - 64) / step + 1);
     return vectors * (512 / lane);

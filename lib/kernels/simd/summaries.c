@@ -121,7 +121,7 @@ TCB_STEP void fill_real_lanes(tcb_real_lanes *lanes, const uint8_t *in, unsigned
         sums[i] = tcb_reals_of(0);
     extremes[0] = extremes[1] = tcb_reals_of(INFINITY);
     extremes[2] = extremes[3] = tcb_reals_of(-INFINITY);
-    for (size_t at = 0; at < count; at += TCB_SUM_LANES, in += TCB_SUM_LANES * (width / 8)) {
+    for (size_t at = 0; at < count; at += TCB_SUM_LANES, in += (size_t)TCB_SUM_LANES * width / 8) {
         if (!bits || tcb_load_u32(bits + at / 8) == UINT32_MAX)
             add_real_lanes(sums, extremes, in, width, NULL);
         else
