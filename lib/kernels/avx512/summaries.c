@@ -108,7 +108,12 @@ TCB_WIDE_STEP tcb_summary summarize_vectors(const tcb_numbers *numbers, unsigned
     lane_totals totals = {_mm512_set1_epi8(-1), zeros, zeros, zeros};
     size_t lanes = 512 / lane, step = lanes / 8 * width, at = 0, done = 0;
     size_t body = tcb_loadable(numbers->size, numbers->count, lane, width);
+    /* The next call's bytes are fetched now, or their checksums would wait for memory. There may be
+     * none, so the address is an integer. */
+    uintptr_t next = (uintptr_t)in + numbers->count / 8 * width;
+    TCB_UNROLL_BY(2)
     for (; done < body; done += lanes, at += step) {
+        TCB_PREFETCH((const void *)(next + at)); /* NOLINT(*-no-int-to-ptr) */
         uint64_t present = present_lanes(bits, done, lanes);
         __m512i spread = tcb_spread(&spreader, _mm512_loadu_si512(in + at));
         add_vector(&totals, clean_lanes(spread, mask, flip, present, lane), present, lane);
@@ -146,7 +151,8 @@ TCB_AVX512 tcb_summary tcb_avx512_summarize(const tcb_numbers *numbers, const ui
 TCB_WIDE_STEP void fill_wide_real_lanes(tcb_real_lanes *lanes, const uint8_t *in, unsigned width,
                                         const uint8_t *bits, size_t count)
 {
-    enum { VECTORS = TCB_SUM_LANES / 8 };
+    /* With three operations a load, the processor alone keeps too few loads in flight. */
+    enum { VECTORS = TCB_SUM_LANES / 8, AHEAD = 2048 };
     __m512d sums[VECTORS], least[VECTORS], most[VECTORS];
     TCB_UNROLL
     for (size_t i = 0; i < VECTORS; i++) {
@@ -157,6 +163,7 @@ TCB_WIDE_STEP void fill_wide_real_lanes(tcb_real_lanes *lanes, const uint8_t *in
     for (size_t at = 0; at < count; at += TCB_SUM_LANES) {
         TCB_UNROLL
         for (size_t i = 0; i < VECTORS; i++, in += width) {
+            TCB_PREFETCH((const void *)((uintptr_t)in + AHEAD)); /* NOLINT(*-no-int-to-ptr) */
             __mmask8 present = bits ? bits[at / 8 + i] : UINT8_MAX;
             __m512d values = width == 32 ? _mm512_cvtps_pd(_mm256_castsi256_ps(tcb_load256(in)))
                                          : _mm512_loadu_pd(in);
