@@ -121,7 +121,8 @@ void check_summarize_reals(const tcb_kernel_table *kernels)
 
 static uint64_t model_operand(const tcb_numbers *numbers, size_t index)
 {
-    uint64_t number = model_number(numbers, index), sign = tcb_low_bits(numbers->width) / 2 + 1;
+    uint64_t number = model_number(numbers, index);
+    uint64_t sign = numbers->width == 32 ? UINT64_C(1) << 31 : UINT64_C(1) << 63;
     return numbers->kind == TCB_REALS && number & sign ? number ^ (sign - 1) : number;
 }
 
