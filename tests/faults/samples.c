@@ -149,6 +149,8 @@ static void visit_indexed(size_t rows, const int64_t *keys, sample_visitor *visi
     }
     assert_ok(tcb_writer_add_index(writer, (size_t[]){0}, 1, &test_error));
     assert_ok(tcb_writer_add_index(writer, (size_t[]){1, 0}, 2, &test_error));
+    const tcb_constraint ref = {TCB_CONSTRAINT_REF, 1, {2}, .table = "t", .column = "c"};
+    assert_ok(tcb_writer_add_constraint(writer, &ref, &test_error));
     visit(finish(writer));
     tcb_writer_close(writer);
 }

@@ -36,6 +36,21 @@ static tcb_status digest_matches(key_search *search, tcb_status status)
     return TCB_OK;
 }
 
+/* The batched form of the lookup that has just filled in the matches. */
+static tcb_status look_up_batched(key_search *search, size_t parts,
+                                  TCB_TYPEOF(tcb_index_find_many) * lookup)
+{
+    tcb_key_column keys[TCB_MAX_KEY_COLUMNS];
+    for (size_t i = 0; i < parts; i++)
+        keys[i] = (tcb_key_column){search->key[i].as, &search->key[i].value};
+    uint32_t row;
+    TCB_TRY(lookup(search->index, keys, parts, 1, &row, NULL, &search->digester->error));
+    if (search->digester->sound ? row != (uint32_t)search->matches.row
+                                : row >= search->length && row != TCB_NO_ROW32)
+        search->digester->breach = "a batch finds a wrong row";
+    return TCB_OK;
+}
+
 static tcb_status look_around_key(key_search *search, size_t parts)
 {
     const tcb_index *index = search->index;
@@ -43,9 +58,12 @@ static tcb_status look_around_key(key_search *search, size_t parts)
     tcb_matches *found = &search->matches;
     tcb_error *error = &search->digester->error;
     TCB_TRY(digest_matches(search, tcb_index_at_or_below(index, key, parts, found, error)));
+    TCB_TRY(look_up_batched(search, parts, tcb_index_at_or_below_many));
     TCB_TRY(digest_matches(search, tcb_index_at_or_above(index, key, parts, found, error)));
+    TCB_TRY(look_up_batched(search, parts, tcb_index_at_or_above_many));
     TCB_TRY(digest_matches(search, tcb_index_range(index, key, parts, NULL, 0, found, error)));
-    return digest_matches(search, tcb_index_find(index, key, parts, found, error));
+    TCB_TRY(digest_matches(search, tcb_index_find(index, key, parts, found, error)));
+    return look_up_batched(search, parts, tcb_index_find_many);
 }
 
 static tcb_status look_up_row(key_search *search, size_t row)
@@ -92,6 +110,10 @@ tcb_status test_look_up_keys(test_digester *digester, const tcb_column *column)
     const tcb_index *index;
     if (tcb_column_type(column).array)
         return TCB_OK;
+    const tcb_constraint *constraints;
+    size_t count;
+    TCB_TRY(
+        tcb_table_constraints(tcb_column_table(column), &constraints, &count, &digester->error));
     TCB_TRY(tcb_index_on(&column, 1, &index, &digester->error));
     TCB_TRY(search_index(digester, index));
     for (size_t number = 0;; number++) {
