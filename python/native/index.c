@@ -163,7 +163,7 @@ static PyObject *list_rows(const index_object *self, const table_handle *handle,
     size_t parts_with_rows = 0;
     PyObject *rows = PyList_New(0);
     for (size_t part = 0; rows && !wanted->hopeless && part < handle->part_count; part++) {
-        tcb_matches matches;
+        tcb_matches matches = {0};
         tcb_error error;
         tcb_status status = look_up_in_part(self, handle, part, wanted, &matches, &error);
         if (status == TCB_ABSENT)
@@ -190,7 +190,7 @@ static PyObject *find_first_row(const index_object *self, const table_handle *ha
                                 const lookup *wanted)
 {
     if (self->only && !wanted->hopeless) {
-        tcb_matches matches;
+        tcb_matches matches = {0};
         tcb_error error;
         tcb_status status = look_up_in_part(self, handle, 0, wanted, &matches, &error);
         if (status < 0)
