@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(game LANGUAGES CXX)
 
-find_package(tcbmap 0.1 REQUIRED)
+find_package(tcbmap 0.2 REQUIRED)
 find_program(TCB tcb REQUIRED)
 
 get_filename_component(content ../content ABSOLUTE)

@@ -75,7 +75,7 @@ typedef struct tcb_error {
 /* A few words for a status, such as "corrupt data". Never NULL. */
 TCB_API const char *tcb_status_text(tcb_status status);
 
-#define TCB_VERSION "0.1.0"
+#define TCB_VERSION "0.2.0"
 
 /* The TCB_VERSION of the library in use. */
 TCB_API const char *tcb_version(void);

@@ -9,7 +9,7 @@ printf 'id int\nname string\n@unique id\n' >data/items.schema
 printf '[{"id": 1, "drops": [1, 2]},\n\n {"id": 2,\n  "drops": []}]' >data/mobs.json
 printf 'id int\ndrops int[]\n@unique id\n@ref drops items.id\n' >data/mobs.schema
 printf 'a\tb\n1\tx\n' >data/plain.TSV
-echo junk | tee data/.hidden.csv 'data/~$items.csv' >data/readme.txt
+echo junk | tee data/.hidden.csv "data/~\$items.csv" >data/readme.txt
 
 tcb import data game.tcb 2>said
 same "$(<said)" ''

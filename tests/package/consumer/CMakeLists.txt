@@ -9,7 +9,7 @@ if(TCBMAP_FETCH)
 elseif(TCBMAP_SOURCE)
     add_subdirectory("${TCBMAP_SOURCE}" _deps/tcbmap-build)
 else()
-    find_package(tcbmap 0.1 REQUIRED)
+    find_package(tcbmap 0.2 REQUIRED)
 endif()
 
 add_executable(consumer "${MAIN}")
