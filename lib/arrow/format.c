@@ -5,6 +5,7 @@
 
 #include "arrow/layout.h"
 #include "arrow/metadata.h"
+#include "tcbmap/arrow.h"
 
 enum { MOST_DECIMAL128_DIGITS = 38 };
 
@@ -163,3 +164,8 @@ tcb_format_text tcb_default_arrow_format(tcb_type type)
     }
     return format;
 }
+
+/* The exported copy of the header's inline function. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+extern inline bool tcb_ticks_to_microseconds(tcb_logical logical, int64_t ticks,
+                                             int64_t *microseconds);

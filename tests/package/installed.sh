@@ -24,7 +24,7 @@ headers_compile_alone() {
 
 # declarations HEADER...: every function, whether or not it is marked for export.
 declarations() {
-    sed -nE '/^(static|typedef) /d; s/^([A-Za-z][^(]*[ *])?(tcb_[a-z0-9_]+)\(.*/\2/p' "$@"
+    sed -nE '/^(static|template|typedef) /d; s/^([A-Za-z][^(]*[ *])?(tcb_[a-z0-9_]+)\(.*/\2/p' "$@"
 }
 
 # Those that macros spell out too.
