@@ -46,7 +46,7 @@ function(tcbmap_add_library target exported_name)
         C_VISIBILITY_PRESET hidden
         POSITION_INDEPENDENT_CODE ON
         UNITY_BUILD OFF
-        SOVERSION 0)
+        SOVERSION 1)
     target_include_directories(${target} PUBLIC
         "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -11,12 +11,12 @@ make_in "$build" tcb.exe tests/ports/api.exe tests/ports/api_amalgamated.exe tes
 compile_dropped_in "$build" $host-gcc
 
 # The DLL exports the public functions and no others, and needs only Windows' own DLLs.
-$host-objdump -p "$build"/.libs/libtcbmap-0.dll >"$build/dll.txt"
+$host-objdump -p "$build"/.libs/libtcbmap-1.dll >"$build/dll.txt"
 diff <(sort "$build/lib/exports.txt") <(sed -n 's/^\t\[ *[0-9]*\] \(\w*\)$/\1/p' "$build/dll.txt" | sort)
 diff <(printf '%s.dll\n' ADVAPI32 KERNEL32 msvcrt) <(sed -n 's/.*DLL Name: //p' "$build/dll.txt" | sort)
 
 # Wine may hide a misaligned spill, so look for the instructions that would fault on one.
-$host-objdump -d "$build"/.libs/libtcbmap-0.dll >"$build/dll.s"
+$host-objdump -d "$build"/.libs/libtcbmap-1.dll >"$build/dll.s"
 if grep -E 'vmov(dqa|ap[sd]) .*(%ymm.*\(|\(.*%ymm)' "$build/dll.s"; then
     say "The DLL has aligned AVX moves"
     exit 1
