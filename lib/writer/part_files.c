@@ -78,6 +78,19 @@ tcb_options tcb_reading_options(const tcb_writer_options *options)
                          .mac_key = options->mac_key};
 }
 
+/* Leaves `list` empty unless a list that can be read is at `path`. */
+static tcb_status read_list(tcb_part_files *files, const char *path, tcb_part_list *list)
+{
+    tcb_options reading = tcb_reading_options(files->options);
+    reading.mac_key = NULL;
+    tcb_status status = tcb_may_be_part_list(path)
+                            ? tcb_open_list(path, &reading, &files->arena, list, NULL)
+                            : TCB_ABSENT;
+    if (status != TCB_OK)
+        *list = (tcb_part_list){0};
+    return status;
+}
+
 tcb_status tcb_part_files_open(tcb_part_files *files, const tcb_writer_options *options,
                                const char *path, tcb_heap *heap, tcb_error *error)
 {
@@ -95,14 +108,7 @@ tcb_status tcb_part_files_open(tcb_part_files *files, const tcb_writer_options *
     remove_pending_parts(files);
 
     /* Whatever is there may be replaced, so failing to read it is no error. */
-    tcb_options reading = tcb_reading_options(options);
-    reading.mac_key = NULL;
-    tcb_status status = tcb_may_be_part_list(path)
-                            ? tcb_open_list(path, &reading, &files->arena, &files->old, NULL)
-                            : TCB_ABSENT;
-    files->old_is_hidden = status == TCB_ERR_KEY;
-    if (status != TCB_OK)
-        files->old = (tcb_part_list){0};
+    files->old_is_hidden = read_list(files, path, &files->old) == TCB_ERR_KEY;
     return TCB_OK;
 }
 
@@ -205,16 +211,38 @@ static bool lists_file(const tcb_listed_part *parts, size_t count, const char *n
     return false;
 }
 
-/* A list that was copied or renamed shares its parts with another name, so only parts that are
- * named after this one are ever removed. A tcb_folder_visitor. */
+static bool is_named_as_part(const tcb_part_files *files, const char *name)
+{
+    size_t size = strlen(files->name);
+    return strncmp(name, files->name, size) == 0 && name[size] == '.' &&
+           strspn(name + size + 1, "0123456789abcdef") == ID_DIGITS &&
+           strcmp(name + size + 1 + ID_DIGITS, TCB_PART_ENDING) == 0;
+}
+
+/* A copy of the list, such as a backup, names the same parts, which then count as listed. A
+ * tcb_folder_visitor. */
+static tcb_status keep_shared_parts(void *context, const char *name, tcb_error *error)
+{
+    tcb_part_files *files = context;
+    if (is_named_as_part(files, name) || strcmp(name, files->name) == 0)
+        return TCB_OK;
+    const char *path;
+    TCB_TRY(path_beside(files, name, &path, error));
+    tcb_part_list other;
+    tcb_status status = read_list(files, path, &other);
+    for (size_t i = 0; i < other.count && status == TCB_OK; i++)
+        if (is_named_as_part(files, other.parts[i].file))
+            status = tcb_buffer_append(&files->listed, &other.parts[i], sizeof *other.parts, error);
+    return status == TCB_ERR_MEMORY ? status : TCB_OK;
+}
+
+/* Parts that are named after another list are that one's to remove. A tcb_folder_visitor. */
 static tcb_status remove_if_unlisted(void *context, const char *name, tcb_error *error)
 {
     tcb_part_files *files = context;
-    size_t count, size = strlen(files->name);
+    size_t count;
     const tcb_listed_part *parts = listed_parts(files, &count);
-    if (strncmp(name, files->name, size) != 0 || name[size] != '.' ||
-        strspn(name + size + 1, "0123456789abcdef") != ID_DIGITS ||
-        strcmp(name + size + 1 + ID_DIGITS, TCB_PART_ENDING) != 0 || lists_file(parts, count, name))
+    if (!is_named_as_part(files, name) || lists_file(parts, count, name))
         return TCB_OK;
     const char *path;
     TCB_TRY(path_beside(files, name, &path, error));
@@ -225,8 +253,12 @@ static tcb_status remove_if_unlisted(void *context, const char *name, tcb_error 
 static void remove_old_parts(tcb_part_files *files)
 {
     const char *folder;
+    if ((!files->old_is_hidden && files->kept == files->old.count) ||
+        path_beside(files, ".", &folder, NULL) < 0 ||
+        tcb_os_list_folder(folder, keep_shared_parts, files, NULL) < 0)
+        return;
     tcb_status status = TCB_OK;
-    if (files->old_is_hidden && path_beside(files, ".", &folder, NULL) == TCB_OK)
+    if (files->old_is_hidden)
         status = tcb_os_list_folder(folder, remove_if_unlisted, files, NULL);
     for (size_t i = files->kept; i < files->old.count && status != TCB_ERR_MEMORY; i++)
         status = remove_if_unlisted(files, files->old.parts[i].file, NULL);

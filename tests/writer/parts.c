@@ -146,6 +146,17 @@ START_TEST(the_parts_of_a_renamed_list_are_left_alone)
 }
 END_TEST
 
+START_TEST(a_copy_of_the_list_keeps_its_parts)
+{
+    assert_ok(write_ids(0, 20, in_tens, false));
+    require(link("t", "backup") == 0);
+    assert_ok(write_ids(100, 20, in_tens, false));
+    assert_ok(write_ids(200, 5, in_tens, false));
+    tcb_dataset_close(open_dataset("backup"));
+    ck_assert_uint_eq(count_files(), 4);
+}
+END_TEST
+
 static void kill_self(int signal_number)
 {
     (void)signal_number;
@@ -260,6 +271,7 @@ TCase *parts_case(void)
     tcase_add_loop_test(tests, parts_hold_the_rows_of_the_whole, 0, 2);
     tcase_add_test(tests, a_new_set_replaces_all_of_the_old);
     tcase_add_test(tests, the_parts_of_a_renamed_list_are_left_alone);
+    tcase_add_test(tests, a_copy_of_the_list_keeps_its_parts);
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_leaves_the_old_set, 0, 2);
     tcase_add_test(tests, any_failure_leaves_one_whole_set);
     tcase_add_test(tests, appending_adds_a_part_and_keeps_the_keys);
