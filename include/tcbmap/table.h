@@ -83,7 +83,7 @@ TCB_API const tcb_column *tcb_column_by_name(const tcb_table *table, const char 
 typedef struct tcb_table_info {
     uint32_t version;
     bool checksummed; /* the file has this library's extension columns */
-    bool encrypted;
+    bool encrypted;   /* these two hold for the tables of a sealed pack too */
     bool has_mac;
     uint64_t file_bytes;
     uint64_t extension_bytes;

@@ -99,10 +99,66 @@ static tcb_status add_member(packer *pack, const tcb_pack_member *member, bool h
     return tcb_buffer_append(&pack->directory, member->name, strlen(member->name) + 1, error);
 }
 
+static tcb_status blame_name(const char *name, tcb_status status, tcb_error *error)
+{
+    if (status < 0 && name)
+        tcb_error_prefix(error, "%s", name);
+    return status;
+}
+
+/* A table that cannot be read counts as not sealed. */
+static tcb_header header_of(const uint8_t *bytes, size_t size)
+{
+    tcb_header header;
+    tcb_input in = {.data = bytes, .size = size};
+    return tcb_header_read_clear(&in, true, &header, NULL) < 0 ? (tcb_header){0} : header;
+}
+
+/* Both packs are in order of name. */
+static tcb_status compare_member_seals(const packer *pack, const tcb_pack *old, tcb_error *error)
+{
+    const char *name = (const char *)pack->directory.data;
+    const char *old_name = (const char *)old->names.data;
+    for (size_t i = 0, j = 0; i < pack->count; i++, name += strlen(name) + 1) {
+        for (; j < old->count && strcmp(old_name, name) < 0; j++)
+            old_name += strlen(old_name) + 1;
+        tcb_block *block;
+        if (j == old->count || strcmp(old_name, name) != 0 ||
+            tcb_pack_member_block(old, j, &block, NULL) < 0)
+            continue;
+        tcb_header was = header_of(block->data, block->size);
+        tcb_header now = header_of(pack->members[i].data, pack->members[i].size);
+        tcb_status status = tcb_check_seals_kept(&pack->options, was.encrypted && !now.encrypted,
+                                                 was.has_mac && !now.has_mac, error);
+        TCB_TRY(blame_name(name, status, error));
+    }
+    return TCB_OK;
+}
+
+/* The pack that is replaced may hold tables that are sealed on their own. */
+static tcb_status check_member_seals(packer *pack, const char *path, tcb_error *error)
+{
+    tcb_pack old = {.names.heap = &pack->heap, .schemas.heap = &pack->heap};
+    const tcb_location where = {.kind = TCB_AT_PATH, .path = path};
+    const tcb_options options = {.allocator = pack->options.allocator};
+    tcb_path_kind kind;
+    tcb_file_identity identity;
+    if (tcb_os_identify(path, &kind, &identity, NULL) != TCB_OK || kind != TCB_PATH_FILE)
+        return TCB_OK;
+    tcb_status status = tcb_pack_open(&old, &where, &options, error);
+    if (status == TCB_OK)
+        status = compare_member_seals(pack, &old, error);
+    else if (status != TCB_ERR_MEMORY)
+        status = TCB_OK;
+    tcb_pack_close(&old);
+    return status;
+}
+
 static tcb_status write_pack(packer *pack, const char *path, tcb_error *error)
 {
     if (pack->directory.size > TCB_MAX_ROWS || pack->schemas.size > TCB_MAX_ROWS)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the names or the schemas are over 2 GiB");
+    TCB_TRY(check_member_seals(pack, path, error));
     tcb_output_block *blocks;
     size_t count = 0;
     TCB_TRY(tcb_arena_allocate(&pack->arena, (2 + pack->count) * sizeof *blocks, &blocks, error));
@@ -117,13 +173,6 @@ static tcb_status write_pack(packer *pack, const char *path, tcb_error *error)
                                 pack->members[i].size, TCB_MAX_ALIGNMENT);
     tcb_assembly assembly = {&pack->options, 0, blocks, count};
     return tcb_assemble_file(&assembly, path, &pack->heap, error);
-}
-
-static tcb_status blame_name(const char *name, tcb_status status, tcb_error *error)
-{
-    if (status < 0 && name)
-        tcb_error_prefix(error, "%s", name);
-    return status;
 }
 
 static int compare_members(const void *left, const void *right)

@@ -26,10 +26,11 @@ tcb_table_info tcb_table_describe(const tcb_table *table)
 {
     bool in_mapped_pack =
         table->parent && tcb_source_is_mapped(&table->parent->source) && !table->source.copy;
+    const tcb_header *outer = table->parent ? &table->parent->header : &table->header;
     tcb_table_info info = {.version = table->header.version,
                            .checksummed = table->extended,
-                           .encrypted = table->header.encrypted,
-                           .has_mac = table->header.has_mac,
+                           .encrypted = table->header.encrypted || outer->encrypted,
+                           .has_mac = table->header.has_mac || outer->has_mac,
                            .file_bytes = table->source.size,
                            .mapped_bytes = tcb_source_is_mapped(&table->source) || in_mapped_pack
                                                ? table->source.size

@@ -72,6 +72,10 @@ TCB_MUST_CHECK tcb_status tcb_image_replace(const tcb_image *image, const char *
 TCB_MUST_CHECK tcb_status tcb_assemble_file(const tcb_assembly *assembly, const char *path,
                                             tcb_heap *heap, tcb_error *error);
 
+/* TCB_ERR_KEY unless `options` keep these seals of a table that is replaced, or may drop them. */
+TCB_MUST_CHECK tcb_status tcb_check_seals_kept(const tcb_writer_options *options, bool encrypted,
+                                               bool has_mac, tcb_error *error);
+
 /* False only if what is at `path` is sure to be no list of parts. */
 bool tcb_may_be_part_list(const char *path);
 

@@ -127,21 +127,26 @@ bool tcb_may_be_part_list(const char *path)
     return read_old_header(path, &old) && !old.rows;
 }
 
-tcb_status tcb_writer_check_path(const tcb_writer_options *options, const char *path,
-                                 tcb_error *error)
+tcb_status tcb_check_seals_kept(const tcb_writer_options *options, bool encrypted, bool has_mac,
+                                tcb_error *error)
 {
-    static const tcb_writer_options defaults;
-    options = options ? options : &defaults;
-    tcb_header old;
-    if (!read_old_header(path, &old))
-        return TCB_OK;
-    if (old.encrypted && !options->encryption_key && !options->may_drop_encryption)
+    if (encrypted && !options->encryption_key && !options->may_drop_encryption)
         return TCB_FAIL(error, TCB_ERR_KEY,
                         "the table there is encrypted, and the new one would not be; give a key, "
                         "or --no-encrypt (the may_drop_encryption option)");
-    if (old.has_mac && !options->mac_key && !options->may_drop_mac)
+    if (has_mac && !options->mac_key && !options->may_drop_mac)
         return TCB_FAIL(error, TCB_ERR_KEY,
                         "the table there is signed, and the new one would not be; give a MAC key, "
                         "or --no-sign (the may_drop_mac option)");
     return TCB_OK;
+}
+
+tcb_status tcb_writer_check_path(const tcb_writer_options *options, const char *path,
+                                 tcb_error *error)
+{
+    static const tcb_writer_options defaults;
+    tcb_header old;
+    if (!read_old_header(path, &old))
+        return TCB_OK;
+    return tcb_check_seals_kept(options ? options : &defaults, old.encrypted, old.has_mac, error);
 }

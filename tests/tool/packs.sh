@@ -39,6 +39,23 @@ mentions 'game.pack,ok,"structure, checksums, MAC"' tcb verify game.pack "${keys
 fails 1 'missing key' first_row game.pack A
 fails 1 'wrong MAC' first_row game.pack A --key-file secret.key --mac-key-file secret.key
 fails 1 'this is a pack' tcb import - game.pack --encrypt-with secret.key --sign-with mac.key <<<id
+
+# A table that is taken out of a sealed pack stays sealed.
+fails 1 --no-sign tcb convert game.pack A.tcb --table A --key-file secret.key
+tcb convert game.pack A.tcb --table A "${keys[@]}"
+fails 1 'missing key' tcb cat A.tcb
+mentions MAC tcb verify A.tcb "${keys[@]}"
+
 fails 1 --no-encrypt tcb pack data game.pack
 tcb pack data game.pack --no-encrypt --no-sign
 fails 1 'missing MAC' tcb verify game.pack "${keys[@]}"
+
+# Replacing a pack does not unseal a table that was sealed on its own.
+mkdir sealed
+cp data/A.bytes sealed/
+cp A.tcb sealed/B.tcb
+tcb pack sealed each.pack 2>/dev/null
+tcb pack sealed each.pack 2>/dev/null
+fails 1 'B: the table there is encrypted' tcb pack data each.pack
+fails 1 'B: the table there is signed' tcb pack data each.pack --no-encrypt
+tcb pack data each.pack --no-encrypt --no-sign
