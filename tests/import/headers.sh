@@ -13,12 +13,22 @@ for doubtful in 'k,v,,\na,b,,\nc,d,,\ne,f,,\ng,h,,\ni,j,,\n,,,\nk,l,m,n\no,p,1,2
     'who,,\n,,\nann,Oslo,NO\nbob,Rome,IT\n' \
     'who\nLee, Ann\nRay, Bob\n' 'Made on Monday, at noon, by me\nx,y\n1,2\n3,4\n' \
     'who,n\nann,1\nbob,2\n\nx,y,z\n1,2,3\n4,5,6\n7,8,9\n' \
+    'k,v,,\na,b,,\n,,,\nc,d,see,also\ne,f,1,2\n' 'who,\nann,\n,\nbob,late\ncy,5\ndi,6\n' \
+    '# id,n\nA,unknown\nB,5\nC,6\n' 'a,b\n1,2\n\nx,y,z\n1,2,3\n4,5,6\n7,8,9\n' \
     'Sales, May\nx,y\n1,2\n3,4\n' ',Q1,,Q2,\nwho,a,b,c,d\nann,1,2,3,4\n'; do
     refused "$doubtful"
     said --header-line
 done
 for title in 'Towns\n\n' '# towns\n' '#a\n#b,c,d\n'; do
     gives "$title"'who,town\nann,Oslo\n' '{"who":"ann","town":"Oslo"}'
+done
+import 'k,v,,\na,b,,\nc,d,,\n,,,\ne,f,see,also\ng,h,,\n'
+same "$(tcb cat out.tcb | wc -l)" 4
+import "k,\n$(seq -f 'a%g,' 12)\n,\nb,see\nc,also\n"
+same "$(tcb cat out.tcb | wc -l)" 14
+gives '# towns\n# by size, in May\na,b\n1,2\n' '{"a":1,"b":2}'
+for title in 'Towns,,,\nMade by,me,,\n,,,\n' 'Made,2020-01-01,,\n,,,\n'; do
+    gives "$title"'a,b,c,d\n1,2,3,4\n' '{"a":1,"b":2,"c":3,"d":4}'
 done
 gives 'Our towns,,\n,,\na,b,c\nx,y,z\n' '{"a":"x","b":"y","c":"z"}'
 gives 'id,,\n1,a,b\n2,c,d\n' '{"id":1,"c2":"a","c3":"b"}{"id":2,"c2":"c","c3":"d"}'
@@ -55,7 +65,8 @@ said 'line 102' 'too many fields'
 gives '"x"\t"y"\n"r1"\t1\tNA\n"r2"\t2\t3\n' '{"c1":"r1","x":1,"y":null}{"c1":"r2","x":2,"y":3}' --null NA
 said 'row names'
 gives 'x,y\nr1,1,2\nr2,3,4\n' '{"c1":"r1","x":1,"y":2}{"c1":"r2","x":3,"y":4}'
-for unquoted in 'who,n\nLee, Ann,1\nRay, Bob,2\n' 'who,n\nLee,Ann,1\nLee,Bob,2\n' 'a,b\n1,2,3\n'; do
+for unquoted in 'who,n\nLee, Ann,1\nRay, Bob,2\n' 'who,n\nLee,Ann,1\nLee,Bob,2\n' 'a,b\n1,2,3\n' \
+    'a,b\nx,1,\ny,2,\nz,3,4\n'; do
     refused "$unquoted"
     said 'too many fields'
 done

@@ -47,6 +47,13 @@ refused '{"d":[{"id":1}],"z":' --rows-at d
 said ends
 refused '{"axe":{"id":1},"bow":{"id":2}}'
 said 'object of objects'
+refused '{"version":2,"data":{"axe":{"id":1},"bow":{"id":2}}}'
+said 'object of objects'
+gives '{"id":1,"a":{"b":{"x":2},"c":{"y":3}}}' '{"id":1,"a.b.x":2,"a.c.y":3}'
+refused '{"data":[null,{"id":1}]}'
+said --rows-at
+refused '{"data":{"items":[{"id":1}]},"meta":{"page":1}}'
+said '--rows-at data.items'
 refused '{"a":[1,2],"b":[3,4]}' --format json
 said 'object of arrays'
 refused '{"d":[]}' --format json

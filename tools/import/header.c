@@ -66,11 +66,11 @@ static bool is_fence(const sampled_record *record)
 }
 
 /* The other reading of a field too many is a separator within a value, so the names must differ
- * from each other, and no comma may look like one in prose. */
+ * from each other, no comma may look like one in prose, and most rows must use the last field. */
 static bool has_row_names(const sample *taken, size_t header, char separator)
 {
     const sampled_record *names = &taken->records[header], *rows = names + 1;
-    size_t count = taken->count - header - 1;
+    size_t count = taken->count - header - 1, full = 0;
     if (names->filled < 2 || names->has_prose || rows->follows_blank ||
         (separator == ',' && count < 2) || weigh(taken, header + 1, ROWS_PLAIN).pro)
         return false;
@@ -80,8 +80,9 @@ static bool has_row_names(const sample *taken, size_t header, char separator)
         for (size_t earlier = 0; earlier < i; earlier++)
             if (texts_equal(rows[i].cells[0].text, rows[earlier].cells[0].text))
                 return false;
+        full += rows[i].reach == rows[i].fields;
     }
-    return true;
+    return 2 * full >= count;
 }
 
 static row_shape shape_under(const sample *taken, size_t header, char separator)
@@ -118,13 +119,22 @@ typedef enum line_role {
     ROLE_COUNT
 } line_role;
 
+static bool is_remark(const sampled_record *record)
+{
+    return starts_with(record->cells[0].text, "# ") || starts_with(record->cells[0].text, "##");
+}
+
 static line_role role_of(const sampled_record *above, const sampled_record *header, bool has_names)
 {
     tcb_string start = above->cells[0].text;
     if (is_fence(above) || (starts_with(start, "#") && above->fields != header->fields))
         return ROLE_COMMENT;
-    if (starts_with(start, "# ") || starts_with(start, "##"))
-        return has_names ? ROLE_COMMENT : ROLE_SUSPECT;
+    /* numpy writes its header as "# x,y". */
+    if (is_remark(above))
+        return has_names && (above->has_prose || above->filled < above->fields) ? ROLE_COMMENT
+                                                                                : ROLE_SUSPECT;
+    if (above->fields > 1 && above->cells[0].look == LOOKS_NUMBER)
+        return above->fields == header->fields ? ROLE_ROW : ROLE_SUSPECT;
     if (above->fields == 1)
         return ROLE_TITLE;
     if (above->fields < header->fields)
@@ -148,6 +158,35 @@ static bool has_number(const sampled_record *record)
     return false;
 }
 
+static bool is_phrase(const sampled_record *record)
+{
+    tcb_string text = record->cells[0].text;
+    return memchr(text.data, ' ', text.size) != NULL;
+}
+
+/* Whether the first record reads as names, beside columns that have none. A single word does so
+ * only above another. */
+static bool starts_with_names(const sample *taken, size_t header)
+{
+    const sampled_record *first = taken->records;
+    tcb_string start = first->cells[0].text;
+    if (first->fields != taken->records[header].fields || first->has_prose ||
+        starts_with(start, "#") || memchr(start.data, ':', start.size))
+        return false;
+    for (size_t i = 0; i < first->cell_count; i++)
+        if (first->cells[i].look != LOOKS_TEXT && first->cells[i].look != LOOKS_ABSENT)
+            return false;
+    return first->filled > 1 || (header > 1 && !is_phrase(first) && !is_phrase(first + 1));
+}
+
+/* Whether a record is only a fuller row among many, or between two, that leave fields empty. */
+static bool is_among_sparse_rows(const sample *taken, size_t index)
+{
+    const sampled_record *record = &taken->records[index];
+    return index > MOST_TITLES ||
+           (index > 1 && index + 1 < taken->count && record[1].filled <= record[-1].filled);
+}
+
 typedef enum preamble { PREAMBLE_NONE, PREAMBLE_POSSIBLE, PREAMBLE_CERTAIN } preamble;
 
 /* Whether the records before `header` are no part of the table. */
@@ -164,22 +203,25 @@ static preamble judge_preamble(const sample *taken, size_t header, bool has_name
         return PREAMBLE_NONE;
     if (roles[ROLE_COMMENT] == header)
         return PREAMBLE_CERTAIN;
-    if (roles[ROLE_SUSPECT] || with_numbers > 1 || roles[ROLE_KEY_VALUE] > MOST_KEY_VALUE_LINES ||
+    bool may_be_table = starts_with_names(taken, header);
+    if (may_be_table && !has_names && is_among_sparse_rows(taken, header))
+        return PREAMBLE_NONE;
+    if (may_be_table || roles[ROLE_SUSPECT] || with_numbers > 1 ||
+        roles[ROLE_KEY_VALUE] > MOST_KEY_VALUE_LINES ||
         roles[ROLE_TITLE] + roles[ROLE_PADDED_TITLE] > MOST_TITLES)
         return has_names || is_usual ? PREAMBLE_POSSIBLE : PREAMBLE_NONE;
     if (has_names)
         return PREAMBLE_CERTAIN;
-    tcb_string title = taken->records[0].cells[0].text;
-    bool is_phrase = memchr(title.data, ' ', title.size) != NULL;
+    bool has_phrase = is_phrase(taken->records);
     bool has_only_titles = roles[ROLE_COMMENT] + roles[ROLE_TITLE] == header;
     /* As a header, this would be a phrase, several missing names and then a blank row. */
-    bool is_sheet_title = header == 1 && roles[ROLE_PADDED_TITLE] && is_phrase &&
+    bool is_sheet_title = header == 1 && roles[ROLE_PADDED_TITLE] && has_phrase &&
                           record->fields > 2 && record->filled == record->fields;
     if ((has_only_titles || is_sheet_title) && record->follows_blank && !record->has_prose)
         return PREAMBLE_CERTAIN;
     /* One word above a;b may well name a single column. */
-    return !has_only_titles || is_usual || is_phrase || record->fields > 2 ? PREAMBLE_POSSIBLE
-                                                                           : PREAMBLE_NONE;
+    return !has_only_titles || is_usual || has_phrase || record->fields > 2 ? PREAMBLE_POSSIBLE
+                                                                            : PREAMBLE_NONE;
 }
 
 /* Looks for a header under titles. Without one, `choice` stays as it is. */
@@ -201,7 +243,9 @@ static void look_under_titles(const sample *taken, char separator, bool is_usual
         preamble above = judge_preamble(taken, i, found.pro && !found.contra, is_usual);
         if (above == PREAMBLE_CERTAIN) {
             *choice = later;
-            return;
+            /* A comment may have as many fields as the header under it. */
+            if (!is_remark(record))
+                return;
         }
         if (above == PREAMBLE_POSSIBLE && may_doubt && i + 1 < taken->count) {
             *choice = later;

@@ -80,8 +80,9 @@ static bool holds_rows(const json_node *node, import_format format)
 {
     if (node->kind != NODE_ARRAY)
         return false;
-    if (node->length && node[1].kind == NODE_OBJECT)
-        return true;
+    for (const json_node *row = node + 1; row < node_after(node); row = node_after(row))
+        if (row->kind == NODE_OBJECT)
+            return true;
     return format == IMPORT_JSON && (node->length == 0 || node[1].kind == NODE_ARRAY);
 }
 
@@ -124,12 +125,26 @@ static bool has_only(const json_node *object, node_kind kind)
     return object->length > 1;
 }
 
+static bool start_alike(const json_node *a, const json_node *b)
+{
+    return a->length && b->length && texts_equal(a[1].name, b[1].name);
+}
+
+/* Whether a member at any depth has nothing but like objects, as rows under their keys. */
+/* NOLINTNEXTLINE(misc-no-recursion): the parser has limited the depth of the tree. */
+static bool wraps_keyed_rows(const json_node *object)
+{
+    for (const json_node *node = object + 1; node < node_after(object); node = node_after(node))
+        if (node->kind == NODE_OBJECT &&
+            ((has_only(node, NODE_OBJECT) && start_alike(node + 1, node_after(node + 1))) ||
+             wraps_keyed_rows(node)))
+            return true;
+    return false;
+}
+
 /* For an object that is all of the input, which may be a wrapper around the rows. */
 static bool check_lone_object(staged_table *table, const json_node *object)
 {
-    if (!table->options->schema && has_only(object, NODE_OBJECT))
-        return REFUSE(table, "is one object of objects, not an array of rows; give --format jsonl "
-                             "to read it as one row, or see --rows-at");
     int64_t longest = -1;
     char *path = find_rows(object, table->options->format, &longest);
     bool is_row = !path || is_declared_within(table, path) ||
@@ -138,11 +153,15 @@ static bool check_lone_object(staged_table *table, const json_node *object)
                          "--format jsonl to read it as one row",
                          path);
     free(path);
-    if (is_row && !table->options->schema && table->options->format == IMPORT_JSON &&
-        has_only(object, NODE_ARRAY))
+    if (!is_row || table->options->schema)
+        return is_row;
+    if (has_only(object, NODE_OBJECT) || wraps_keyed_rows(object))
+        return REFUSE(table, "has an object of objects, not an array of rows; give --format jsonl "
+                             "to read it as one row, or see --rows-at");
+    if (table->options->format == IMPORT_JSON && has_only(object, NODE_ARRAY))
         return REFUSE(table, "is one object of arrays, not an array of rows; give --format jsonl "
                              "to read it as one row");
-    return is_row;
+    return true;
 }
 
 /* A line break and its indentation mark a row well. Without one, its first name has to. */
