@@ -1,6 +1,6 @@
 /* The full parse: decodes every column of a table into row structs, in plain scalar C, as the
  * format's generated readers do. It shares no code with the library and is safe on any input, so
- * it is both the benchmark's baseline and a second opinion. It skips extension columns, ignores
+ * it is both the benchmark's baseline and the tests' oracle. It skips extension columns, ignores
  * the MAC and refuses encrypted files. */
 #ifndef BENCH_FULL_PARSE_H
 #define BENCH_FULL_PARSE_H

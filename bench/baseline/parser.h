@@ -68,14 +68,14 @@ static inline const uint8_t *parse_bytes(parser *in, uint64_t size)
 
 static inline int32_t parse_counter(parser *in)
 {
-    uint32_t folded = 0;
+    uint32_t zigzag = 0;
     for (unsigned shift = 0; in->at < in->end; shift += 7) {
         uint32_t byte = *in->at++;
         if (shift == 28 && byte > 0x0F)
             break;
-        folded |= (byte & 0x7F) << shift;
+        zigzag |= (byte & 0x7F) << shift;
         if (byte < 0x80)
-            return (int32_t)(folded >> 1 ^ (0 - (folded & 1)));
+            return (int32_t)(zigzag >> 1 ^ (0 - (zigzag & 1)));
     }
     return parse_fail(in);
 }

@@ -184,14 +184,14 @@ static void dictionary(parser *in, tcb_element element, unsigned encoding, parse
 
 static uint64_t counter64(parser *in)
 {
-    uint64_t folded = 0;
+    uint64_t zigzag = 0;
     for (unsigned shift = 0;; shift += 7) {
         uint64_t byte = parse_byte(in);
         if (shift == 63 && byte > 1)
             return (uint64_t)parse_fail(in);
-        folded |= (byte & 0x7F) << shift;
+        zigzag |= (byte & 0x7F) << shift;
         if (byte < 0x80)
-            return folded >> 1 ^ (0 - (folded & 1));
+            return zigzag >> 1 ^ (0 - (zigzag & 1));
     }
 }
 

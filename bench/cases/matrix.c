@@ -1,5 +1,5 @@
-/* Every element in every encoding, and tables unlike flights, read in each of the four ways and
- * set against the full parse. Every call opens the table, so it pays all one-time costs. */
+/* Every element in every encoding, and tables unlike flights, read by each of the four access paths
+ * and set against the full parse. Every call opens the table, so it pays all one-time costs. */
 #include <stdlib.h>
 
 #include "cases.h"
@@ -129,7 +129,7 @@ static const char *name_of(const subject *table, size_t rows, access way)
     return text("%s, %zu rows, %s", table->name, rows, access_names[way]);
 }
 
-/* The two ways that read the same rows share one full parse. */
+/* The two access paths that read the same rows share one full parse. */
 static void race_pair(const char *id, const subject *table, size_t rows, job work,
                       cost costs[ACCESS_COUNT])
 {

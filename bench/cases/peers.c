@@ -46,12 +46,12 @@ static uint64_t play(const void *context, trial *attempt)
 }
 
 /* The format of each side and its target. Returns how many are not missing. */
-static size_t line_up(const event *plan, const store *formats[MAX_SIDES], double targets[MAX_SIDES])
+static size_t line_up(const event *spec, const store *formats[MAX_SIDES], double targets[MAX_SIDES])
 {
     size_t count = 1;
-    formats[0] = plan->ours ? plan->ours : &our_store;
+    formats[0] = spec->ours ? spec->ours : &our_store;
     targets[0] = 0;
-    for (const rival *next = plan->rivals; next->name; next++) {
+    for (const rival *next = spec->rivals; next->name; next++) {
         formats[count] = find_store(next->name);
         targets[count] = next->target;
         count += formats[count] != NULL;
@@ -59,18 +59,18 @@ static size_t line_up(const event *plan, const store *formats[MAX_SIDES], double
     return count;
 }
 
-static void race(const char *id, const event *plan)
+static void race(const char *id, const event *spec)
 {
-    contest match = {.id = id, .name = text("%s: %s", big()->name, plan->name), .cold = plan->cold};
+    contest match = {.id = id, .name = text("%s: %s", big()->name, spec->name), .cold = spec->cold};
     if (!wanted(match.name))
         return;
     const store *formats[MAX_SIDES];
     double targets[MAX_SIDES];
     player players[MAX_SIDES];
-    size_t count = line_up(plan, formats, targets);
+    size_t count = line_up(spec, formats, targets);
     picks(0);
     for (size_t i = 0; i < count; i++) {
-        players[i] = (player){formats[i], big_file(formats[i]), plan->work};
+        players[i] = (player){formats[i], big_file(formats[i]), spec->work};
         enter(&match, (side){formats[i]->name, play, &players[i], players[i].path, targets[i]});
     }
     compete(&match);
@@ -194,14 +194,14 @@ static game find_game(const store *format)
     return set;
 }
 
-static void race_games(const char *id, const event *plan)
+static void race_games(const char *id, const event *spec)
 {
     contest match = {
-        .id = id, .name = text("%s: %s", stem_of(game_folder()), plan->name), .cold = plan->cold};
+        .id = id, .name = text("%s: %s", stem_of(game_folder()), spec->name), .cold = spec->cold};
     const store *formats[MAX_SIDES];
     double targets[MAX_SIDES];
     game games[MAX_SIDES];
-    size_t count = line_up(plan, formats, targets);
+    size_t count = line_up(spec, formats, targets);
     for (size_t i = 0; i < count; i++) {
         games[i] = find_game(formats[i]);
         enter(&match, (side){formats[i]->name, read_game, &games[i], games[i].path, targets[i]});

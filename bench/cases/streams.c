@@ -128,12 +128,12 @@ static void our_strings(const stream *in, position *at, size_t count)
 
 static inline int32_t scalar_varint(const uint8_t **next, const uint8_t *end)
 {
-    uint32_t folded = 0;
+    uint32_t zigzag = 0;
     for (unsigned shift = 0; shift < 32 && *next < end; shift += 7) {
         uint32_t byte = *(*next)++;
-        folded |= (byte & 0x7F) << shift;
+        zigzag |= (byte & 0x7F) << shift;
         if (byte < 0x80)
-            return (int32_t)(folded >> 1 ^ (0 - (folded & 1)));
+            return (int32_t)(zigzag >> 1 ^ (0 - (zigzag & 1)));
     }
     die("a stream is malformed");
 }

@@ -1,4 +1,4 @@
-/* Ways of reading a column, each giving a digest that the full parse can give too. A digest adds
+/* Access paths to a column, each giving a digest that the full parse can give too. A digest adds
  * up the 32-bit words of numbers and the lengths of strings and arrays, which makes both sides
  * look at every value at little cost. Absent items add nothing. */
 #ifndef BENCH_VISIT_H

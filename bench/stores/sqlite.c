@@ -95,7 +95,7 @@ static void *open_file(const char *path)
     return open_with(path, SQLITE_OPEN_READONLY);
 }
 
-static void settle_in(sqlite3 *db)
+static void begin_reading(sqlite3 *db)
 {
     if (sqlite3_get_autocommit(db))
         execute(db, sqlite3_mprintf("PRAGMA mmap_size=4000000000; BEGIN"));
@@ -150,7 +150,7 @@ static uint64_t table_row(void *db, const char *table, size_t row)
 static uint64_t find(void *db, const field *key, const int32_t *keys, size_t count)
 {
     if (count > 1)
-        settle_in(db);
+        begin_reading(db);
     sqlite3_stmt *query =
         prepare(db, sqlite3_mprintf("SELECT rowid FROM big WHERE c%d=?", (int)key->index));
     uint64_t total = 0;

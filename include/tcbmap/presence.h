@@ -44,7 +44,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_read_presence(const tcb_column *column, si
 typedef enum tcb_bit_op { TCB_AND, TCB_OR, TCB_AND_NOT } tcb_bit_op;
 
 /* bitmap = bitmap OP presence, for a bitmap of the same rows. Start from tcb_read_presence() and
- * fold in as many columns as needed. */
+ * combine as many columns as needed. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_combine_presence(const tcb_column *column, tcb_bit_op op,
                                                        size_t first, size_t count, uint8_t *bitmap,
                                                        tcb_error *error);

@@ -53,7 +53,7 @@ typedef struct tcb_export_slice {
     struct ArrowArray batch;
 } tcb_export_slice;
 
-/* Counted: the stream has one reference, and so has every node. */
+/* An export is reference-counted: the stream holds one reference, and so does every node. */
 typedef struct tcb_export {
     tcb_heap heap;
     tcb_arena arena;

@@ -55,7 +55,7 @@ static tcb_status try_request(tcb_export *owner, tcb_export_column *column,
 {
     if (requested->dictionary)
         return try_dictionary(owner, column, error);
-    /* A consumer that asks for halves expects rounding, which is left to it. */
+    /* A consumer that asks for float16 expects rounding, so the cast is left to the consumer. */
     if (strcmp(requested->format, "e") == 0)
         return TCB_ABSENT;
     return try_format(owner, column, requested->format, "", error);

@@ -11,9 +11,12 @@ static inline uint64_t tcb_zigzag_encode(int64_t value)
     return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
 }
 
+/* At the width of its unsigned argument, so that a kernel can stay in 32 bits. */
+#define TCB_ZIGZAG_DECODE(zigzag) ((zigzag) >> 1 ^ (0 - (1 & (zigzag))))
+
 static inline int64_t tcb_zigzag_decode(uint64_t zigzag)
 {
-    return (int64_t)(zigzag >> 1 ^ (0 - (zigzag & 1)));
+    return (int64_t)TCB_ZIGZAG_DECODE(zigzag);
 }
 
 /* Decodes a counter of `bits` bits from at most `size` bytes. Returns its length, or 0 if it is

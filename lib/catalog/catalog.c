@@ -218,6 +218,6 @@ tcb_status tcb_catalog_verify(const tcb_catalog *catalog, tcb_error *error)
         tcb_close(table);
         TCB_TRY(tcb_entry_blame(&catalog->entries[i], status, error));
     }
-    /* This comes last because it cannot say which table is damaged. */
+    /* The pack's own checksums come last, because they cannot say which table is damaged. */
     return catalog->pack.container ? tcb_verify(catalog->pack.container, error) : TCB_OK;
 }

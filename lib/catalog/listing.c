@@ -8,7 +8,7 @@
 /* A larger file takes more than a tick of the clock to replace. */
 enum { LARGEST_DIGESTED_FILE = 16 << 20 };
 
-/* The longest comes first, since it ends as another does. */
+/* The first match wins, so an ending comes before any shorter ending that it ends with. */
 static const char *const table_endings[] = {".tcb.bytes", ".tcb", ".bytes", ".scb", NULL};
 static const char *const ignored_endings[] = {".schema", ".meta", ".json", ".jsonl", ".csv",
                                               ".tsv",    ".bak",  ".old",  ".orig",  ".tmp",

@@ -11,7 +11,7 @@ enum { TCB_LANES = 32, TCB_LANE_GAP = 128 };
 
 typedef struct tcb_generation tcb_generation;
 
-/* A snapshot is one lane of a generation. */
+/* A reader's snapshot points at its thread's lane, which counts references to the generation. */
 struct tcb_snapshot {
     char gap[TCB_LANE_GAP - sizeof(size_t) - sizeof(void *)];
     _Atomic size_t references; /* its readers, and one until the generation is retired */

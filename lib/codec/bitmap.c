@@ -11,13 +11,13 @@ enum {
     COUNTING_WINDOW = 1 << 19
 };
 
-tcb_status tcb_bitmap_open(tcb_bitmap *bitmap, tcb_parser *parser, tcb_part part, uint32_t count,
-                           tcb_error *error)
+tcb_status tcb_bitmap_open(tcb_bitmap *bitmap, tcb_parser *parser, tcb_stream_role role,
+                           uint32_t count, tcb_error *error)
 {
     bitmap->stored = true;
     bitmap->count = count;
     uint32_t end;
-    TCB_TRY(tcb_bytes_open(&bitmap->bytes, parser, part, tcb_bitmap_size(count), error));
+    TCB_TRY(tcb_bytes_open(&bitmap->bytes, parser, role, tcb_bitmap_size(count), error));
     TCB_TRY(tcb_bytes_end(&bitmap->bytes, &end, error));
     parser->in = tcb_block_input(parser->block, end);
     return TCB_OK;

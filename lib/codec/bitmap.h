@@ -12,8 +12,8 @@ typedef struct tcb_bitmap {
 } tcb_bitmap;
 
 /* Leaves the parser after the bitmap. */
-TCB_MUST_CHECK tcb_status tcb_bitmap_open(tcb_bitmap *bitmap, tcb_parser *parser, tcb_part part,
-                                          uint32_t count, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_bitmap_open(tcb_bitmap *bitmap, tcb_parser *parser,
+                                          tcb_stream_role role, uint32_t count, tcb_error *error);
 
 /* TCB_OK for a 1 and TCB_ABSENT for a 0. */
 TCB_INLINE tcb_status tcb_bitmap_test(tcb_bitmap *bitmap, size_t index, tcb_error *error)

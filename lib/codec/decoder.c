@@ -34,7 +34,7 @@ static tcb_status open_element_bitmap(tcb_decoder *decoder, tcb_parser *parser, 
         return TCB_OK;
     uint32_t elements;
     TCB_TRY(tcb_parse_count(parser, &elements, error));
-    return tcb_bitmap_open(&decoder->array->element_bitmap, parser, TCB_PART_ELEMENT_BITMAP,
+    return tcb_bitmap_open(&decoder->array->element_bitmap, parser, TCB_ROLE_ELEMENT_BITMAP,
                            elements, error);
 }
 
@@ -48,7 +48,7 @@ tcb_status tcb_decoder_open_bitmaps(tcb_decoder *decoder, const tcb_descriptor *
     parser->block = &decoder->block;
     parser->in = tcb_block_input(&decoder->block, 0);
     if (decoder->type.nullable)
-        TCB_TRY(tcb_bitmap_open(&decoder->row_bitmap, parser, TCB_PART_ROW_BITMAP, parser->rows,
+        TCB_TRY(tcb_bitmap_open(&decoder->row_bitmap, parser, TCB_ROLE_ROW_BITMAP, parser->rows,
                                 error));
     if (decoder->type.array)
         TCB_TRY(open_element_bitmap(decoder, parser, error));

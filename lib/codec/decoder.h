@@ -31,15 +31,15 @@ typedef struct tcb_decoder {
 /* Whether this library can read the block of a descriptor. */
 bool tcb_decoder_supports(const tcb_descriptor *descriptor, uint32_t version);
 
-/* Both take a parser with its version, rows, shortcuts and arena. The decoder starts zeroed, with
- * its block set. `as_bytes` adds the strings of an int[]. */
+/* A decoder opens in these two steps. Each takes a parser with its version, rows, shortcuts and
+ * arena. The decoder starts zeroed, with its block set. `as_bytes` adds the strings of an int[]. */
 TCB_MUST_CHECK tcb_status tcb_decoder_open_bitmaps(tcb_decoder *decoder,
                                                    const tcb_descriptor *descriptor,
                                                    tcb_parser *parser, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_decoder_open_values(tcb_decoder *decoder, bool as_bytes,
                                                   tcb_parser *parser, tcb_error *error);
 
-/* The rest need both steps. */
+/* The functions below need a decoder whose bitmaps and values are both open. */
 
 /* What a column, or its elements, are read from. */
 static inline tcb_values *tcb_decoder_values(tcb_decoder *decoder)

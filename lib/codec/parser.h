@@ -1,4 +1,4 @@
-/* The state of locating the parts of one block, which every decoder's `open` advances. */
+/* The state of locating the streams of one block, which every decoder's `open` advances. */
 #ifndef TCB_CODEC_PARSER_H
 #define TCB_CODEC_PARSER_H
 
@@ -13,16 +13,16 @@ enum { TCB_TILE = 2048 };
 /* For tiles. A vector that straddles two cache lines takes twice as long to load or store. */
 #define TCB_LINE_ALIGNED _Alignas(64)
 
-/* The parts of a block that can have seek points, in the order that they are stored. */
-typedef enum tcb_part {
-    TCB_PART_ROW_BITMAP,
-    TCB_PART_ELEMENT_BITMAP,
-    TCB_PART_LENGTHS,
-    TCB_PART_SEGMENTS,
-    TCB_PART_ENTRIES,
-    TCB_PART_VALUES,
-    TCB_PART_COUNT
-} tcb_part;
+/* What a stream is to its block. SEEK stores the points of the streams in this order. */
+typedef enum tcb_stream_role {
+    TCB_ROLE_ROW_BITMAP,
+    TCB_ROLE_ELEMENT_BITMAP,
+    TCB_ROLE_LENGTHS,
+    TCB_ROLE_SEGMENTS,
+    TCB_ROLE_ENTRIES,
+    TCB_ROLE_VALUES,
+    TCB_ROLE_COUNT
+} tcb_stream_role;
 
 /* What the extensions hold to spare a reader walks and page faults in one block. */
 typedef struct tcb_shortcuts {
@@ -37,7 +37,7 @@ typedef struct tcb_shortcuts {
     tcb_input points;      /* that slice */
     uint64_t segment_text; /* what the segments, and the entries, take when spelled out */
     uint64_t entry_text;
-    uint32_t bounds[TCB_PART_COUNT + 1];
+    uint32_t bounds[TCB_ROLE_COUNT + 1];
 } tcb_shortcuts;
 
 typedef struct tcb_parser {

@@ -5,7 +5,7 @@ enum { SMALLEST_BOOKMARKED_READ = 64 };
 
 _Static_assert(TCB_POINT_ITEM == 16 && TCB_POINT_LEFT == 20, "points are stored in this form");
 
-tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_part part,
+tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_stream_role role,
                          tcb_point_size point_size, uint32_t interval, uint64_t capacity,
                          tcb_error *error)
 {
@@ -16,8 +16,8 @@ tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_part part,
     const tcb_shortcuts *stored = &parser->stored;
     if (stored->home) {
         seek->home = stored->home;
-        seek->points = stored->home->data + stored->bounds[part];
-        atomic_init(&seek->known, (stored->bounds[part + 1] - stored->bounds[part]) / point_size);
+        seek->points = stored->home->data + stored->bounds[role];
+        atomic_init(&seek->known, (stored->bounds[role + 1] - stored->bounds[role]) / point_size);
     } else if (capacity) {
         /* All at once, so that later reads never allocate. Untouched pages cost nothing. */
         TCB_TRY(tcb_arena_allocate(parser->arena, capacity * point_size, &seek->room, error));

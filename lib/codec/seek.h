@@ -44,7 +44,7 @@ typedef struct tcb_seek {
 } tcb_seek;
 
 /* Starts at the parser's position, with room for `capacity` points unless they are stored. */
-TCB_MUST_CHECK tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_part part,
+TCB_MUST_CHECK tcb_status tcb_seek_open(tcb_seek *seek, tcb_parser *parser, tcb_stream_role role,
                                         tcb_point_size point_size, uint32_t interval,
                                         uint64_t capacity, tcb_error *error);
 

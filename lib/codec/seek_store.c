@@ -34,28 +34,28 @@ tcb_status tcb_seek_store(tcb_decoder *decoder, tcb_buffer *out, tcb_error *erro
     const tcb_dictionary *entries = decoder->values.dictionary;
     const tcb_dictionary *segments = entries ? entries->segments : NULL;
     tcb_array_decoder *array = decoder->array;
-    const tcb_seek *parts[TCB_PART_COUNT] = {
-        [TCB_PART_ROW_BITMAP] = tcb_bytes_points(&decoder->row_bitmap.bytes),
-        [TCB_PART_ELEMENT_BITMAP] = array ? tcb_bytes_points(&array->element_bitmap.bytes) : NULL,
-        [TCB_PART_LENGTHS] =
+    const tcb_seek *lists[TCB_ROLE_COUNT] = {
+        [TCB_ROLE_ROW_BITMAP] = tcb_bytes_points(&decoder->row_bitmap.bytes),
+        [TCB_ROLE_ELEMENT_BITMAP] = array ? tcb_bytes_points(&array->element_bitmap.bytes) : NULL,
+        [TCB_ROLE_LENGTHS] =
             array && array->rows.length_encoding ? &array->rows.lengths.seek : NULL,
-        [TCB_PART_SEGMENTS] = segments ? &segments->seek : NULL,
-        [TCB_PART_ENTRIES] = entries ? &entries->seek : NULL,
-        [TCB_PART_VALUES] = stride ? NULL : decoder->values.points};
+        [TCB_ROLE_SEGMENTS] = segments ? &segments->seek : NULL,
+        [TCB_ROLE_ENTRIES] = entries ? &entries->seek : NULL,
+        [TCB_ROLE_VALUES] = stride ? NULL : decoder->values.points};
 
     bool needed = stride;
-    for (size_t part = 0; part < TCB_PART_COUNT; part++)
-        needed = needed || stored_size(parts[part]);
+    for (size_t role = 0; role < TCB_ROLE_COUNT; role++)
+        needed = needed || stored_size(lists[role]);
     if (!needed)
         return TCB_OK;
     TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stride, error));
     TCB_TRY(tcb_buffer_append_counter(out, text_size(segments), error));
     TCB_TRY(tcb_buffer_append_counter(out, text_size(entries), error));
-    for (size_t part = 0; part < TCB_PART_COUNT; part++)
-        TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stored_size(parts[part]), error));
-    for (size_t part = 0; part < TCB_PART_COUNT; part++)
-        if (parts[part])
-            TCB_TRY(tcb_buffer_append(out, parts[part]->points, stored_size(parts[part]), error));
+    for (size_t role = 0; role < TCB_ROLE_COUNT; role++)
+        TCB_TRY(tcb_buffer_append_counter(out, (int64_t)stored_size(lists[role]), error));
+    for (size_t role = 0; role < TCB_ROLE_COUNT; role++)
+        if (lists[role])
+            TCB_TRY(tcb_buffer_append(out, lists[role]->points, stored_size(lists[role]), error));
     return TCB_OK;
 }
 
@@ -64,11 +64,11 @@ tcb_status tcb_seek_load(tcb_shortcuts *stored, tcb_error *error)
     tcb_input in = stored->points;
     int64_t segment_text;
     int64_t entry_text;
-    uint32_t sizes[TCB_PART_COUNT];
+    uint32_t sizes[TCB_ROLE_COUNT];
     TCB_TRY(tcb_input_count(&in, &stored->head.counter_width, error));
     TCB_TRY(tcb_input_counter64(&in, &segment_text, error));
     TCB_TRY(tcb_input_counter64(&in, &entry_text, error));
-    for (size_t i = 0; i < TCB_PART_COUNT; i++)
+    for (size_t i = 0; i < TCB_ROLE_COUNT; i++)
         TCB_TRY(tcb_input_count(&in, &sizes[i], error));
     TCB_TRY(tcb_block_check(stored->home, stored->points.at, in.at, error));
     if (stored->head.counter_width > TCB_COUNTER32_MAX_SIZE)
@@ -77,7 +77,7 @@ tcb_status tcb_seek_load(tcb_shortcuts *stored, tcb_error *error)
     stored->segment_text = (uint64_t)segment_text;
     stored->entry_text = (uint64_t)entry_text;
     stored->bounds[0] = (uint32_t)in.at;
-    for (size_t i = 0; i < TCB_PART_COUNT; i++) {
+    for (size_t i = 0; i < TCB_ROLE_COUNT; i++) {
         TCB_TRY(tcb_input_skip(&in, sizes[i], error));
         stored->bounds[i + 1] = (uint32_t)in.at;
     }

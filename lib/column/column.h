@@ -35,7 +35,7 @@ static inline tcb_column *tcb_value_holder(const tcb_column *column)
     return column->elements ? column->elements : tcb_column_mutable(column);
 }
 
-/* Each of the next three opens as much as it needs, and refuses a NULL column. */
+/* tcb_column_decoder(), _bitmap() and _values() open as much as they need, and refuse NULL. */
 
 TCB_MUST_CHECK tcb_status tcb_column_decoder(const tcb_column *column, tcb_decoder **decoder,
                                              tcb_error *error);
@@ -48,7 +48,7 @@ TCB_MUST_CHECK tcb_status tcb_column_bitmap(const tcb_column *column, tcb_bitmap
 TCB_MUST_CHECK tcb_status tcb_column_values(const tcb_column *column, tcb_ctype as,
                                             tcb_values **values, tcb_error *error);
 
-/* The bitmap of a column for which one of the three above has succeeded. */
+/* The bitmap of a column whose bitmaps are open, as they are after tcb_column_bitmap(). */
 TCB_INLINE tcb_bitmap *tcb_column_presence(const tcb_column *column)
 {
     return atomic_load_explicit(&column->presence, memory_order_acquire);

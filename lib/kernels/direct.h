@@ -199,7 +199,7 @@ TCB_INLINE bool tcb_direct_counter(const tcb_direct *direct, tcb_field_stage fie
         sound = !(groups & (UINT64_C(0xF080808080) | is_code));
         zigzag = tcb_join_groups(groups);
     }
-    *number = is_code ? zigzag / 2 : zigzag >> 1 ^ (0 - (zigzag & 1));
+    *number = is_code ? zigzag / 2 : TCB_ZIGZAG_DECODE(zigzag);
     return sound;
 }
 

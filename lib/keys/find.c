@@ -137,7 +137,7 @@ TCB_NOINLINE tcb_status tcb_find(const tcb_column *column, tcb_key key, size_t *
     return status;
 }
 
-/* The fewer instructions a lookup has, the more of them wait for memory side by side. */
+/* Kept short, so that the processor overlaps the cache misses of more lookups. */
 tcb_status tcb_find_int(const tcb_column *column, int64_t key, size_t *row, tcb_error *error)
 {
     const tcb_index *index = column ? tcb_column_key_index(column) : NULL;

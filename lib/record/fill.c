@@ -86,7 +86,7 @@ static tcb_status fill_scalars(const tcb_bound_member *bound, const fill_job *jo
     uint8_t *presence = member->presence.size ? buffer->presence : NULL;
     TCB_TRY(
         tcb_read_selection(bound->column, member->as, job->rows, buffer->values, presence, error));
-    /* The text of scattered rows is far apart, and asked for now it arrives together. */
+    /* The text of scattered rows is far apart, so it is prefetched to overlap the cache misses. */
     for (size_t i = 0; job->rows.rows && member->as == TCB_AS_STRING && i < job->rows.count; i++)
         TCB_PREFETCH_TO_L2(buffer->values[i].string.data);
     spread_values(job->records + member->value.offset, job->stride, buffer->values, job->rows.count,

@@ -22,7 +22,7 @@ static inline void tcb_set_bit(uint8_t *bits, size_t index)
 /* Bits [first, end) of a bitmap that has at least `end`. */
 void tcb_set_bits(uint8_t *bits, size_t first, size_t end);
 size_t tcb_count_bits(const uint8_t *bits, size_t first, size_t end);
-/* The first of them that equals `wanted`, or `end`. */
+/* The first bit in [first, end) that equals `wanted`, or `end`. */
 size_t tcb_find_bit(const uint8_t *bits, size_t first, size_t end, bool wanted);
 
 /* Inverts `count` bits, and clears their padding. */

@@ -40,7 +40,7 @@ struct tcb_column {
     char default_name[sizeof "c2147483647"];
     tcb_root_column root;
 
-    /* The owner's serve both handles. */
+    /* An array and its elements share these three, and keep them in the `owner` handle. */
     tcb_decoder *decoder;
     tcb_arena arena;
     tcb_lock lock;

@@ -158,7 +158,8 @@ tcb_status tcb_end_append(tcb_writer_column *column, tcb_status status, tcb_erro
     return tcb_blame_field(&column->field, status, error);
 }
 
-/* At least the number of values that a batch adds. It matters only where that is small. */
+/* The number of values that a batch adds. Past a frame of rows it is just the rows, since callers
+ * ask only whether the batch is small. */
 static uint64_t most_values_in(tcb_type type, const tcb_new_rows *batch)
 {
     if (!type.array || batch->count > TCB_FRAME_VALUES)

@@ -83,7 +83,7 @@ tcb_status tcb_append_from(tcb_writer *writer, size_t column, const tcb_column *
     copy.as = tcb_element_ctype(type.element);
     TCB_TRY(tcb_begin_append(copy.target, count, type.array ? UINT64_MAX : count, error));
     tcb_status status = copy_rows(&copy, first, count, error);
-    /* Strings are copied after the read that vouched for them. */
+    /* The file may have changed between reading the strings and copying their bytes. */
     if (status == TCB_OK)
         status = tcb_check_current(tcb_column_table(source), error);
     tcb_buffer_release(&copy.scratch);

@@ -264,7 +264,8 @@ static void remove_old_parts(tcb_part_files *files)
         status = remove_if_unlisted(files, files->old.parts[i].file, NULL);
 }
 
-/* Downward, as they are removed. */
+/* Gives the pending parts their final names. The last goes first, so that those which a kill leaves
+ * are still numbered from 0. */
 static tcb_status name_pending_parts(tcb_part_files *files, const char **created, tcb_error *error)
 {
     size_t count;

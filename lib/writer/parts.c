@@ -10,15 +10,15 @@ uint64_t tcb_fitting_rows(const tcb_writer *writer, uint64_t rows, uint64_t exce
     return tcb_divide_up(rows, parts);
 }
 
-typedef struct splitter {
+typedef struct part_splitter {
     tcb_rows_reader *readers; /* for each column */
     tcb_rowset part;
-} splitter;
+} part_splitter;
 
 static tcb_status copy_part_column(void *context, size_t column, uint32_t worker, tcb_error *error)
 {
     (void)worker;
-    const splitter *split = context;
+    const part_splitter *split = context;
     tcb_column_rows *out = &split->part.columns[column].rows;
     tcb_column_rows_release(out);
     TCB_TRY(tcb_copy_rows(&split->readers[column], split->part.rows, out, error));
@@ -46,7 +46,7 @@ static tcb_status write_part(tcb_part_files *files, tcb_writer *writer, const tc
 
 /* NOLINTBEGIN(misc-no-recursion): each level has at most half the rows of the one above. */
 static tcb_status write_each_part(tcb_part_files *files, tcb_writer *writer, const tcb_rowset *rows,
-                                  uint64_t part_rows, splitter *split, tcb_error *error)
+                                  uint64_t part_rows, part_splitter *split, tcb_error *error)
 {
     TCB_TRY(tcb_rowset_start(&split->part, rows->columns, rows->count, &writer->spill, error));
     for (uint64_t left = rows->rows; left; left -= split->part.rows) {
@@ -65,7 +65,7 @@ tcb_status tcb_write_parts(tcb_part_files *files, tcb_writer *writer, const tcb_
         rows->rows <= part_rows ? write_part(files, writer, rows, &part_rows, error) : TCB_ABSENT;
     if (status != TCB_ABSENT)
         return status;
-    splitter split = {0};
+    part_splitter split = {0};
     size_t size = rows->count * sizeof *split.readers;
     TCB_TRY(tcb_allocate(&writer->spill.heap, size, &split.readers, error));
     for (size_t i = 0; i < rows->count; i++)

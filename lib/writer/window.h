@@ -26,7 +26,7 @@ typedef struct tcb_scalars {
     uint8_t bools[TCB_FRAME_VALUES];
 } tcb_scalars;
 
-/* Gives from 1 to `most` of them, valid until the next call. */
+/* Gives the reader's next 1 to `most` scalars, valid until the next call. */
 TCB_MUST_CHECK tcb_status tcb_take_scalars(tcb_rows_reader *reader, uint64_t most,
                                            tcb_scalars *scalars, tcb_error *error);
 

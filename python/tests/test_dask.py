@@ -99,12 +99,12 @@ def test_a_partition_for_each_part_that_may_match(client, path):
 @pytest.mark.parametrize("bare", [False, True])
 def test_an_edit_that_keeps_the_size_is_noticed(path, bare):
     tcbmap.write(path, pa.table({"c1": [1, 9, 5]}), bare=bare)
-    size, planned = path.stat().st_size, tcbmap.read_dask(path)
+    size, lazy = path.stat().st_size, tcbmap.read_dask(path)
     pickled = pickle.dumps(tcbmap.open(path))
     tcbmap.write(path, pa.table({"c1": [1, 9, 6]}), bare=bare)
     assert path.stat().st_size == size
     with pytest.raises(tcbmap.StaleError):
-        planned.compute(scheduler="sync")
+        lazy.compute(scheduler="sync")
     with pytest.raises(tcbmap.StaleError):
         pickle.loads(pickled)
     assert tcbmap.read_dask(path)["c1"].sum().compute(scheduler="sync") == 16
@@ -126,10 +126,10 @@ def test_missing_mismatched_and_replaced_files(tmp_path):
     with pytest.raises(FileNotFoundError):
         tcbmap.read_dask(tmp_path / "*.tcb")
     pattern = write_parts(tmp_path, pa.table({"a": [1, 2], "b": [3, 4]}), 2)
-    planned = tcbmap.read_dask(pattern)
+    lazy = tcbmap.read_dask(pattern)
     tcbmap.write(tmp_path / "part-01.tcb", pa.table({"a": [5, 6], "b": ["x", "y"]}))
     with pytest.raises(tcbmap.StaleError, match="part-01"):
-        planned.compute(scheduler="sync")
+        lazy.compute(scheduler="sync")
     with pytest.raises(tcbmap.SchemaError, match=r"'b' is string in .*part-01"):
         tcbmap.read_dask(pattern)
     assert tcbmap.read_dask(pattern, "a")["a"].sum().compute(scheduler="sync") == 12

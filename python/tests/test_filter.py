@@ -25,7 +25,7 @@ NAIVE_START = START.replace(tzinfo=None)
 PARIS = ZoneInfo("Europe/Paris")
 REALS = [-math.inf, -1.5, -0.0, 0.0, 0.1, 2.5, 3.0, math.inf, math.nan]
 WORDS = ["", "a", "A", "ab", "a'b", "b", "é", "\uffff", "😀", "a text of more than twelve bytes"]
-MOMENTS = [timedelta(milliseconds=500 * n) for n in range(6)] + [timedelta(days=1)]
+ELAPSED = [timedelta(milliseconds=500 * n) for n in range(6)] + [timedelta(days=1)]
 # Each column's type, its values, and constants that it cannot hold.
 COLUMNS = {
     "small": (pa.int8(), [-128, -1, 0, 2, 3, 127], [2.5, 1000]),
@@ -44,12 +44,12 @@ COLUMNS = {
     "day": (pa.date32(), [date(1969, 12, 31), date(2024, 3, 30), date(2024, 3, 31)], [NAIVE_START]),
     "at": (
         pa.timestamp("ms"),
-        [NAIVE_START + m for m in MOMENTS],
+        [NAIVE_START + m for m in ELAPSED],
         [NAIVE_START + timedelta(microseconds=1)],
     ),
     "zoned": (
         pa.timestamp("ms", "Europe/Paris"),
-        [(START + m).astimezone(PARIS) for m in MOMENTS],
+        [(START + m).astimezone(PARIS) for m in ELAPSED],
         [(START + timedelta(microseconds=1)).astimezone(PARIS)],
     ),
     "clock": (pa.time64("us"), [time(), time(1, 2, 3, 4), time(23)], [time(5)]),

@@ -70,13 +70,13 @@ def test_keys(items):
 
 
 def test_keys_of_every_type(written):
-    moment = datetime(2024, 2, 29, 1, 2, 3, 4, timezone.utc)
+    leap_day = datetime(2024, 2, 29, 1, 2, 3, 4, timezone.utc)
     keys = {
         "flag": True,
         "real": 0.1,
         "uuid": uuid.UUID("00112233-4455-6677-8899-aabbccddeeff"),
-        "naive": moment.replace(tzinfo=None),
-        "aware": moment,
+        "naive": leap_day.replace(tzinfo=None),
+        "aware": leap_day,
         "span": timedelta(days=-1, microseconds=1),
     }
     columns = {name: [None, key] for name, key in keys.items()}
@@ -84,10 +84,10 @@ def test_keys_of_every_type(written):
     for name, key in keys.items():
         assert table.find(**{name: key}) == keys
     assert table.find(uuid=str(keys["uuid"])) == keys
-    assert table.find(aware=moment.astimezone(timezone(timedelta(hours=9)))) == keys
-    assert table.find(aware=pd.Timestamp(moment) + pd.Timedelta(1, "ns")) is None
+    assert table.find(aware=leap_day.astimezone(timezone(timedelta(hours=9)))) == keys
+    assert table.find(aware=pd.Timestamp(leap_day) + pd.Timedelta(1, "ns")) is None
     with pytest.raises(TypeError, match="naive"):
-        table.find(naive=moment)
+        table.find(naive=leap_day)
 
 
 def test_selections(items):

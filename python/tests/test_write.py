@@ -28,7 +28,7 @@ DAYS = [date.min, None, date(1969, 12, 31), date.max]
 CLOCK = [time(), None, time(23, 59, 59)]
 PRICES = [decimal.Decimal("-9999999.99"), None, decimal.Decimal("0.10")]
 UNITS = ["s", "ms", "us", "ns"]
-MOMENT = datetime(1969, 7, 20, 20, 17, 40, tzinfo=timezone.utc)
+LANDING = datetime(1969, 7, 20, 20, 17, 40, tzinfo=timezone.utc)
 
 
 def extremes(dtype):
@@ -114,15 +114,15 @@ def test_a_dataset_has_types_that_duckdb_reads(written, path):
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_time_units_and_zones(written, unit):
-    naive, span = MOMENT.replace(tzinfo=None), timedelta(days=-3, seconds=5)
+    naive, span = LANDING.replace(tzinfo=None), timedelta(days=-3, seconds=5)
     table = written(
         {
             "naive": pa.array([naive], pa.timestamp(unit)),
-            "zoned": pa.array([MOMENT], pa.timestamp(unit, "Asia/Seoul")),
+            "zoned": pa.array([LANDING], pa.timestamp(unit, "Asia/Seoul")),
             "span": pa.array([span], pa.duration(unit)),
         }
     )
-    assert table[0] == {"naive": naive, "zoned": MOMENT, "span": span}
+    assert table[0] == {"naive": naive, "zoned": LANDING, "span": span}
 
 
 def test_a_struct_is_a_column_for_each_member(written):

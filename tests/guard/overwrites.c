@@ -13,7 +13,7 @@
 static const struct {
     const char *command;
     bool truncates;
-} ways[] = {
+} overwrites[] = {
     {"cp new.tcb live.tcb", true},
     {"cp same.tcb live.tcb", true},
     {"cp new.tcb live.tcb && cp same.tcb live.tcb", true},
@@ -26,7 +26,7 @@ static const struct {
      false},
 };
 
-enum { WAYS = TCB_COUNT_OF(ways) };
+enum { OVERWRITES = TCB_COUNT_OF(overwrites) };
 
 static const tcb_column *numbers_of(const tcb_table *table)
 {
@@ -80,9 +80,9 @@ START_TEST(the_owner_goes_on_with_the_old_data)
 {
     if (!has_leases())
         return;
-    put_old_and_new(_i / WAYS % 2);
+    put_old_and_new(_i / OVERWRITES % 2);
     tcb_table *table;
-    if (_i / WAYS / 2) {
+    if (_i / OVERWRITES / 2) {
         int fd = open("live.tcb", O_RDONLY);
         assert_ok(tcb_open_fd(fd, 0, TCB_TO_END, NULL, &table, &test_error));
         require(close(fd) == 0);
@@ -92,7 +92,7 @@ START_TEST(the_owner_goes_on_with_the_old_data)
     tcb_string label = label_at(table, MAPPED_ROWS / 2);
     uint64_t allocated = tcb_table_describe(table).allocated_bytes;
     ck_assert(tcb_is_protected(table));
-    shell(ways[_i % WAYS].command);
+    shell(overwrites[_i % OVERWRITES].command);
     ck_assert_mem_eq(label.data, "100000", label.size);
     ck_assert(tcb_is_protected(table));
     tcb_table_info info = tcb_table_describe(table);
@@ -104,15 +104,15 @@ END_TEST
 
 START_TEST(another_user_is_told_that_the_table_is_stale)
 {
-    bool bare = _i / WAYS;
-    if (bare && !ways[_i % WAYS].truncates)
+    bool bare = _i / OVERWRITES;
+    if (bare && !overwrites[_i % OVERWRITES].truncates)
         return; /* nothing tells of this */
     put_old_and_new(bare);
     tcb_table *table = open_unleased("live.tcb");
     ck_assert(!tcb_is_protected(table));
     assert_old_data(table);
     tcb_string label = label_at(table, MAPPED_ROWS / 2);
-    shell(ways[_i % WAYS].command);
+    shell(overwrites[_i % OVERWRITES].command);
     touch_string(label);
     assert_stale(table);
     shell("cp same.tcb live.tcb");
@@ -155,7 +155,7 @@ START_TEST(a_copy_never_passes_the_memory_limit)
     tcb_table *table = open_live(&(tcb_options){.memory_limit = 100000});
     ck_assert(!tcb_is_protected(table));
     tcb_string label = label_at(table, MAPPED_ROWS / 2);
-    shell(ways[_i].command);
+    shell(overwrites[_i].command);
     touch_string(label);
     assert_stale(table);
     ck_assert_uint_le(tcb_table_describe(table).allocated_bytes, 100000);
@@ -165,7 +165,7 @@ END_TEST
 
 START_TEST(a_forked_child_is_stale_and_its_parent_is_not)
 {
-    put_old_and_new(_i / WAYS && ways[_i % WAYS].truncates);
+    put_old_and_new(_i / OVERWRITES && overwrites[_i % OVERWRITES].truncates);
     bool leased = has_leases();
     tcb_table *table = open_live(NULL);
     assert_old_data(table);
@@ -173,7 +173,7 @@ START_TEST(a_forked_child_is_stale_and_its_parent_is_not)
     if (!child) {
         ck_assert(!tcb_is_protected(table));
         assert_old_data(table);
-        shell(ways[_i % WAYS].command);
+        shell(overwrites[_i % OVERWRITES].command);
         assert_stale(table);
         tcb_close(table);
         _exit(0);
@@ -292,12 +292,12 @@ END_TEST
 TCase *overwrites_case(void)
 {
     TCase *tests = test_case_with_scratch("overwrites");
-    tcase_add_loop_test(tests, the_owner_goes_on_with_the_old_data, 0, 3 * WAYS);
-    tcase_add_loop_test(tests, another_user_is_told_that_the_table_is_stale, 0, 2 * WAYS);
+    tcase_add_loop_test(tests, the_owner_goes_on_with_the_old_data, 0, 3 * OVERWRITES);
+    tcase_add_loop_test(tests, another_user_is_told_that_the_table_is_stale, 0, 2 * OVERWRITES);
     tcase_add_test(tests, a_cut_within_the_last_page_zeroes_nothing);
     tcase_add_loop_test(tests, a_table_that_ends_with_its_page_is_watched_too, 0, 10);
-    tcase_add_loop_test(tests, a_copy_never_passes_the_memory_limit, 0, WAYS);
-    tcase_add_loop_test(tests, a_forked_child_is_stale_and_its_parent_is_not, 0, 2 * WAYS);
+    tcase_add_loop_test(tests, a_copy_never_passes_the_memory_limit, 0, OVERWRITES);
+    tcase_add_loop_test(tests, a_forked_child_is_stale_and_its_parent_is_not, 0, 2 * OVERWRITES);
     tcase_add_loop_test(tests, the_tables_of_a_pack_share_its_guard, 0, 2);
     tcase_add_loop_test(tests, a_reloader_recovers_and_no_reader_sees_a_mix, 0, 2);
     tcase_add_loop_test(tests, opening_survives_a_writer_at_any_moment, 0, 2);

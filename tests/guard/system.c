@@ -69,9 +69,15 @@ START_TEST(a_temporary_file_has_no_name)
 }
 END_TEST
 
+static tcb_status write_new(void *context, tcb_file file, tcb_error *error)
+{
+    (void)context;
+    return tcb_file_write(file, "new", 3, error);
+}
+
 static void replace(const char *path)
 {
-    assert_ok(tcb_replace_file(path, &(tcb_bytes){(const uint8_t *)"new", 3}, 1, &test_error));
+    assert_ok(tcb_replace_file_like(path, path, write_new, NULL, &test_error));
 }
 
 #ifdef __linux__
@@ -88,7 +94,7 @@ START_TEST(a_killed_writer_leaves_nothing_behind)
     replace("file");
     pid_t child = fork();
     if (!child)
-        _exit(tcb_replace_file_with("file", write_and_die, NULL, NULL));
+        _exit(tcb_replace_file_like("file", "file", write_and_die, NULL, NULL));
     int outcome;
     require(waitpid(child, &outcome, 0) == child && WIFSIGNALED(outcome));
     ASSERT_FOLDER_HOLDS("file");

@@ -1,4 +1,4 @@
-/* Binding structs, and filling them in each of the three ways. */
+/* Binding structs, and filling them from a row, a range and a list of rows. */
 #include <stdlib.h>
 
 #include "keys/fixture.h"

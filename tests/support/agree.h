@@ -1,4 +1,4 @@
-/* Whether all the ways to read a table tell the same story. This needs no Check. */
+/* Whether all access paths to a table give the same answers. This needs no Check. */
 #ifndef TESTS_SUPPORT_AGREE_H
 #define TESTS_SUPPORT_AGREE_H
 

@@ -16,9 +16,9 @@ cat_during() {
 
 as_nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 
-ways=('cp new.tcb live.tcb' 'cat new.tcb 1<>live.tcb'
+overwrites=('cp new.tcb live.tcb' 'cat new.tcb 1<>live.tcb'
     'until truncate -s 70000 live.tcb 2>/dev/null; do sleep 0.01; done')
-! command -v rsync >/dev/null || ways+=('rsync -I --inplace new.tcb live.tcb')
+! command -v rsync >/dev/null || overwrites+=('rsync -I --inplace new.tcb live.tcb')
 
 check_unleased() {
     if cat_during "$@"; then
@@ -35,14 +35,14 @@ check_unleased() {
 has_leases() { cat_during 'truncate -s +0 live.tcb 2>/dev/null || touch leased' tcb || :; [[ -e leased ]]; }
 
 chmod a+rx .
-for way in "${ways[@]}"; do
+for overwrite in "${overwrites[@]}"; do
     if has_leases; then
-        cat_during "$way" tcb
+        cat_during "$overwrite" tcb
         cmp printed old.csv
     else
-        check_unleased "$way" tcb
+        check_unleased "$overwrite" tcb
     fi
     if as_nobody "$TCB" --version &>/dev/null; then
-        check_unleased "$way" as_nobody "$TCB"
+        check_unleased "$overwrite" as_nobody "$TCB"
     fi
 done

@@ -18,7 +18,7 @@ typedef struct column_list {
     size_t count;
 } column_list;
 
-/* Those of --columns, or else all. */
+/* The columns that --columns names, or else all of the table's. */
 column_list chosen_columns(const table_source *source, const arguments *args);
 
 /* As succeeded(), and says how to do without a column that cannot be read. */

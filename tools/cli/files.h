@@ -11,7 +11,7 @@ static inline bool is_standard_stream(const char *path)
 
 bool is_folder(const char *path);
 
-/* Whether it can be opened twice for the same bytes, which a pipe or "-" cannot. */
+/* Whether `path` can be opened twice for the same bytes, which a pipe or "-" cannot. */
 bool is_regular_file(const char *path);
 
 bool is_same_file(const char *a, const char *b);

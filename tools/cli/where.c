@@ -12,7 +12,7 @@ typedef struct operator_sign {
     tcb_operator op;
 } operator_sign;
 
-/* A sign comes before any that it starts with. */
+/* The first match wins, so "<=" comes before "<". */
 static const operator_sign signs[] = {
     {"==", TCB_EQUAL},
     {"!=", TCB_NOT_EQUAL},

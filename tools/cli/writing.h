@@ -13,7 +13,8 @@ typedef struct writing {
     uint8_t mac_key[TCB_KEY_SIZE];
 } writing;
 
-/* It is wrong usage for an output to be a key file or the schema, or to be named as text is. */
+/* It is wrong usage for an output to be a key file or the schema, or to have an ending such as
+ * .csv. */
 void refuse_mistaken_output(const arguments *args, const char *path);
 
 /* Checks the options and loads the keys. End it even if this fails, to wipe them. */

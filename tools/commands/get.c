@@ -135,18 +135,19 @@ static tcb_status find_index(search *query, const tcb_table *part, const tcb_ind
     }
 }
 
-/* The passes work through one of these for each part. Printing reports its own failure. */
-typedef struct pass {
+/* What a pass does in a part that has an index, and in one that has none. Printing reports its own
+ * failure. */
+typedef struct search_steps {
     bool (*with_index)(search *query, const tcb_index *index, tcb_key *key);
     bool (*with_bitmap)(search *query, tcb_range rows);
-} pass;
+} search_steps;
 
 static bool went_well(search *query, tcb_status status)
 {
     return succeeded(status, query->source->label, &query->error);
 }
 
-static bool search_part(search *query, const tcb_table *part, const pass *steps)
+static bool search_part(search *query, const tcb_table *part, const search_steps *steps)
 {
     for (size_t i = 0; i < query->count; i++)
         query->columns[i] = tcb_column_at(part, query->numbers[i]);
@@ -167,7 +168,7 @@ static bool search_part(search *query, const tcb_table *part, const pass *steps)
     return true;
 }
 
-static bool search_parts(search *query, const pass *steps)
+static bool search_parts(search *query, const search_steps *steps)
 {
     const tcb_dataset *dataset = query->source->dataset;
     query->matched = false;
@@ -271,7 +272,7 @@ static bool find_nearest_key(search *query)
             usage_error("no key is nearest to NaN");
         narrow_to(query, tcb_key_real(query->below ? -INFINITY : INFINITY));
     }
-    if (!search_parts(query, &(pass){narrow_by_index, narrow_by_stats}))
+    if (!search_parts(query, &(search_steps){narrow_by_index, narrow_by_stats}))
         return false;
     *range = (tcb_condition){TCB_EQUAL, .value = query->below ? range->value : range->high};
     return true;
@@ -290,7 +291,7 @@ static bool search_table(const table_source *source, const arguments *args)
     parse_pairs(&query, args);
     query.printer = printer_open(source, args);
     bool ok = (!option_given(args, OPTION_NEAREST) || find_nearest_key(&query)) &&
-              search_parts(&query, &(pass){print_indexed_rows, print_filtered_rows});
+              search_parts(&query, &(search_steps){print_indexed_rows, print_filtered_rows});
     printer_close(query.printer, ok);
     for (size_t i = 0; i < count; i++)
         free(query.texts[i]);

@@ -32,7 +32,7 @@ static void print_option(const option_spec *spec)
     put_wrapped(spec->help, HELP_INDENT);
 }
 
-/* An option of several groups is left to the `later` ones. */
+/* An option that is also in one of the `later` groups is printed there, and not here. */
 static void print_options(const char *title, unsigned groups, unsigned later)
 {
     if (groups)

@@ -19,7 +19,7 @@ static bool is_upper(uint32_t code)
     return code >= 'A' && code <= 'Z';
 }
 
-static bool is_numeral(uint32_t code)
+static bool is_ascii_digit(uint32_t code)
 {
     return code >= '0' && code <= '9';
 }
@@ -48,11 +48,11 @@ static void put_letter(output *text, uint32_t code, bool starts_word, letter_cas
 {
     char encoded[4];
     bool capital = starts_word && style == PASCAL_CASE;
-    if (text->size ? starts_word && style == SNAKE_CASE : is_numeral(code))
+    if (text->size ? starts_word && style == SNAKE_CASE : is_ascii_digit(code))
         put_char(text, '_');
     if (is_lower(code) || is_upper(code))
         put_char(text, (char)(capital ? code & ~0x20U : code | 0x20));
-    else if (is_numeral(code) || is_foreign_letter(code))
+    else if (is_ascii_digit(code) || is_foreign_letter(code))
         put_bytes(text, encoded, tcb_utf8_encode(encoded, code));
     else
         put_formatted(text, "%c%04" PRIx32, capital ? 'U' : 'u', code);
@@ -66,7 +66,7 @@ char *make_identifier(const char *name, letter_case style)
     for (tcb_string rest = string_of(name); rest.size && text.size < LONGEST_IDENTIFIER;) {
         uint32_t code = take_character(&rest);
         bool is_letter =
-            is_lower(code) || is_upper(code) || is_numeral(code) || is_foreign_letter(code);
+            is_lower(code) || is_upper(code) || is_ascii_digit(code) || is_foreign_letter(code);
         bool is_spelled_as_number = !is_letter && code >= 0x80 && !is_white_space(code);
         if (is_letter || is_spelled_as_number)
             put_letter(&text, code,

@@ -168,7 +168,8 @@ bool read_chunks(staged_table *table, input *in, const chunk_format *format)
                      .join_lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_moved = PTHREAD_COND_INITIALIZER};
     table->never_null = classes_never_null(table);
-    /* The first chunk teaches the table most, so no fork of it could be joined. */
+    /* The first chunk finds the columns and their types, so a fork made before it could not be
+     * joined. */
     worker alone = {0};
     work_on_chunk(&line, &alone);
     size_t each = 8 * in->window_size + 2 * sizeof(staged_column) * table->column_count;

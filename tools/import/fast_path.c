@@ -1,3 +1,7 @@
+/* The readers of numbers here take only the usual spellings, and leave the rest to scan_number().
+ * They can count on a cell's padding and know its length, so they load whole words and have no
+ * loop; scan_number() must take any text, unpadded. Both get their digits from text/slice.h and
+ * their doubles from text/number.h. */
 #include "import/fast_path.h"
 
 #include "import/column.h"

@@ -122,7 +122,7 @@ static bool classify_uuid(tcb_string text, classified *result)
 {
     if (!scan_uuid(text, &result->uuid))
         return false;
-    /* Of its characters only letters have bit 6, and of those only small ones have bit 5. */
+    /* In a UUID only letters have bit 6, and only lower-case letters have bit 5 as well. */
     uint64_t upper = 0, lower = 0;
     for (size_t i = 0; i < text.size; i += 8) {
         uint64_t word = tcb_load_u64(text.data + smaller(i, text.size - 8));

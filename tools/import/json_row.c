@@ -5,10 +5,10 @@
 /* Objects used as maps make a column of every key, and a table far larger than its text. */
 enum { SPARSE_CELL_LIMIT = 1 << 28, SPARSE_RATIO = 1000 };
 
-typedef struct row_reader {
+typedef struct object_reader {
     staged_table *table;
     staged_column *last_named;
-} row_reader;
+} object_reader;
 
 /* Where an object's members go: into the row, or into one place of the arrays of an owner. */
 typedef struct place {
@@ -17,9 +17,9 @@ typedef struct place {
     size_t length, index;
 } place;
 
-static bool take_object(row_reader *json, const json_node *object, const place *where);
+static bool take_object(object_reader *json, const json_node *object, const place *where);
 
-static cell cell_of(const row_reader *json, const json_node *node)
+static cell cell_of(const object_reader *json, const json_node *node)
 {
     cell value = cell_of_node(node);
     if (table_is_null_word(json->table, value.text))
@@ -60,7 +60,8 @@ static staged_column *look_up_member(staged_table *table, const staged_column *p
 }
 
 /* Rows mostly name their members in one order, which spares the lookup. */
-static staged_column *member_column(row_reader *json, const staged_column *parent, tcb_string name)
+static staged_column *member_column(object_reader *json, const staged_column *parent,
+                                    tcb_string name)
 {
     staged_column *before = json->last_named, *column = before ? before->successor : NULL;
     if (!column || !is_member_named(column, parent, name))
@@ -100,7 +101,7 @@ static bool pad_member(staged_table *table, staged_column *member, size_t length
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the parser has limited the depth of the tree. */
-static bool take_array(row_reader *json, staged_column *column, const json_node *array)
+static bool take_array(object_reader *json, staged_column *column, const json_node *array)
 {
     staged_table *table = json->table;
     place inside = {column, column, array->length, 0};
@@ -127,7 +128,7 @@ static bool take_array(row_reader *json, staged_column *column, const json_node 
     return true;
 }
 
-static bool take_element_member(row_reader *json, staged_column *column, const json_node *node,
+static bool take_element_member(object_reader *json, staged_column *column, const json_node *node,
                                 const place *where)
 {
     staged_table *table = json->table;
@@ -140,7 +141,7 @@ static bool take_element_member(row_reader *json, staged_column *column, const j
            column_add_element(table, column, &element);
 }
 
-static bool take_member(row_reader *json, staged_column *column, const json_node *node,
+static bool take_member(object_reader *json, staged_column *column, const json_node *node,
                         const place *where)
 {
     staged_table *table = json->table;
@@ -161,7 +162,7 @@ static bool take_member(row_reader *json, staged_column *column, const json_node
     return scalar.kind == CELL_JSON_NULL || column_add(table, column, &scalar);
 }
 
-static bool take_object(row_reader *json, const json_node *object, const place *where)
+static bool take_object(object_reader *json, const json_node *object, const place *where)
 {
     uint64_t number = ++json->table->object_count;
     json->table->member_count += object->length;
@@ -193,7 +194,7 @@ bool check_density(staged_table *table)
 
 bool add_json_row(staged_table *table, const json_node *object, staged_column **last_named)
 {
-    row_reader json = {table, *last_named};
+    object_reader json = {table, *last_named};
     if (!take_object(&json, object, &(place){0}))
         return false;
     *last_named = json.last_named;

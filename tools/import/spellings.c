@@ -30,7 +30,7 @@ enum { MAGNITUDES = 512 }; /* more than a double has below 2^53 */
 
 typedef enum pass { FIND_MIXED_FORMS, ADD_UNUSUAL, LOOK_UP_SHORTEST, QUOTE_SPELLINGS } pass;
 
-typedef struct comparison {
+typedef struct spelling_check {
     decimal_marks marks;
     pass pass;
     magnitude *magnitudes;
@@ -45,7 +45,7 @@ typedef struct comparison {
     fraction twice; /* one that has two spellings; while they are quoted, the first */
     excerpt spellings[2];
     excerpt padded; /* the first plain one with a zero at its end */
-} comparison;
+} spelling_check;
 
 /* Zeros at the end only fill fractions up to one length, unless there are several lengths. */
 static bool is_padded_unevenly(uint64_t spellings)
@@ -60,7 +60,7 @@ static bool is_same_number(const fraction *a, const fraction *b)
 }
 
 /* NULL if the fraction belongs to another partition. */
-static fraction *slot_for(const comparison *state, const fraction *number)
+static fraction *slot_for(const spelling_check *state, const fraction *number)
 {
     uint64_t hash = tcb_hash(&number->digits, sizeof number->digits, (uint32_t)number->exponent);
     if ((hash >> 32 & (state->partitions - 1)) != state->partition)
@@ -72,7 +72,7 @@ static fraction *slot_for(const comparison *state, const fraction *number)
     }
 }
 
-static bool grow_table(comparison *state)
+static bool grow_table(spelling_check *state)
 {
     fraction *old = state->slots;
     size_t old_capacity = state->capacity;
@@ -89,7 +89,7 @@ static bool grow_table(comparison *state)
 }
 
 /* This and the visit_ functions return whether the pass goes on. */
-static bool check_table(comparison *state, const fraction *number)
+static bool check_table(spelling_check *state, const fraction *number)
 {
     bool adds = state->pass == ADD_UNUSUAL;
     if (adds != (number->style != 0))
@@ -115,7 +115,8 @@ static excerpt quote_number(item head, tcb_string text)
     return excerpt_of(text.size ? text : text_between(spelt, respell(spelt, head, NULL)));
 }
 
-static void add_form(comparison *state, magnitude *forms, uint32_t style, int units, bool is_padded)
+static void add_form(spelling_check *state, magnitude *forms, uint32_t style, int units,
+                     bool is_padded)
 {
     uint32_t form = (style & UINT16_MAX & ~(uint32_t)NUMBER_PLACES) | (uint32_t)units << 16;
     forms->is_mixed |= forms->spellings && form != forms->form;
@@ -134,7 +135,7 @@ static int count_decimal_digits(uint64_t number)
 }
 
 /* The number is head.number * 10^exponent. A whole one means the same however it is spelt. */
-static bool visit_number(comparison *state, item head, int exponent, tcb_string text)
+static bool visit_number(spelling_check *state, item head, int exponent, tcb_string text)
 {
     fraction number = {head.number, exponent, head.style};
     for (; number.digits && number.digits % 10 == 0; number.digits /= 10)
@@ -164,7 +165,7 @@ static bool visit_number(comparison *state, item head, int exponent, tcb_string 
     return is_first;
 }
 
-static bool visit_text(comparison *state, tcb_string text)
+static bool visit_text(spelling_check *state, tcb_string text)
 {
     char ungrouped[UNGROUPED_SIZE];
     scanned_number number;
@@ -178,7 +179,7 @@ static bool visit_text(comparison *state, tcb_string text)
     return !digits || visit_number(state, head, (int)number.exponent + is_long, text);
 }
 
-static bool visit_item(comparison *state, item head, const uint8_t *extra)
+static bool visit_item(spelling_check *state, item head, const uint8_t *extra)
 {
     const tcb_string no_text = {"", 0};
     if (head.kind == ITEM_TEXT)
@@ -211,7 +212,7 @@ static tcb_status visit_piece(void *context, const uint8_t *at, const uint8_t *e
 typedef struct column_check {
     const staged_table *table;
     staged_column *column;
-    comparison state;
+    spelling_check state;
 } column_check;
 
 static tcb_status run_pass(column_check *check, pass which, tcb_error *error)
@@ -225,7 +226,7 @@ static tcb_status check_column(void *context, size_t index, uint32_t thread, tcb
 {
     (void)thread;
     column_check *check = (column_check *)context + index;
-    comparison *state = &check->state;
+    spelling_check *state = &check->state;
     magnitude magnitudes[MAGNITUDES] = {0};
     state->magnitudes = magnitudes;
     tcb_status status = run_pass(check, FIND_MIXED_FORMS, error);
@@ -256,7 +257,7 @@ static bool needs_check(const staged_column *column)
 
 static void apply_check(const column_check *check)
 {
-    const comparison *state = &check->state;
+    const spelling_check *state = &check->state;
     const import_options *options = check->table->options;
     if (state->twice.digits) {
         check->column->field.type.element = TCB_STRING;
@@ -281,8 +282,8 @@ bool compare_spellings(staged_table *table)
     /* Half of the limit is free of items, and a table that doubles takes half as much again. */
     uint64_t threads = TCB_MAX(TCB_MIN(tcb_thread_count(options->threads), count), 1);
     uint64_t room = options->memory_limit ? options->memory_limit / 3 / threads : UINT64_MAX;
-    comparison start = {.marks = table->marks,
-                        .most_slots = (size_t)TCB_MIN(room, SIZE_MAX) / sizeof(fraction)};
+    spelling_check start = {.marks = table->marks,
+                            .most_slots = (size_t)TCB_MIN(room, SIZE_MAX) / sizeof(fraction)};
     column_check *checks = allocate(count, sizeof *checks);
     for (size_t i = 0, added = 0; i < table->column_count; i++)
         if (needs_check(table->columns[i]))

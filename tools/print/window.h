@@ -25,7 +25,7 @@ TCB_MUST_CHECK tcb_status window_read(window *cells, tcb_range rows, tcb_error *
 TCB_MUST_CHECK tcb_status window_gather(window *cells, const uint32_t *rows, size_t count,
                                         tcb_error *error);
 
-/* The entries of a large dictionary lie far apart; asked for together, they arrive together. */
+/* The entries of a large dictionary lie far apart, and prefetching overlaps their cache misses. */
 void window_prefetch_text(const window *cells, size_t count);
 
 /* The value at `index` among those just read, or NULL if it is absent. */

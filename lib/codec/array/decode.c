@@ -36,7 +36,7 @@ static tcb_status open_lengths(tcb_arrays *arrays, tcb_parser *parser, uint64_t 
         *total = arrays->offsets.total;
         return tcb_input_skip(&parser->in, parser->stored.head.lengths_size, error);
     }
-    TCB_TRY(tcb_integers_open(&arrays->lengths, parser, TCB_PART_LENGTHS,
+    TCB_TRY(tcb_integers_open(&arrays->lengths, parser, TCB_ROLE_LENGTHS,
                               encoding == TCB_RLE ? TCB_RLE : TCB_VARINT, arrays->rows, error));
     /* Seeking adds lengths up with wrapping. Stored points were made from lengths that don't. */
     if (!parser->stored.home)
@@ -114,7 +114,7 @@ tcb_status tcb_arrays_offsets(tcb_arrays *arrays, size_t first, size_t count, in
                 : arrays->length_encoding
                     ? read_running_totals(&arrays->lengths, first, count, out, error)
                     : tcb_raw_rows_offsets(&elements->rows, first, count, out, error));
-        /* Callers index with these, so they are checked again whatever opening found. */
+        /* Callers index with the offsets, and mapped bytes can change, so check on each read. */
         if (!tcb_never_falls(0, out, count + 1) || (uint32_t)out[count] > elements->count)
             return refuse_offsets(arrays, error);
     }

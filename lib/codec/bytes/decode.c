@@ -6,7 +6,7 @@
 static const tcb_integer_rule byte_rule = {.most = UINT8_MAX,
                                            .fault = "an encoded byte is outside 0-255"};
 
-tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_part part,
+tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_stream_role role,
                           uint64_t count, tcb_error *error)
 {
     uint8_t encoding = TCB_RAW;
@@ -19,7 +19,7 @@ tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_part 
     stream->start = (uint32_t)parser->in.at;
     stream->encoding = encoding;
     if (encoding != TCB_RAW)
-        return tcb_integers_open(&stream->integers, parser, part, encoding, count, error);
+        return tcb_integers_open(&stream->integers, parser, role, encoding, count, error);
     tcb_input in = parser->in;
     return tcb_input_skip(&in, count, error);
 }

@@ -14,8 +14,8 @@ typedef struct tcb_byte_stream {
 } tcb_byte_stream;
 
 /* Leaves the parser at the first byte. Before version 106 there is no encoding, only RAW. */
-TCB_MUST_CHECK tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser, tcb_part part,
-                                         uint64_t count, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_bytes_open(tcb_byte_stream *stream, tcb_parser *parser,
+                                         tcb_stream_role role, uint64_t count, tcb_error *error);
 
 /* NULL for RAW bytes, which need none. */
 static inline tcb_seek *tcb_bytes_points(tcb_byte_stream *stream)

@@ -101,15 +101,15 @@ unsigned tcb_packed_width(const tcb_list *values)
     return tcb_bit_width(((uint64_t)all->max - (uint64_t)all->min) | 1);
 }
 
-typedef struct packer {
+typedef struct list_packer {
     const tcb_list *values;
     tcb_spool *out;
     tcb_bit_sink sink;
-} packer;
+} list_packer;
 
 static tcb_status pack_frame(void *context, const tcb_frame *frame, tcb_error *error)
 {
-    packer *self = context;
+    list_packer *self = context;
     unsigned width = tcb_packed_width(self->values);
     TCB_TRY(tcb_spool_reserve(self->out, tcb_packed_size(frame->count, width) + TCB_ENCODE_SLACK,
                               &self->sink.out, error));
@@ -121,7 +121,7 @@ static tcb_status pack_frame(void *context, const tcb_frame *frame, tcb_error *e
 
 static tcb_status pack_list(const tcb_list *values, tcb_spool *out, tcb_error *error)
 {
-    packer self = {.values = values, .out = out};
+    list_packer self = {.values = values, .out = out};
     TCB_TRY(tcb_list_visit(values, pack_frame, &self, error));
     return tcb_spool_append(out, &(uint8_t){(uint8_t)self.sink.pending}, self.sink.filled != 0,
                             error);

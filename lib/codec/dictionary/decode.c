@@ -91,7 +91,7 @@ static tcb_status find_list_end(tcb_dictionary *dictionary, tcb_parser *parser, 
         TCB_TRY(reach_entry(dictionary, last_group(dictionary), dictionary->count, &parser->in,
                             &from, error));
     } else {
-        /* With one to spare, for measuring the entries. */
+        /* A segment list keeps a spare size of 0 at its end, which measuring the entries uses. */
         uint64_t sizes_size = ((uint64_t)dictionary->count + 1) * sizeof *dictionary->sizes;
         if (dictionary->is_segments)
             TCB_TRY(
@@ -101,7 +101,7 @@ static tcb_status find_list_end(tcb_dictionary *dictionary, tcb_parser *parser, 
     return tcb_block_check(parser->block, from, parser->in.at, error);
 }
 
-static tcb_status open_list(tcb_dictionary **opened, tcb_parser *parser, tcb_part part,
+static tcb_status open_list(tcb_dictionary **opened, tcb_parser *parser, tcb_stream_role role,
                             const tcb_list_format *format, tcb_dictionary *segments,
                             tcb_error *error)
 {
@@ -109,8 +109,8 @@ static tcb_status open_list(tcb_dictionary **opened, tcb_parser *parser, tcb_par
     tcb_dictionary *dictionary = *opened;
     dictionary->format = format;
     dictionary->segments = segments;
-    dictionary->is_segments = part == TCB_PART_SEGMENTS;
-    TCB_TRY(tcb_seek_open(&dictionary->seek, parser, part, format->point_size, 0,
+    dictionary->is_segments = role == TCB_ROLE_SEGMENTS;
+    TCB_TRY(tcb_seek_open(&dictionary->seek, parser, role, format->point_size, 0,
                           last_group(dictionary), error));
     TCB_TRY(find_list_end(dictionary, parser, error));
 
@@ -133,12 +133,12 @@ tcb_status tcb_dictionary_open(tcb_dictionary **dictionary, tcb_parser *parser, 
                               &(*dictionary)->entries, error);
     }
     if (encoding == TCB_DICT || encoding == TCB_DICT_RLE)
-        return open_list(dictionary, parser, TCB_PART_ENTRIES, &plain_list, NULL, error);
+        return open_list(dictionary, parser, TCB_ROLE_ENTRIES, &plain_list, NULL, error);
     if (encoding == TCB_DICT_FRONT || encoding == TCB_DICT_FRONT_RLE)
-        return open_list(dictionary, parser, TCB_PART_ENTRIES, &tcb_front_coded_list, NULL, error);
+        return open_list(dictionary, parser, TCB_ROLE_ENTRIES, &tcb_front_coded_list, NULL, error);
     tcb_dictionary *segments;
-    TCB_TRY(open_list(&segments, parser, TCB_PART_SEGMENTS, &tcb_front_coded_list, NULL, error));
-    return open_list(dictionary, parser, TCB_PART_ENTRIES, &tcb_segment_list, segments, error);
+    TCB_TRY(open_list(&segments, parser, TCB_ROLE_SEGMENTS, &tcb_front_coded_list, NULL, error));
+    return open_list(dictionary, parser, TCB_ROLE_ENTRIES, &tcb_segment_list, segments, error);
 }
 
 /* The entries lie end to end, so each is UTF-8 if the whole is and none starts mid-character. */

@@ -18,7 +18,7 @@ typedef struct front_entry {
 TCB_INLINE tcb_status read_front_entry(tcb_input *in, uint64_t *size, front_entry *entry,
                                        tcb_error *error)
 {
-    /* Nearly always both counters are one byte, and then one load parts an entry from the next. */
+    /* Nearly always both counters are one byte, and then one load gives both. */
     if (TCB_LIKELY(tcb_input_left(in) >= LONGEST_SHORT_ENTRY)) {
         const uint8_t *head = tcb_input_next(in);
         size_t shared = head[0];
@@ -100,7 +100,8 @@ static tcb_status measure_front(tcb_dictionary *dictionary, tcb_input *in, tcb_e
     return TCB_OK;
 }
 
-/* Writes those of the first `*missing` bytes of a group's last entry that the group spells. */
+/* `prefix` still lacks the first `*missing` bytes of the group's last entry. Writes the ones that
+ * the group stores, and leaves in `*missing` how many come from earlier groups. */
 static tcb_status replay_group(const tcb_dictionary *dictionary, uint32_t group, char *prefix,
                                uint32_t *missing, tcb_error *error)
 {

@@ -23,7 +23,7 @@ static size_t shared_prefix_size(tcb_string a, tcb_string b)
     return shared;
 }
 
-/* What the entry of this rank adds to the one before it, and how much of that one it keeps. */
+/* The bytes that an entry adds to the previous entry, and the length of their shared prefix. */
 static tcb_string front_coded_rest(const tcb_front_list *list, size_t rank, size_t *shared)
 {
     if (rank + (size_t)2 * FRONT_LOOKAHEAD < list->count) {

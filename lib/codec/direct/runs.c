@@ -145,7 +145,7 @@ static TCB_NOINLINE tcb_status expand_short_runs(tcb_values *values, const tcb_d
     if (!tcb_values_are_checked(values))
         TCB_TRY(tcb_block_check_at(values->lists, ranks, words * TCB_RANK_SIZE, error));
 
-    /* The expansion goes by this copy, so it uses no more values than the copy has starts. */
+    /* Mapped ranks can change, so the starts are copied once, then counted and expanded. */
     for (size_t i = 0; i < words; i++)
         starts[i] = tcb_load_u32(ranks + i * TCB_RANK_SIZE);
     starts[words] = 0;

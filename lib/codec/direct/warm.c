@@ -22,7 +22,8 @@ static bool groups_are_nearly_done(const tcb_checklist *groups)
 static bool is_nearly_checked(const tcb_values *values)
 {
     const tcb_block *block = values->block;
-    /* No read of an array's elements comes by the lengths before them. */
+    /* An array's lengths lie before its elements, and reading elements never checks their chunks.
+     */
     uint32_t unread = values->in_array ? values->start >> block->chunk_shift : 0;
     return tcb_checklist_pending(&block->chunks) <=
                unread + TCB_MIN(block->chunks.count / LAST_CHUNKS_SHARE, MOST_LAST_CHUNKS) &&

@@ -10,7 +10,7 @@ enum {
     SHORTEST_NUMBER_RUNS = 40,
     /* A dictionary this small is built as quickly as it is estimated. */
     SMALL_DICTIONARY = 1 << 13,
-    /* These bound the memory for building one, whatever the size of the table. */
+    /* These bound the memory for building a dictionary, whatever the size of the table. */
     MOST_ENTRIES = 1 << 20,
     MOST_ENTRY_TEXT = 32 << 20,
     OFFSET_SIZE = 2

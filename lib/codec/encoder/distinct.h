@@ -16,7 +16,7 @@ typedef struct tcb_distinct {
 
 tcb_distinct tcb_distinct_start(tcb_spill *spill);
 
-/* Leaves it empty and usable. */
+/* Leaves `distinct` empty and usable. */
 void tcb_distinct_release(tcb_distinct *distinct);
 
 /* For strings, and numbers of 4 or 8 bytes. With more than `most_entries`, or more than

@@ -88,7 +88,7 @@ void tcb_spill_expect_columns(tcb_spill *spill, size_t columns)
     spill->chunk_size = (size_t)TCB_MAX(TCB_MIN(share, LARGEST_CHUNK), SMALLEST_CHUNK);
 }
 
-/* The user named no such file, so the message says why there is one. */
+/* The user never named the spill file, so the message says what it is for. */
 static tcb_status blame_spill_file(tcb_status status, tcb_error *error)
 {
     if (status < 0)

@@ -11,7 +11,7 @@ typedef struct tcb_stream {
     uint32_t version;
     bool as_exporter; /* offer even what a reader's default memory limit would refuse */
 
-    /* What sizing an encoding works out, and writing it needs again. */
+    /* Worked out while candidates are sized, and kept for writing the chosen one. */
     tcb_spool packed;
     tcb_list wholes;
     tcb_distinct distinct;
@@ -49,7 +49,7 @@ TCB_MUST_CHECK tcb_status tcb_offer_stream(tcb_stream *stream, tcb_candidates *c
 TCB_MUST_CHECK tcb_status tcb_choose_direct(tcb_stream *stream, tcb_candidate *choice,
                                             tcb_error *error);
 
-/* `choice` comes from one of those, or is tcb_raw_candidate(). */
+/* `choice` must have been made for this stream by a function in this header. */
 TCB_MUST_CHECK tcb_status tcb_write_stream(const tcb_stream *stream, const tcb_candidate *choice,
                                            tcb_block_output *out, tcb_error *error);
 

@@ -11,7 +11,7 @@ static tcb_status open_counters(tcb_values *values, tcb_parser *parser, tcb_enco
     tcb_status status = tcb_counters_open_stored(values, parser, encoding, error);
     if (status != TCB_ABSENT)
         return status;
-    TCB_TRY(tcb_integers_open(&values->integers, parser, TCB_PART_VALUES, encoding, values->count,
+    TCB_TRY(tcb_integers_open(&values->integers, parser, TCB_ROLE_VALUES, encoding, values->count,
                               error));
     values->has_counters = true;
     values->points = &values->integers.seek;

@@ -5,29 +5,29 @@
 /* Between seek points. These are part of the stored format. */
 enum { VARINTS_PER_POINT = 128, RUNS_PER_POINT = 64, SMALLEST_RUN_SIZE = 2 };
 
-static tcb_status open_seek_points(tcb_integers *stream, tcb_parser *parser, tcb_part part,
+static tcb_status open_seek_points(tcb_integers *stream, tcb_parser *parser, tcb_stream_role role,
                                    tcb_error *error)
 {
     size_t bytes = tcb_input_left(&parser->in);
     if (stream->runs)
-        return tcb_seek_open(&stream->seek, parser, part, TCB_POINT_ITEM, 0,
+        return tcb_seek_open(&stream->seek, parser, role, TCB_POINT_ITEM, 0,
                              TCB_MIN(stream->count, bytes / SMALLEST_RUN_SIZE) / RUNS_PER_POINT,
                              error);
     if (stream->count > bytes)
         return TCB_MALFORMED(&parser->in, error, "there are too few bytes for the varints");
-    return tcb_seek_open(&stream->seek, parser, part,
+    return tcb_seek_open(&stream->seek, parser, role,
                          stream->sums ? TCB_POINT_VALUE : TCB_POINT_OFFSET, VARINTS_PER_POINT,
                          stream->count / VARINTS_PER_POINT, error);
 }
 
-tcb_status tcb_integers_open(tcb_integers *stream, tcb_parser *parser, tcb_part part,
+tcb_status tcb_integers_open(tcb_integers *stream, tcb_parser *parser, tcb_stream_role role,
                              tcb_encoding encoding, uint64_t count, tcb_error *error)
 {
     stream->block = parser->block;
     stream->count = count;
     stream->runs = encoding == TCB_RLE || encoding == TCB_DELTA_RLE;
-    stream->sums = encoding == TCB_DELTA || encoding == TCB_DELTA_RLE || part == TCB_PART_LENGTHS;
-    TCB_TRY(open_seek_points(stream, parser, part, error));
+    stream->sums = encoding == TCB_DELTA || encoding == TCB_DELTA_RLE || role == TCB_ROLE_LENGTHS;
+    TCB_TRY(open_seek_points(stream, parser, role, error));
     if (encoding != TCB_DELTA_RLE || !count)
         return TCB_OK;
 

@@ -25,11 +25,11 @@ static inline bool tcb_is_integer_encoding(unsigned encoding)
     return encoding >= TCB_VARINT && encoding <= TCB_DELTA_RLE;
 }
 
-/* Starts a stream at the parser's position and leaves the parser there. For TCB_PART_LENGTHS,
+/* Starts a stream at the parser's position and leaves the parser there. For TCB_ROLE_LENGTHS,
  * `encoding` is VARINT or RLE and the values are the running totals. */
-TCB_MUST_CHECK tcb_status tcb_integers_open(tcb_integers *stream, tcb_parser *parser, tcb_part part,
-                                            tcb_encoding encoding, uint64_t count,
-                                            tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_integers_open(tcb_integers *stream, tcb_parser *parser,
+                                            tcb_stream_role role, tcb_encoding encoding,
+                                            uint64_t count, tcb_error *error);
 
 /* For an `item` of at most the count. */
 TCB_MUST_CHECK tcb_status tcb_integers_seek(tcb_integers *stream, uint64_t item,

@@ -38,7 +38,7 @@ typedef struct tcb_int_sizes {
     tcb_int_totals differences; /* the bytes include the first value's */
 } tcb_int_sizes;
 
-/* One pass. Leaving out the differences halves it. */
+/* Sizes the encodings of `ints` in one pass, which takes half as long without the differences. */
 TCB_MUST_CHECK tcb_status tcb_measure_ints(const tcb_list *ints, bool with_differences,
                                            tcb_int_sizes *sizes, tcb_error *error);
 

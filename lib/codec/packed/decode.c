@@ -9,7 +9,7 @@ tcb_status tcb_packed_open(tcb_packed *packed, tcb_parser *parser, uint32_t coun
         return TCB_MALFORMED(&at_width, error, "bit width %d is outside 1-64", width);
     packed->width = width;
     TCB_TRY(tcb_parse_counter64(parser, &packed->base, error));
-    return tcb_bytes_open(&packed->bytes, parser, TCB_PART_VALUES,
+    return tcb_bytes_open(&packed->bytes, parser, TCB_ROLE_VALUES,
                           tcb_divide_up((uint64_t)count * width, 8), error);
 }
 

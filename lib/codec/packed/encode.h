@@ -39,7 +39,7 @@ void tcb_copy_bits_to(uint8_t *out, size_t at, const uint8_t *bits, size_t first
 TCB_INLINE uint8_t *tcb_put_counter_of_size(uint8_t *out, int32_t value, size_t size)
 {
     static const uint32_t continuations[] = {0, 0, 0x80, 0x8080, 0x808080, 0x80808080};
-    /* Adding the bits from a place upward to the word moves them up by one. */
+    /* Each addition doubles the bits from one place upward, which opens a gap for a top bit. */
     uint64_t word = tcb_zigzag_encode(value);
     word += word & UINT64_MAX << 7;
     word += word & UINT64_MAX << 15;

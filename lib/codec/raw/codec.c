@@ -72,7 +72,7 @@ static tcb_status open_strings(tcb_values *values, tcb_parser *parser, tcb_error
     }
     size_t most = TCB_MIN(values->count, tcb_input_left(&parser->in));
     values->points = &values->strings;
-    return tcb_seek_open(&values->strings, parser, TCB_PART_VALUES, TCB_POINT_OFFSET,
+    return tcb_seek_open(&values->strings, parser, TCB_ROLE_VALUES, TCB_POINT_OFFSET,
                          STRINGS_PER_POINT, most / STRINGS_PER_POINT, error);
 }
 

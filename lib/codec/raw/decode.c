@@ -42,7 +42,8 @@ static tcb_status check_stretch(const tcb_input *in, size_t from, size_t to,
     return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, in->origin + from, "a string is not UTF-8");
 }
 
-/* A one-byte length is ASCII, so short strings are checked together with what parts them. */
+/* A one-byte length is ASCII, so short strings are checked together with the lengths between them.
+ */
 static tcb_status read_strings(tcb_input *in, size_t count, tcb_string *out, tcb_error *error)
 {
     tcb_input local = *in;

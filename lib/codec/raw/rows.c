@@ -63,7 +63,7 @@ tcb_status tcb_raw_rows_open(tcb_raw_rows *stream, tcb_parser *parser, tcb_eleme
     stream->element = element;
     stream->rows = rows;
     size_t most_steps = tcb_raw_width(element) ? rows : tcb_input_left(&parser->in);
-    TCB_TRY(tcb_seek_open(&stream->seek, parser, TCB_PART_VALUES, TCB_POINT_LEFT, 0,
+    TCB_TRY(tcb_seek_open(&stream->seek, parser, TCB_ROLE_VALUES, TCB_POINT_LEFT, 0,
                           most_steps / STEPS_PER_POINT, error));
     tcb_position end;
     TCB_TRY(tcb_seek_point(&stream->seek, tcb_seek_known(&stream->seek), &end, error));

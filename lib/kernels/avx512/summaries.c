@@ -167,7 +167,7 @@ TCB_WIDE_STEP void fill_wide_real_lanes(tcb_real_lanes *lanes, const uint8_t *in
             __mmask8 present = bits ? bits[at / 8 + i] : UINT8_MAX;
             __m512d values = width == 32 ? _mm512_cvtps_pd(_mm256_castsi256_ps(tcb_load256(in)))
                                          : _mm512_loadu_pd(in);
-            /* Or each of the three uses would load it again. */
+            /* Keeps `values` in a register; the compiler would load it for each use. */
             TCB_OPAQUE_VECTOR(values);
             sums[i] = _mm512_mask_add_pd(sums[i], present, sums[i], values);
             least[i] = _mm512_mask_min_pd(least[i], present, least[i], values);

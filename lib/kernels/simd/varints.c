@@ -107,7 +107,7 @@ TCB_SIMD TCB_NOINLINE static tcb_progress decode_long(const uint8_t *in, size_t 
     return (tcb_progress){starts[items], items};
 }
 
-/* Takes the quickest way that suits what comes next. It gets nowhere if a fault is near. */
+/* Runs the quickest loop that suits the next counters. Near a malformed one it decodes none. */
 TCB_STEP tcb_progress decode_some(const uint8_t *in, size_t size, int32_t *out, size_t count)
 {
     tcb_progress done = decode_like_first(in, size, out, count);

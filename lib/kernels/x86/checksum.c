@@ -14,7 +14,7 @@
 
 #include "base/hash.h"
 
-/* The steps have private names, so they are used only in versions known to have them. */
+/* xxHash's AVX2 steps are private, so they are used only in versions known to have them. */
 #if defined(XXH_DISPATCH_AVX2) && XXH_VERSION_NUMBER == 801
 #define CHECKSUM_ACCUMULATE XXH3_accumulate_512_avx2
 #elif defined(XXH_DISPATCH_AVX2) && XXH_VERSION_NUMBER >= 802 && XXH_VERSION_NUMBER <= 803

@@ -91,7 +91,7 @@ static void add_long_prefix(wchar_t *path)
 static wchar_t *resolve_wide_path(const wchar_t *path, size_t spare)
 {
     enum { LONGEST_PREFIX = 8 };
-    /* It goes round again only if another thread moves to a longer working folder. */
+    /* The loop repeats only if another thread moves to a longer working folder. */
     for (DWORD room = GetFullPathNameW(path, 0, NULL, NULL); room;) {
         wchar_t *full = tcb_windows_allocate((room + LONGEST_PREFIX + spare) * sizeof *full);
         DWORD length = full ? GetFullPathNameW(path, room, full, NULL) : 0;

@@ -271,7 +271,7 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
             self._table, expression if self._filter is None else self._filter & expression
         )
 
-    def _plan(
+    def _read_for(
         self,
         columns: Any,
         expression: Expression | None,
@@ -304,23 +304,23 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
 
     def _scan_for_duckdb(self, columns: Any = None, filter: Any = None, **options: Any) -> Any:
         """DuckDB only calls to_reader(), and a Scanner takes longer to start than many queries."""
-        read = self._plan(columns, filter, for_duckdb=True)
+        read = self._read_for(columns, filter, for_duckdb=True)
         if read.rest is None and read.schema.names == columns and not options:
             return read
         return read.to_scanner(columns, **options)
 
     def _scan(self, columns: Any = None, filter: Any = None, **options: Any) -> Any:
         batch_rows = options.get("batch_size")
-        return self._plan(columns, filter, batch_rows=batch_rows).to_scanner(columns, **options)
+        return self._read_for(columns, filter, batch_rows=batch_rows).to_scanner(columns, **options)
 
     def to_table(self, columns: Any = None, filter: Any = None, **options: Any) -> pyarrow.Table:
-        read = self._plan(columns, filter, batch_rows=options.get("batch_size"))
+        read = self._read_for(columns, filter, batch_rows=options.get("batch_size"))
         if read.rest is None and columns in (None, read.schema.names):
             return read.to_reader().read_all()
         return read.to_scanner(columns, **options).to_table()
 
     def count_rows(self, filter: Any = None, **options: Any) -> int:
-        read = self._plan([], filter)
+        read = self._read_for([], filter)
         if read.rest is None:
             return len(read.selection)
         return int(read.to_scanner(None, **options).count_rows())

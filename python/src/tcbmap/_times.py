@@ -170,9 +170,9 @@ def ticks_of(kind: str, value: Any) -> int | Fraction | None:
     elif kind == "timespan" or not isinstance(value, date):
         return None
     else:
-        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
-        if (moment.utcoffset() is not None) != (kind == "datetime_utc"):
+        as_datetime = value if isinstance(value, datetime) else datetime.combine(value, time())
+        if (as_datetime.utcoffset() is not None) != (kind == "datetime_utc"):
             return None
-        ticks = _ticks_of_datetime(moment)
+        ticks = _ticks_of_datetime(as_datetime)
     nanoseconds = getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0)
     return ticks + Fraction(nanoseconds, 100) if nanoseconds else ticks
