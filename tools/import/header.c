@@ -124,15 +124,20 @@ static bool is_remark(const sampled_record *record)
     return starts_with(record->cells[0].text, "# ") || starts_with(record->cells[0].text, "##");
 }
 
+/* numpy writes its header as "# x,y". */
+static line_role role_of_remark(const sampled_record *remark, bool has_names)
+{
+    bool may_be_header = !remark->has_prose && remark->filled == remark->fields;
+    return has_names && !may_be_header ? ROLE_COMMENT : ROLE_SUSPECT;
+}
+
 static line_role role_of(const sampled_record *above, const sampled_record *header, bool has_names)
 {
     tcb_string start = above->cells[0].text;
     if (is_fence(above) || (starts_with(start, "#") && above->fields != header->fields))
         return ROLE_COMMENT;
-    /* numpy writes its header as "# x,y". */
     if (is_remark(above))
-        return has_names && (above->has_prose || above->filled < above->fields) ? ROLE_COMMENT
-                                                                                : ROLE_SUSPECT;
+        return role_of_remark(above, has_names);
     if (above->fields > 1 && above->cells[0].look == LOOKS_NUMBER)
         return above->fields == header->fields ? ROLE_ROW : ROLE_SUSPECT;
     if (above->fields == 1)

@@ -14,14 +14,6 @@ static bool has_doubtful_mark(unsigned seen, unsigned in_file)
     return (seen & SEEN_POINT_OR_GROUP && !is_point) || (seen & SEEN_COMMA_OR_GROUP && !is_comma);
 }
 
-/* Whether a column has only integers, with 1.234 among them, in a file of decimal commas. Beside
- * decimal points, 101,102 is as likely a list. */
-static bool has_grouped_integers(unsigned seen, unsigned in_file)
-{
-    return (seen & ~(unsigned)SEEN_ANY_INTEGER) == SEEN_POINT_OR_GROUP &&
-           (in_file & (SEEN_POINT | SEEN_COMMA)) == SEEN_COMMA;
-}
-
 static size_t count_absent(const staged_table *table, const staged_column *column)
 {
     return column->absent_rows + (table->rows - column->rows);
@@ -150,14 +142,6 @@ bool choose_types(staged_table *table)
         if (column->origin == COLUMN_DECLARED) {
             if (!finish_declared(table, column, in_file))
                 return false;
-        } else if (type->element == TCB_DOUBLE &&
-                   has_grouped_integers(column->scalars.seen, in_file)) {
-            /* An item has a number's digits without the mark, so it loads as the integer. */
-            type->element = column->scalars.seen & SEEN_BIGINT ? TCB_BIGINT : TCB_INT;
-            say(table->options,
-                "note: column %s is read with thousands separators, since other numbers have "
-                "decimal commas; see --decimal",
-                column_label(column).text);
         } else if (type->element == TCB_DOUBLE &&
                    has_doubtful_mark(column->scalars.seen, in_file)) {
             type->element = TCB_STRING;
