@@ -66,6 +66,19 @@ tcb_status tcb_pack_member_block(const tcb_pack *pack, size_t index, tcb_block *
     return *block ? TCB_OK : TCB_FAIL(error, TCB_ERR_CORRUPT, "the pack lists it but lacks it");
 }
 
+/* A pack that is opened while it is overwritten may still hold a table of the old one, which passes
+ * its own checks until the writer gets there. The pack's checksums tell from the table's start. */
+static tcb_status check_member_is_current(tcb_block *member, const tcb_table *table,
+                                          tcb_error *error)
+{
+    const tcb_slot *sums = &table->slots[1];
+    TCB_TRY(tcb_block_check(member, 0, (size_t)sums->offset + sums->descriptor.size, error));
+    if (table->content_id && !table->header.encrypted &&
+        tcb_load_u64(member->data + table->content_id_at) != table->content_id)
+        return TCB_FAIL(error, TCB_ERR_STALE, "the pack was overwritten while it was opened");
+    return TCB_OK;
+}
+
 tcb_status tcb_pack_open_member(const tcb_pack *pack, size_t index, const tcb_options *options,
                                 tcb_table **table, tcb_error *error)
 {
@@ -81,7 +94,10 @@ tcb_status tcb_pack_open_member(const tcb_pack *pack, size_t index, const tcb_op
                                  .parent = pack->container};
     tcb_status status = tcb_open_at(&within, &own, 0, table, error);
     if (status == TCB_OK && (*table)->extended)
-        return TCB_OK;
+        return tcb_guard_is_quiet(pack->container->guard)
+                   ? TCB_OK
+                   : tcb_guard_check(pack->container->guard,
+                                     check_member_is_current(member, *table, error), error);
 
     /* A bare table has only the pack's checksums. They also tell whether damage is the real reason
      * why a table did not open. */

@@ -14,6 +14,9 @@ TCB_MUST_CHECK tcb_status tcb_load_descriptors(tcb_table *table, size_t at, tcb_
 /* Checks the ROOT extension, if there is one, and takes names and logical types from it. */
 TCB_MUST_CHECK tcb_status tcb_load_root(tcb_table *table, tcb_error *error);
 
+/* Checks that SUMS is the one that the content id was made from. This reads all of SUMS. */
+TCB_MUST_CHECK tcb_status tcb_check_content_id(tcb_table *table, tcb_error *error);
+
 TCB_MUST_CHECK tcb_status tcb_load_schema(tcb_table *table, const tcb_schema *schema,
                                           tcb_error *error);
 

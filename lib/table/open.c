@@ -81,6 +81,16 @@ static tcb_watched_word telling_word(const tcb_table *table)
     return (tcb_watched_word){source->data + at, tcb_load_u64(tcb_source_start(source, end) + at)};
 }
 
+/* A writer that has passed the content id but not SUMS leaves old blocks that pass their checks,
+ * and would replace them unnoticed. Looking for that costs a read of SUMS, so a file that has been
+ * left alone for a while is spared. */
+static bool may_have_writer(const tcb_source *source)
+{
+    enum { QUIET_SECONDS = 600 };
+    return !tcb_guard_is_quiet(&source->guard) &&
+           tcb_os_now() < source->identity.changed + QUIET_SECONDS * TCB_SECOND_IN_NANOSECONDS;
+}
+
 bool tcb_is_container(const tcb_table *table, int32_t tag)
 {
     return table->extended && !table->column_count && tcb_slot_by_tag(table, tag);
@@ -106,6 +116,8 @@ static tcb_status load_table(tcb_table *table, tcb_options options, unsigned fla
     table->check_sums = table->extended && !options.skip_checksums;
     if (table->source.guard.mapping.start)
         tcb_guard_watch(&table->source.guard, telling_word(table));
+    if (table->check_sums && may_have_writer(&table->source))
+        TCB_TRY(tcb_check_content_id(table, error));
     if (!tcb_is_container(table, TCB_TAG_PARTS)) {
         if (options.schema)
             TCB_TRY(tcb_load_schema(table, options.schema, error));

@@ -88,3 +88,23 @@ tcb_status tcb_load_root(tcb_table *table, tcb_error *error)
     table->root = root.in;
     return check_root_totals(table, &root, error);
 }
+
+tcb_status tcb_check_content_id(tcb_table *table, tcb_error *error)
+{
+    if (!table->content_id || table->header.encrypted)
+        return TCB_OK;
+    const tcb_slot *sums = &table->slots[1];
+    size_t size = (size_t)sums->offset;
+    uint8_t *head;
+    TCB_TRY(tcb_allocate(&table->heap, size, &head, error));
+    memcpy(head, table->source.data, size);
+    uint64_t hash = tcb_kernels()->checksum(table->source.data + size, sums->descriptor.size);
+    uint64_t id =
+        tcb_root_stamp(head, (size_t)table->slots[0].offset, size, table->header.version, hash);
+    tcb_release(&table->heap, head, size);
+    if (id == table->content_id)
+        return TCB_OK;
+    return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, size,
+                       "the file is damaged or being overwritten: its content id does not match "
+                       "the checksums, which start");
+}

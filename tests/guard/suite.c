@@ -51,6 +51,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("guard");
 #ifndef TCB_NO_MMAP
     suite_add_tcase(suite, calls_case());
+    suite_add_tcase(suite, midway_case());
     suite_add_tcase(suite, overwrites_case());
     suite_add_tcase(suite, process_case());
 #endif
