@@ -7,7 +7,8 @@
  * and NEON have in common: the loops, margins and tails in simd/, over steps that x86/ and arm/
  * define under the same names. Rare cases and short tails go to the portable kernels.
  *
- * A new kernel needs a member in kernels.h, a function in portable/ and a line in a list below. */
+ * A new kernel needs a member in kernels.h, a function in portable/, and a line in the list of the
+ * first variant that has a version of its own. */
 #ifndef TCB_KERNELS_VARIANTS_H
 #define TCB_KERNELS_VARIANTS_H
 
