@@ -11,7 +11,7 @@ add_custom_command(
     OUTPUT game.pack game_data.hpp
     COMMAND "${TCB}" import "${content}" game.pack
     COMMAND "${TCB}" gen game.pack --lang cpp --name game > game_data.hpp
-    DEPENDS ${content_files})
+    DEPENDS ${content_files} "${content}") # the folder changes when a file is removed
 
 add_executable(game game.cpp game_data.hpp)
 target_compile_features(game PRIVATE cxx_std_17)
