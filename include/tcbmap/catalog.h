@@ -60,7 +60,7 @@ TCB_API void tcb_catalog_close(tcb_catalog *catalog);
 /* Opens every table now. After that, asking for one cannot fail, allocate or take a lock. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_catalog_load(const tcb_catalog *catalog, tcb_error *error);
 
-/* Opens every table, and calls tcb_table_warm() on each. */
+/* Opens every table, calls tcb_table_warm() on each, and indexes the targets of references. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_catalog_warm(const tcb_catalog *catalog, tcb_error *error);
 
 /* The tables are numbered from 0 in strcmp order of their names. A name is NULL past the last

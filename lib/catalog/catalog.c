@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "table/load.h"
-#include "tcbmap/schema.h"
+#include "tcbmap.h"
 
 size_t tcb_catalog_count(const tcb_catalog *catalog)
 {
@@ -183,9 +183,35 @@ static tcb_status load_and_visit(const tcb_catalog *catalog,
     return TCB_OK;
 }
 
+/* The target of a reference is looked up, even if it is no key of its own table. A patch alone may
+ * lack it. */
+static tcb_status warm_target(const tcb_catalog *catalog, const tcb_constraint *reference,
+                              tcb_error *error)
+{
+    const tcb_catalog_entry *entry = tcb_catalog_find(catalog, reference->table);
+    if (!entry)
+        return TCB_OK;
+    const tcb_column *target = tcb_column_by_name(entry->table, reference->column);
+    tcb_type type = tcb_column_type(target);
+    if (type.array || type.element == TCB_UNKNOWN)
+        return TCB_OK;
+    const tcb_index *index;
+    TCB_TRY(tcb_entry_blame(entry, tcb_index_on(&target, 1, &index, error), error));
+    return tcb_entry_blame(entry, tcb_index_warm(index, error), error);
+}
+
 tcb_status tcb_catalog_warm(const tcb_catalog *catalog, tcb_error *error)
 {
-    return load_and_visit(catalog, tcb_table_warm, error);
+    TCB_TRY(load_and_visit(catalog, tcb_table_warm, error));
+    for (size_t i = 0; i < catalog->count; i++) {
+        const tcb_constraint *constraints;
+        size_t count;
+        TCB_TRY(tcb_table_constraints(catalog->entries[i].table, &constraints, &count, error));
+        for (size_t k = 0; k < count; k++)
+            if (constraints[k].kind == TCB_CONSTRAINT_REF)
+                TCB_TRY(warm_target(catalog, &constraints[k], error));
+    }
+    return TCB_OK;
 }
 
 tcb_status tcb_catalog_verify_known(const tcb_catalog *catalog, tcb_error *error)

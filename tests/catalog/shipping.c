@@ -190,6 +190,8 @@ START_TEST(after_warming_nothing_allocates)
 {
     put_marked_table("a.tcb", 5, MAPPED_ROWS, &(tcb_writer_options){.bare = true});
     put_text("a.schema", "id int\nlabel string\n@index label");
+    put_bare("b.tcb", 5);
+    put_text("b.schema", "id int\nlabel string\n@ref id a.id\n@ref label elsewhere.label");
     test_allocations allocations = {0};
     tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_catalog *catalog = open_catalog(".", &(tcb_options){.allocator = &allocator});
@@ -198,6 +200,8 @@ START_TEST(after_warming_nothing_allocates)
     ck_assert_int_eq(mark_in(catalog, "a"), 5);
     assert_ok(tcb_find_string(tcb_column_by_name(table_in(catalog, "a"), "label"), "5", &row,
                               &test_error));
+    assert_ok(tcb_follow(tcb_column_at(table_in(catalog, "b"), 0), 0,
+                         tcb_column_at(table_in(catalog, "a"), 0), &row, &test_error));
     ck_assert_uint_eq(allocations.requests, requests);
     tcb_catalog_close(catalog);
 }

@@ -6,6 +6,7 @@
 typedef struct column_slot {
     const tcb_column *column;
     size_t slot;
+    template_node *node;
 } column_slot;
 
 typedef struct table_model {
@@ -107,7 +108,7 @@ static int compare_tags(const void *first, const void *second)
 /* NULL for no column, and for one that is left out. */
 static const column_slot *slot_of(const table_model *table, const tcb_column *column)
 {
-    return column ? bsearch(&(column_slot){column, 0}, table->slots, table->slot_count,
+    return column ? bsearch(&(column_slot){.column = column}, table->slots, table->slot_count,
                             sizeof(column_slot), compare_tags)
                   : NULL;
 }
@@ -124,9 +125,10 @@ static void add_columns(const model *all, table_model *table, size_t *next_slot)
                    tcb_column_name(column));
             continue;
         }
-        table->slots[table->slot_count++] = (column_slot){column, *next_slot};
-        *next_slot += type.array ? 2 : 1;
         template_node *node = node_add(table->node, "columns");
+        table->slots[table->slot_count++] = (column_slot){column, *next_slot, node};
+        *next_slot += type.array ? 2 : 1;
+        node_set(node, "is_target", "false");
         set_literal(all, node, "literal",
                     tcb_column_has_name(column) ? tcb_column_name(column) : NULL);
         set_literal(all, node, "notation_literal", tcb_type_name(type).text);
@@ -193,6 +195,7 @@ static void add_step(const model *all, const table_model *table, scope *members,
         add_getter(all, table, members, from, step_words(from->column), RANK_STEP);
     set_types(all, node, tcb_column_type(from->column), target);
     node_set(node, "target_slot", "%zu", to->slot);
+    node_set(to->node, "is_target", "true");
 }
 
 /* A lookup by the first `parts` columns of an index. */

@@ -74,6 +74,14 @@ static void show_types(const Game_data *data)
     puts(found ? " found" : " lost");
 }
 
+static uint64_t allocated_bytes(const Game_data *data)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < Game_tables; i++)
+        sum += tcb_table_describe(data->tables[i]).allocated_bytes;
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     Game_data data;
@@ -81,10 +89,12 @@ int main(int argc, char **argv)
     if (Game_open_patched(&data, (const char *const *)argv + 1, (size_t)argc - 1, NULL, &error) ||
         Game_warm(&data, &error))
         TCBGEN_ON_ERROR(&error);
+    uint64_t once_warm = allocated_bytes(&data);
     for (size_t i = 0; i < Game_count_Hero(&data); i++)
         show_hero(Game_row_Hero(&data, i));
     show_lookups(&data);
     show_types(&data);
+    bool allocated = allocated_bytes(&data) != once_warm;
     Game_close(&data);
-    return 0;
+    return allocated ? 2 : 0;
 }
