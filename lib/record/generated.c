@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "format/types.h"
 #include "tcbmap.h"
 
 static const tcb_column *find_required(const tcb_table *table, const char *name, int32_t tag)
@@ -33,8 +34,20 @@ static bool type_serves(const tcb_column *column, tcb_type wanted)
            (!wanted.fixed_length || wanted.fixed_length == held.fixed_length);
 }
 
+/* Most columns are unchanged plain scalars, and parsing a type costs more than finding a column. */
+static bool spells_plain_scalar(const char *notation, tcb_type type)
+{
+    if (type.array || type.logical != TCB_PLAIN || type.element == TCB_UNKNOWN)
+        return false;
+    const char *element = tcb_element_name(type.element, TCB_PLAIN);
+    size_t size = strlen(element);
+    return !strncmp(notation, element, size) && !strcmp(notation + size, type.nullable ? "?" : "");
+}
+
 static tcb_status check_required(const tcb_column *column, const char *type, tcb_error *error)
 {
+    if (spells_plain_scalar(type, tcb_column_type(column)))
+        return TCB_OK;
     tcb_type wanted;
     TCB_TRY(tcb_type_parse(type, strlen(type), &wanted, error));
     if (!column)
