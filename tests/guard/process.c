@@ -213,11 +213,28 @@ static void *reload_once(void *reloader)
     return NULL;
 }
 
+typedef struct other_thread {
+    void *(*work)(void *);
+    void *context;
+    atomic_bool may_end;
+} other_thread;
+
+/* ThreadSanitizer would report a thread that ended before the fork as the child's leak. */
+static void *work_and_wait(void *argument)
+{
+    other_thread *other = argument;
+    other->work(other->context);
+    while (!other->may_end)
+        usleep(100);
+    return NULL;
+}
+
 static void fork_during(void *(*work)(void *), void *context)
 {
     dawdles = true;
     pthread_t thread;
-    require(pthread_create(&thread, NULL, work, context) == 0);
+    other_thread other = {work, context, false};
+    require(pthread_create(&thread, NULL, work_and_wait, &other) == 0);
     while (!is_dawdling)
         usleep(100);
     pid_t child = fork();
@@ -228,6 +245,7 @@ static void fork_during(void *(*work)(void *), void *context)
         work(context);
         _exit(0);
     }
+    other.may_end = true;
     ck_assert_int_eq(outcome_of(child), 0);
     require(pthread_join(thread, NULL) == 0);
 }
