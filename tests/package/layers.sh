@@ -7,8 +7,8 @@ cd "${TCB_SOURCE:-$(dirname "$0")/../..}"
 foundation='base os kernels format schema'
 declare -A may_include=(
     [arrow]="$foundation codec table column"
-    [writer]="$foundation codec table keys"
-    [catalog]="$foundation scan table writer"
+    [writer]="$foundation codec table keys catalog"
+    [catalog]="$foundation scan table"
     [verify]="$foundation codec table column keys scan"
     [record]="$foundation column"
     [keys]="$foundation codec table column"
