@@ -65,9 +65,18 @@ tcb_status tcb_export_find_column(const tcb_export *owner, size_t part, const tc
     return TCB_OK;
 }
 
-static bool same_origin(const char *one, const char *other)
+static bool is_in_nanoseconds(const char *origin)
 {
-    return one && other ? strcmp(one, other) == 0 : one == other;
+    const char *time = origin ? strchr(origin, 't') : NULL;
+    return time && time[1] && time[2] == 'n';
+}
+
+/* The default format holds the values of every origin but nanoseconds. */
+static const char *common_origin(const char *one, const char *other)
+{
+    if (is_in_nanoseconds(one) || (one && other && strcmp(one, other) == 0))
+        return one;
+    return is_in_nanoseconds(other) ? other : NULL;
 }
 
 static tcb_status choose_column(tcb_export *owner, const tcb_column *column,
@@ -84,8 +93,7 @@ static tcb_status choose_column(tcb_export *owner, const tcb_column *column,
         tcb_type type = tcb_column_type(chosen->in_part[i]);
         chosen->type.nullable |= type.nullable;
         chosen->type.element_nullable |= type.element_nullable;
-        if (!same_origin(type.origin, chosen->type.origin))
-            chosen->type.origin = NULL;
+        chosen->type.origin = common_origin(chosen->type.origin, type.origin);
     }
     if (chosen->type.element != TCB_UNKNOWN)
         return TCB_OK;

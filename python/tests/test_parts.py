@@ -72,6 +72,11 @@ def test_parts_that_cannot_match_are_not_read(written, path):
         pa.table(table.select(where=[("id", ">=", 100)]))
 
 
+def test_a_glob_gives_the_rows_of_parts_once(written, path):
+    written({"n": range(10)}, split_rows=4)
+    assert list(tcbmap.read_dask(path.parent / "*").compute()["n"]) == list(range(10))
+
+
 def test_appending_adds_a_part(path):
     schema = pa.schema([pa.field("n", pa.int8(), False), ("s", pa.string())])
     tcbmap.write(path, pa.table({"n": [1], "s": ["a"]}, schema), indexes="n", append=True)
@@ -84,6 +89,15 @@ def test_appending_adds_a_part(path):
     assert pa.table(table).to_pydict() == {"n": [1, 300, 3], "s": ["a", "b", "c"]}
     assert (table.types, len(before)) == (before.types, 1)
     assert table.content_id != before.content_id
+
+
+@pytest.mark.parametrize("units", [("ns", "us"), ("s", "ms", "ns")])
+def test_parts_with_nanoseconds_keep_them(path, units):
+    parts = [pa.array([100], pa.timestamp(unit)) for unit in units]
+    for part in parts:
+        tcbmap.write(path, pa.table({"t": part}), append=True)
+    expected = pa.chunked_array([part.cast(pa.timestamp("ns")) for part in parts])
+    assert pa.table(tcbmap.open(path))["t"] == expected
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,8 @@ from tcbmap._options import Condition, Path
 if TYPE_CHECKING:
     import dask.dataframe
     import pandas
+
+_PART = re.compile(r"\.[0-9a-f]{16}\.part$")
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,16 @@ def _read_partition(
     return frame
 
 
+def _matching_tables(pattern: str) -> list[str]:
+    """Leaves out the files of parts, whose rows their tables already give."""
+    return sorted(path for path in glob.glob(pattern, recursive=True) if not _PART.search(path))
+
+
 def _expand(patterns: Path | Iterable[Path]) -> list[str]:
     paths: list[str] = []
     for given in [patterns] if isinstance(patterns, str | os.PathLike) else patterns:
         pattern = os.fspath(given)
-        found = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
+        found = [pattern] if os.path.exists(pattern) else _matching_tables(pattern)
         if not found:
             raise FileNotFoundError(errno.ENOENT, "no file matches", pattern)
         paths += found
