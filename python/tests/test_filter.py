@@ -10,6 +10,7 @@ from functools import reduce
 from zoneinfo import ZoneInfo
 
 import duckdb
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -284,6 +285,36 @@ def test_conditions_see_the_times_that_an_engine_does(written, path):
     for times, count in [("exact", 2), ("truncate", 1)]:
         assert len(tcbmap.scan_polars(path, times=times).filter(later).collect()) == count
         assert tcbmap.dataset(path, times=times).count_rows(test) == count
+
+
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_duckdb_on_nanoseconds_equals_its_own_table(written, path, zone):
+    times = pa.array(range(-2500, 2500, 100), pa.timestamp("ns", zone))
+    written({"id": range(len(times)), "t": times, "x": [1.0] * len(times)})
+    connection = duckdb.connect()
+    connection.register("ours", tcbmap.dataset(path))
+    connection.execute("set timezone = 'Etc/UTC'; create table own as from ours")
+    moments = ["'1969-12-31 23:59:59.999999'", "'1970-01-01'", "'1970-01-01 00:00:00.000001'"]
+    tests = [f"t {sign} {t}" for sign in ("=", "!=", "<", "<=", ">", ">=") for t in moments]
+    if zone is None:  # a list of zoned times needs pytz
+        tests += [f"t in ({moments[0]}, {moments[2]})", "t in (select t from own where id % 7 = 1)"]
+    for test in tests + [f"{test} and x != 'nan'" for test in tests]:
+        ours, own = (
+            connection.sql(f"select id from {name} where {test} order by id").fetchall()
+            for name in ("ours", "own")
+        )
+        assert ours == own, test
+
+
+def test_polars_applies_functions_without_options(written, path):
+    written({"id": [0, 1, 2], "b": [True, False, None]})
+    for test in (pl.col("b").fill_null(True), pl.coalesce("b", True)):
+        assert tcbmap.scan_polars(path).filter(test).collect()["id"].to_list() == [0, 2]
+
+
+def test_a_numpy_integer_compares_exactly_with_doubles(written):
+    table = written({"x": [2.0**53]})
+    assert len(table.select(where=[("x", "<", np.int64(2**53 + 1))])) == 1
 
 
 def test_contains_and_rows_with_conditions(written):

@@ -62,6 +62,8 @@ def test_find_many_takes_arrays_and_select_takes_its_misses(written):
     for make in (iter, np.array, pa.array, pd.Series, pl.Series, lambda k: pa.chunked_array([k])):
         assert index.find_many(make(keys)) == expected
     assert table.index("name").find_many(pa.array(["n7", None, "x"])) == [7, None, None]
+    for dtype in ("Int64", "int64[pyarrow]"):
+        assert index.find_many(pd.Series([4, None], dtype=dtype)) == [2, None]
     for rows in (index.find_many([4, 5]), pa.array([2, None]), np.ma.array([2, 0], mask=[0, 1])):
         assert pa.table(table.select("name", rows))["name"].to_pylist() == ["n2", None]
     with pytest.raises(TypeError, match="column id"):
@@ -103,3 +105,8 @@ def test_a_closed_table_has_no_lookups(written):
     for use in (index.range, lambda: index.find_many([1]), lambda: index.at_or_below(1)):
         with pytest.raises(ValueError, match="closed"):
             use()
+
+
+def test_not_a_time_is_a_miss(written):
+    index = written({"t": pa.array([100], pa.timestamp("ns"))}).index("t")
+    assert index.find_many(np.array([100, "NaT"], "datetime64[ns]")) == [0, None]

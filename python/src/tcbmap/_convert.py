@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational, Real
+from numbers import Integral, Rational, Real
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -81,9 +81,10 @@ def _nearest_float(value: Any, is_key: bool) -> tuple[float, int]:
         nearest = float(value)
     except OverflowError:
         nearest = math.inf if value > 0 else -math.inf
-    if is_key or not isinstance(value, int):
+    if is_key or not isinstance(value, Integral):
         return nearest, 0
-    return nearest, (value > nearest) - (value < nearest)
+    whole = int(value)  # numpy would compare its integers as floats
+    return nearest, (whole > nearest) - (whole < nearest)
 
 
 def _stored_number(kind: str, scale: int, value: Any, is_key: bool) -> Any:
@@ -131,8 +132,12 @@ def make_tuple(values: Any) -> tuple[Any, ...]:
         return tuple(values)
     if isinstance(values, str | bytes):
         raise TypeError(f"expected several values, not {values!r}")
-    if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):
-        return tuple(values)  # tolist() would give plain integers for nanoseconds
+    dtype = getattr(values, "dtype", None)
+    if hasattr(dtype, "na_value"):
+        return tuple(values.to_numpy(object, na_value=None))  # pandas has its own None
+    if getattr(dtype, "kind", None) in ("m", "M"):
+        # tolist() would give plain integers for nanoseconds. NaT differs from itself.
+        return tuple(None if value != value else value for value in values)  # noqa: PLR0124
     if str(getattr(values, "type", "")) in _SAME_IN_NUMPY and _is_whole_pyarrow(values):
         values = values.to_numpy(zero_copy_only=False)
     if hasattr(values, "tolist"):

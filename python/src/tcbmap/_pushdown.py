@@ -29,7 +29,7 @@ def translate(
             if any(_is_truncated(table, column) for column, _, _ in found):
                 raise NotUnderstood
         # An expression of a shape that this code does not know fails in one of these ways.
-        except (NotUnderstood, LookupError, TypeError, ValueError):
+        except (NotUnderstood, AttributeError, LookupError, TypeError, ValueError):
             complete = False
         else:
             conditions += found

@@ -109,8 +109,28 @@ def _constant(scalar: pyarrow.Scalar, column: pyarrow.DataType) -> Any:
     return _times.count_ticks(scalar.value, unit, since_1970=kind not in ("time", "duration"))
 
 
+def _is_nanoseconds(kind: pyarrow.DataType) -> bool:
+    return bool(types.is_timestamp(kind) and kind.unit == "ns")
+
+
+def _compare_microseconds(name: str, sign: str, ticks: Any) -> list[Condition]:
+    """Conditions on stored times, for a comparison of them once they are cut towards 1970."""
+    epoch = _times.count_ticks(0, "us", since_1970=True)
+    most_cut = _times.count_ticks(1, "us", since_1970=False) - 1
+    least, most = ticks - most_cut * (ticks <= epoch), ticks + most_cut * (ticks >= epoch)
+    if sign == "!=":
+        raise NotUnderstood
+    if sign == "==":
+        return [(name, ">=", least), (name, "<=", most)]
+    return [(name, sign, least if sign in ("<", ">=") else most)]
+
+
 class _Translator:
-    """DuckDB puts NaN above every number, as we do. In pyarrow it is unordered."""
+    """DuckDB puts NaN above every number, as we do. In pyarrow it is unordered.
+
+    DuckDB reads zoned nanoseconds as microseconds. It also cuts nanoseconds from the values of a
+    list, so such a list is ignored: DuckDB passes lists only as hints, and tests the rows again.
+    """
 
     def __init__(self, schema: pyarrow.Schema, for_duckdb: bool) -> None:
         self._schema = schema
@@ -129,7 +149,8 @@ class _Translator:
         column = self._type_of(name)
         value = _constant(scalar, column)
         if self._for_duckdb:
-            return [(name, sign, value)]
+            is_cut = _is_nanoseconds(column) and column.tz
+            return _compare_microseconds(name, sign, value) if is_cut else [(name, sign, value)]
         if isinstance(value, float) and math.isnan(value):
             raise NotUnderstood
         not_nan = [(name, "<=", math.inf)] if types.is_floating(column) and ">" in sign else []
@@ -137,6 +158,8 @@ class _Translator:
 
     def _is_in(self, name: Any, values: Any) -> list[Condition]:
         column = self._type_of(name)
+        if self._for_duckdb and _is_nanoseconds(column):
+            return []
         # pyarrow casts the values to the column's type, and tells -0.0 from 0.0.
         inexact = types.is_floating(column) or types.is_floating(values.type)
         if inexact and not self._for_duckdb:
@@ -165,14 +188,21 @@ class _Translator:
         return self._compare(first, _OPERATORS[node.function], node.arguments[1])
 
     def as_duckdb_means(self, node: Any) -> Expression:
-        """A filter of DuckDB's, rewritten so that pyarrow gives DuckDB's answer for NaN and -0.0."""
+        """A filter of DuckDB's, rewritten so that pyarrow gives DuckDB's answer."""
+        if isinstance(node, str):
+            kind = self._type_of(node)
+            if _is_nanoseconds(kind) and kind.tz:
+                return field(node).cast(pyarrow.timestamp("us", kind.tz), safe=False).cast(kind)
+            return field(node)
         if not isinstance(node, _Call):
-            return field(node) if isinstance(node, str) else pyarrow.compute.scalar(node)
+            return pyarrow.compute.scalar(node)
         arguments = [self.as_duckdb_means(argument) for argument in node.arguments]
         if node.function in _JUNCTIONS:
             return functools.reduce(_JUNCTIONS[node.function], arguments)
         is_real = self._is_real(node.arguments[0])
         if node.function == "is_in":
+            if _is_nanoseconds(self._type_of(node.arguments[0])):
+                return pyarrow.compute.scalar(True)
             values = node.options["value_set"].values
             if is_real and pyarrow.scalar(0.0) in values.cast(pyarrow.float64()):
                 return arguments[0].isin(values) | (arguments[0] == 0)
