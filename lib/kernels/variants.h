@@ -66,6 +66,8 @@
 
 #define TCB_AVX512_KERNELS(apply, variant) \
     apply(variant, gather) \
+    apply(variant, gather_slots) \
+    apply(variant, gather_spans) \
     apply(variant, clear_absent) \
     apply(variant, expand_runs) \
     apply(variant, unpack32) \

@@ -129,11 +129,12 @@ void check_direct_slots(const tcb_kernel_table *kernels)
 {
     enum { RANKS = 128, UPPER_RANKS = RANKS / 32, MOST_BEFORE = 1000 };
     for (unsigned round = 0; round < ROUNDS; round++) {
+        uint32_t ranks = round % 2 ? 33 + (uint32_t)any_below(RANKS - 32) : RANKS;
         tcb_direct direct = {
             .runs = round % 2 ? TCB_LONG_RUNS : TCB_SHORT_RUNS,
-            .ranks = guarded_ranks(INPUT, RANKS, MOST_BEFORE),
-            .upper_ranks = guarded_ranks(SECOND_INPUT, UPPER_RANKS, round % 5 ? RANKS - 32 : RANKS),
-            .rank_count = RANKS,
+            .ranks = guarded_ranks(INPUT, ranks, MOST_BEFORE),
+            .upper_ranks = guarded_ranks(SECOND_INPUT, UPPER_RANKS, round % 5 ? ranks - 32 : ranks),
+            .rank_count = ranks,
             .slots = MOST_BEFORE + (round % 7 ? 32 : 0)};
         size_t count = pick_indexes((size_t)RANKS * 32);
         uint32_t *slots = guarded(OUTPUT, count * sizeof *slots);
@@ -173,6 +174,7 @@ void check_direct_spans(const tcb_kernel_table *kernels)
         }
         tcb_direct direct = {.value = TCB_VALUE_TEXT,
                              .entries = entries,
+                             .entry_count = items,
                              .offsets = {shift ? lows : NULL, bases, shift, offsets[items]}};
         size_t count = pick_indexes(items), first = any_below(items);
         tcb_string *out = guarded(OUTPUT, count * sizeof *out);
@@ -185,6 +187,11 @@ void check_direct_spans(const tcb_kernel_table *kernels)
             expect(is_text_of(out[i - first], entries, offsets + i));
         direct.offsets.total--;
         expect(!kernels->gather_spans(&direct, NULL, first, out, items - first));
+        if (count) {
+            picked[any_below(count)] = items - 1;
+            out = guarded(OUTPUT, count * sizeof *out);
+            expect(!kernels->gather_spans(&direct, picked, 0, out, count));
+        }
     }
 }
 
