@@ -8,7 +8,7 @@ enum {
     /* A batch is as many rows as keep the structs in the first cache from one member to the next,
      * within these bounds. Shorter reads lose more than the cache gains. */
     FILL_BATCH_BYTES = 32 * 1024,
-    LEAST_FILL_BATCH = 256,
+    LEAST_FILL_BATCH = 512,
     FILL_BATCH = 1024
 };
 
