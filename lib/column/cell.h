@@ -34,4 +34,23 @@ TCB_INLINE void tcb_cell_prefetch(const tcb_column *column, size_t row)
         TCB_PREFETCH(cells->presence + row / 8);
 }
 
+/* Asks for a RAW string's text where it would lie if the strings of its group were all of one size.
+ * That takes only the bases, which are few and so are cached. Even a guess that is some lines off
+ * has the page's address translated while the row's own offset is on its way. */
+TCB_INLINE void tcb_cell_prefetch_text(const tcb_column *column, size_t row)
+{
+    if (row >= tcb_direct_rows(column, TCB_AS_STRING))
+        return;
+    const tcb_direct *cells = column->cells;
+    const tcb_offsets *offsets = &cells->offsets;
+    size_t group = row >> offsets->shift;
+    if (cells->field != TCB_FIELD_NONE || cells->value < TCB_VALUE_TEXT ||
+        group >= cells->entry_count >> offsets->shift)
+        return;
+    uint32_t base = tcb_load_u32(offsets->bases + group * sizeof base);
+    uint32_t size = tcb_load_u32(offsets->bases + (group + 1) * sizeof base) - base;
+    uint64_t guess = base + ((uint64_t)size * (row - (group << offsets->shift)) >> offsets->shift);
+    TCB_PREFETCH(cells->entries + (size_t)TCB_MIN(guess, offsets->total));
+}
+
 #endif

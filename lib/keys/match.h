@@ -221,16 +221,16 @@ TCB_INLINE tcb_status tcb_check_node(const tcb_index *index, tcb_tree_level leve
 }
 
 /* How many ordinals of a level are at or below `ordinal`, given that number for the level above,
- * which is also the node to look in. That node's last ordinal is greater or is padding, so three
- * comparisons decide. They are not branches, which would be mispredicted half of the time. */
+ * which is also the node to look in. That node's last ordinal is greater or is padding. The others
+ * are all compared: unlike the steps of a binary search, no comparison then waits for another. */
 TCB_INLINE size_t tcb_tree_step(const uint8_t *data, tcb_tree_level level, size_t node,
                                 uint64_t ordinal)
 {
     const uint8_t *ordinals = data + level.at;
-    size_t count = node * TCB_NODE_ORDINALS;
+    size_t first = node * TCB_NODE_ORDINALS, count = first;
     TCB_UNROLL
-    for (size_t step = TCB_NODE_ORDINALS / 2; step; step /= 2)
-        count += step * (tcb_load_u64(ordinals + 8 * (count + step - 1)) <= ordinal);
+    for (size_t i = 0; i < TCB_NODE_ORDINALS - 1; i++)
+        count += tcb_load_u64(ordinals + 8 * (first + i)) <= ordinal;
     return TCB_MIN(count, level.ordinals);
 }
 

@@ -83,13 +83,19 @@ static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_pref
     size_t position = (samples - 1) * TCB_KEY_SAMPLE_INTERVAL;
     uint64_t last = tcb_load_u64(sample);
     prefetch_rows_from(index, position);
-    for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 2; step; step /= 2) {
-        size_t next = TCB_MIN(position + step, (size_t)index->head.count - 1);
-        uint64_t found;
-        TCB_TRY(ordinal_at(index, next, &found, error));
-        uint64_t taken = 0 - (uint64_t)(found <= ordinal);
-        position += (next - position) & (size_t)taken;
-        last += (found - last) & taken;
+    /* Three cells at a time are read side by side, which halves the waits of a binary search. */
+    _Static_assert(TCB_KEY_SAMPLE_INTERVAL == 4 * 4, "each round keeps a quarter");
+    for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 4; step; step /= 4) {
+        size_t start = position;
+        TCB_UNROLL
+        for (size_t i = 1; i < 4; i++) {
+            size_t next = TCB_MIN(start + i * step, (size_t)index->head.count - 1);
+            uint64_t found;
+            TCB_TRY(ordinal_at(index, next, &found, error));
+            uint64_t taken = 0 - (uint64_t)(found <= ordinal);
+            position += (next - position) & (size_t)taken;
+            last += (found - last) & taken;
+        }
     }
     *prefix = (key_prefix){position + 1, last};
     return TCB_OK;
