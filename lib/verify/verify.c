@@ -5,6 +5,7 @@
 #include "column/column.h"
 #include "keys/index.h"
 #include "scan/zones.h"
+#include "tcbmap/constraints.h"
 #include "tcbmap/threads.h"
 
 static tcb_status open_checked_block(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
@@ -48,6 +49,11 @@ static tcb_status verify_extension(const tcb_table *table, const tcb_slot *slot,
     tcb_block block;
     tcb_status status = open_checked_block(table, slot, &arena, &block, error);
     tcb_arena_release(&arena);
+    if (status == TCB_OK && slot->descriptor.tag == TCB_TAG_CONSTRAINTS) {
+        const tcb_constraint *constraints;
+        size_t count;
+        status = tcb_table_constraints(table, &constraints, &count, error);
+    }
     if (status < 0)
         tcb_error_prefix(error, "extension 0x%" PRIx32, (uint32_t)slot->descriptor.tag);
     return status;

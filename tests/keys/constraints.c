@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/kernels.h"
 #include "keys/fixture.h"
 #include "support/scratch.h"
 #include "table/table.h"
@@ -172,6 +173,18 @@ START_TEST(the_stored_form_is_pinned_and_joins_the_schema)
         }
         file.bytes[at + bit / 8] ^= (uint8_t)(1 << bit % 8);
     }
+
+    /* Under the right checksum, a tag that no column has is still found by verifying. */
+    uint64_t sum = tcb_kernels()->checksum(file.bytes + at, sizeof bytes - 1);
+    uint8_t *stored_sum = file.bytes;
+    while (tcb_load_u64(stored_sum) != sum)
+        stored_sum++;
+    file.bytes[at + 2] = 9;
+    tcb_store_u64(stored_sum, tcb_kernels()->checksum(file.bytes + at, sizeof bytes - 1));
+    assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
+    require(tcb_verify(table, &test_error) == TCB_ERR_CORRUPT);
+    require(strstr(test_error.message, "a constraint does not suit"));
+    tcb_close(table);
     free(file.bytes);
 }
 END_TEST
