@@ -26,7 +26,7 @@ check_unleased() {
         ! maps_files || fail "$1 went unnoticed"
     else
         mentions 'live.tcb: ' cat message
-        mentions overwritten cat message
+        prints 1 grep -c overwritten message
         head -c "$(wc -c <printed)" old.csv | cmp - printed
     fi
 }

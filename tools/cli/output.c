@@ -38,7 +38,8 @@ static void check_watched_table(void)
     watched_table = NULL;
     if (table && tcb_check_current(table, &error) < 0) {
         standard_output.size = 0;
-        (void)succeeded(error.status, watched_label, &error);
+        if (reported_status != error.status)
+            (void)succeeded(error.status, watched_label, &error);
         exit(failure_status);
     }
     watched_table = table;

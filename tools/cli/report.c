@@ -7,6 +7,7 @@
 #include "text/unicode.h"
 
 int failure_status = EXIT_FAILURE;
+tcb_status reported_status;
 static const char *current_command;
 
 void *or_exit(void *memory)
@@ -104,7 +105,10 @@ static const char *advice(const tcb_error *error)
 
 bool succeeded(tcb_status status, const char *path, const tcb_error *error)
 {
-    return status >= 0 || FAIL(path, "%s%s", error->message, advice(error));
+    if (status >= 0)
+        return true;
+    reported_status = status;
+    return FAIL(path, "%s%s", error->message, advice(error));
 }
 
 void report_set_command(const char *name)

@@ -31,6 +31,9 @@ const char *shown_path(const char *path);
 /* Whether `status` is not an error. Otherwise reports the library's message, with advice. */
 bool succeeded(tcb_status status, const char *path, const tcb_error *error);
 
+/* The last error that succeeded() reported, or TCB_OK. */
+extern tcb_status reported_status;
+
 /* Reports wrong usage, points to --help and exits with status 2. */
 TCB_PRINTF(1, 2) _Noreturn void usage_error(const char *format, ...);
 
