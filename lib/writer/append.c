@@ -130,6 +130,24 @@ tcb_status tcb_add_batch(tcb_writer_column *column, const tcb_new_rows *batch, t
     return TCB_OK;
 }
 
+tcb_status tcb_add_array_row(tcb_writer_column *column, int32_t length, tcb_error *error)
+{
+    const tcb_new_rows row = {.count = 1, .offsets = (const int32_t[]){0, length}};
+    TCB_TRY(add_row_presence(column, &row, error));
+    TCB_TRY(add_lengths(column, &row, error));
+    column->rows.count++;
+    return TCB_OK;
+}
+
+tcb_status tcb_add_elements(tcb_writer_column *column, const void *values, const uint8_t *presence,
+                            size_t count, tcb_error *error)
+{
+    if (!column->rows.type.element_nullable &&
+        tcb_kernels()->find_bit(presence, count, false) < count)
+        return fail_absent(column, "an element of row", column->rows.count - 1, error);
+    return add_values(column, values, presence, 0, count, error);
+}
+
 tcb_status tcb_begin_append(tcb_writer_column *column, uint64_t rows, uint64_t values,
                             tcb_error *error)
 {

@@ -14,22 +14,37 @@ typedef struct column_copy {
     tcb_buffer scratch;
 } column_copy;
 
-/* Makes room for `count` values and their bits. */
-static tcb_status reserve_copy(column_copy *copy, size_t count, uint8_t **bits, tcb_error *error)
+/* Reads values into the scratch memory, and their presence bits after them. */
+static tcb_status read_into_scratch(column_copy *copy, const tcb_column *column, size_t first,
+                                    size_t count, uint8_t **bits, tcb_error *error)
 {
     uint64_t value_bytes = (uint64_t)count * tcb_ctype_size(copy->as);
     TCB_TRY(tcb_buffer_reserve(&copy->scratch, value_bytes + tcb_bitmap_size(count), error));
     *bits = copy->scratch.data + value_bytes;
-    return TCB_OK;
+    return tcb_read(column, copy->as, first, count, copy->scratch.data, *bits, error);
 }
 
 static tcb_status copy_scalars(column_copy *copy, size_t first, size_t count, tcb_error *error)
 {
     uint8_t *presence;
-    TCB_TRY(reserve_copy(copy, count, &presence, error));
-    TCB_TRY(tcb_read(copy->source, copy->as, first, count, copy->scratch.data, presence, error));
+    TCB_TRY(read_into_scratch(copy, copy->source, first, count, &presence, error));
     tcb_new_rows batch = {.count = count, .presence = presence, .values = copy->scratch.data};
     return tcb_add_batch(copy->target, &batch, error);
+}
+
+/* A few bytes of runs can spell an array of gigabytes, so a long one goes in pieces. */
+static tcb_status copy_long_array(column_copy *copy, int32_t start, int32_t length,
+                                  tcb_error *error)
+{
+    const tcb_column *elements = tcb_column_elements(copy->source);
+    TCB_TRY(tcb_add_array_row(copy->target, length, error));
+    for (size_t done = 0, step; done < (size_t)length; done += step) {
+        uint8_t *presence;
+        step = TCB_MIN((size_t)length - done, COPY_ELEMENTS);
+        TCB_TRY(read_into_scratch(copy, elements, (size_t)start + done, step, &presence, error));
+        TCB_TRY(tcb_add_elements(copy->target, copy->scratch.data, presence, step, error));
+    }
+    return TCB_OK;
 }
 
 /* Lowers `count` where the rows are long, to keep the scratch memory small. */
@@ -46,11 +61,14 @@ static tcb_status copy_arrays(column_copy *copy, size_t first, size_t *count, tc
         offsets[i] -= start;
     *count = rows;
 
+    bool is_long = offsets[rows] > COPY_ELEMENTS;
+    if (is_long && tcb_bit(presence, 0))
+        return copy_long_array(copy, start, offsets[rows], error);
+    /* The elements of an absent row are ignored. */
+    size_t elements = is_long ? 0 : (size_t)offsets[rows];
     uint8_t *element_presence;
-    size_t elements = (size_t)offsets[rows];
-    TCB_TRY(reserve_copy(copy, elements, &element_presence, error));
-    TCB_TRY(tcb_read(tcb_column_elements(copy->source), copy->as, (size_t)start, elements,
-                     copy->scratch.data, element_presence, error));
+    TCB_TRY(read_into_scratch(copy, tcb_column_elements(copy->source), (size_t)start, elements,
+                              &element_presence, error));
     tcb_new_rows batch = {rows, presence, copy->scratch.data, offsets, element_presence};
     return tcb_add_batch(copy->target, &batch, error);
 }

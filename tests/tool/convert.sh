@@ -56,3 +56,14 @@ prints $'name\nBow\nSword\n\n검' tcb cat sorted.tcb --columns name --format csv
 tcb convert sorted.tcb - | mentions '@unique id,kind' tcb info - --print-schema
 fails 1 'rows 1 and 2 have the same key' tcb convert items.tcb new.tcb --unique id
 fails 2 'no column "x" for --sort-by' tcb convert items.tcb new.tcb --sort-by x
+
+# Arrays that are copied in pieces, among short and absent ones.
+long=$(seq -s, 140000)
+printf '{"a":%s}\n' '[1]' "[$long,null]" null "[null,$long]" '[]' >arrays.jsonl
+tcb import arrays.jsonl arrays.tcb
+tcb convert arrays.tcb - | cmp - arrays.tcb
+
+# Five columns of 2^31 - 1 sevens each.
+run='feffffff0f 0e'
+table_106 feffffff0f 0a {02,04,06,08,0a}' 02 03 02 06000000' "$run" "$run" "$run" "$run" "$run" >runs.tcb
+fails 1 'expand to 10737418235 values, over the limit' tcb convert runs.tcb new.tcb

@@ -35,3 +35,8 @@ fails 1 memory within 65536 120 convert in.tcb free.tcb "${options[@]}"
 awk 'BEGIN { for (i = 0; i < 30000; i++) printf "{\"k%d\":%d.5}\n", i * 7919 % 1000, i }' >sparse.jsonl
 within 65536 120 import sparse.jsonl sparse.tcb --threads 2
 prints '{"k919":1.5}' tcb cat sparse.tcb --rows 1:2 --columns k919
+
+# One array of 2^24 sevens, stored as a run.
+table_106 02 02  02 22 09 00 0b000000  03 00 80808010 80808010 0e >array.tcb
+within 32768 120 convert array.tcb copy.tcb --memory-limit 16M --threads 1
+mentions '"sum":117440512,' tcb stats copy.tcb

@@ -1,4 +1,5 @@
 /* tcb convert: what the input has, the output has too, unless an option drops it. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "cli/columns.h"
@@ -167,6 +168,34 @@ static bool declare_columns(const conversion *job, tcb_field *fields)
     return true;
 }
 
+/* Every value is copied, and a megabyte of runs can spell enough of them for days of work. */
+static bool check_expansion(const conversion *job)
+{
+    enum { VALUES_PER_BYTE = 4096 };
+    const uint64_t always_allowed = UINT64_C(1) << 33;
+    const tcb_dataset *input = job->source->dataset;
+    uint64_t values = 0, bytes = 0;
+    for (size_t i = 0; i < tcb_dataset_part_count(input); i++) {
+        const tcb_table *part = tcb_dataset_part(input, i);
+        bytes += tcb_table_describe(part).file_bytes;
+        for (size_t c = 0; c < job->chosen.count; c++) {
+            const tcb_column *elements = tcb_column_elements(
+                tcb_column_by_tag(part, tcb_column_tag(job->chosen.columns[c])));
+            size_t length = 0;
+            tcb_error error;
+            if (elements && !column_succeeded(tcb_column_length(elements, &length, &error),
+                                              job->source, &error))
+                return false;
+            values += (uint64_t)tcb_row_count(part) + length;
+        }
+    }
+    return values <= always_allowed || values / VALUES_PER_BYTE <= bytes ||
+           FAIL(job->source->label,
+                "%" PRIu64 " bytes expand to %" PRIu64 " values, over the limit of 2^33 or %d for "
+                "each byte; choose fewer columns with --columns",
+                bytes, values, VALUES_PER_BYTE);
+}
+
 static bool write_copy(conversion *job, const writing *settings)
 {
     const table_source *source = job->source;
@@ -176,7 +205,7 @@ static bool write_copy(conversion *job, const writing *settings)
     bool ok =
         succeeded(tcb_writer_open(&settings->options, &job->writer, &error), source->label,
                   &error) &&
-        declare_columns(job, fields) &&
+        declare_columns(job, fields) && check_expansion(job) &&
         (!keeps_keys || keep_indexes(source, job->chosen, job->writer)) &&
         keep_constraints(source, job->chosen, keeps_keys, job->writer) &&
         writing_add_indexes(settings, job->writer, fields, job->chosen.count, source->label) &&
