@@ -67,7 +67,9 @@
 #define TCB_AVX512_KERNELS(apply, variant) \
     apply(variant, gather) \
     apply(variant, gather_slots) \
+    apply(variant, gather_numbers) \
     apply(variant, gather_spans) \
+    apply(variant, fill) \
     apply(variant, clear_absent) \
     apply(variant, expand_runs) \
     apply(variant, unpack32) \

@@ -71,7 +71,7 @@ void check_direct_counters(const tcb_kernel_table *kernels)
         unsigned width = 1 + round % TCB_COUNTER32_MAX_SIZE;
         uint32_t slots = 1 + (uint32_t)any_count();
         tcb_direct direct = {.value = TCB_VALUE_I32,
-                             .stride = width + any_below(3),
+                             .stride = width + any_below(6),
                              .marks = tcb_counter_marks(width)};
         uint8_t *in = guarded_fields((slots - 1) * direct.stride + width);
         tcb_set_fields(&direct, TCB_FIELD_COUNTER1 + TCB_MIN(width - 1, 2), in, width * 8, slots);

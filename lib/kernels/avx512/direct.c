@@ -1,4 +1,4 @@
-/* The run and span stages of direct access, sixteen rows at a time. A table that fits in registers
+/* The stages of direct access, sixteen rows at a time. A table that fits in registers
  * is looked up there, and others by scalar loads, which beat the gather instructions. The AVX2
  * kernels do what is left, and find any fault. */
 #include "kernels/variants.h"
@@ -121,6 +121,44 @@ TCB_AVX512 bool tcb_avx512_gather_slots(const tcb_direct *direct, const uint32_t
     bool few = direct->runs == TCB_LONG_RUNS && direct->rank_count <= HELD_WORDS;
     size_t done = few && count >= HELD_WORDS ? slots_of_few_runs(direct, rows, slots, count) : 0;
     return tcb_avx2_gather_slots(direct, rows + done, slots + done, count - done);
+}
+
+/* As tcb_step_counters(), for a range of counters that lie one to eight bytes apart. */
+TCB_WIDE_STEP size_t counters_of_range(const tcb_direct *direct, size_t first, int32_t *out,
+                                       size_t count)
+{
+    size_t stride = direct->stride, left = direct->slots - first;
+    /* Each vector loads 128 bytes, so the last few counters are left out. */
+    size_t body = TCB_MIN(count, left - TCB_MIN(left, 128)) / 16 * 16;
+    const uint8_t *in = direct->fields + first * stride;
+    __m512i places = _mm512_add_epi32(
+        _mm512_mullo_epi32(lane_indexes(), each_lane((uint32_t)stride * 0x01010101)),
+        each_lane(0x03020100));
+    __mmask64 own = UINT64_C(0x1111111111111111) * tcb_low_bits((unsigned)direct->width / 8);
+    __m512i marks = each_lane((uint32_t)direct->marks), faults = _mm512_setzero_si512();
+    for (size_t done = 0; done < body; done += 16, in += 16 * stride) {
+        __m512i groups =
+            _mm512_xor_si512(_mm512_maskz_permutex2var_epi8(own, _mm512_loadu_si512(in), places,
+                                                            _mm512_loadu_si512(in + 64)),
+                             marks);
+        faults = _mm512_or_si512(faults, groups);
+        __m512i pairs = _mm512_maddubs_epi16(_mm512_set1_epi16((int16_t)0x8001), groups);
+        __m512i zigzag = _mm512_madd_epi16(pairs, each_lane(0x40000001));
+        _mm512_storeu_si512(out + done,
+                            _mm512_xor_si512(_mm512_srli_epi32(zigzag, 1),
+                                             _mm512_srai_epi32(_mm512_slli_epi32(zigzag, 31), 31)));
+    }
+    return _mm512_movepi8_mask(faults) ? 0 : body;
+}
+
+TCB_AVX512 bool tcb_avx512_gather_numbers(const tcb_direct *direct, const uint32_t *slots,
+                                          size_t first, void *out, size_t count)
+{
+    bool dense = !slots && direct->field >= TCB_FIELD_COUNTER1 && direct->width <= 32 &&
+                 direct->stride - 1 < 8;
+    size_t done = dense ? counters_of_range(direct, first, out, count) : 0;
+    return tcb_avx2_gather_numbers(direct, slots, first + done, (int32_t *)out + done,
+                                   count - done);
 }
 
 /* As tcb_store_texts(), for sixteen strings. */

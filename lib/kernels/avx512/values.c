@@ -12,26 +12,64 @@ TCB_WIDE_STEP __mmask8 doubled_bits(uint64_t bits)
     return doubled[bits & 15];
 }
 
+TCB_WIDE_STEP void clear_sixty_four(uint8_t *values, size_t width, uint64_t absent, __m512i empty)
+{
+    TCB_UNROLL
+    for (size_t i = 0; i < width; i++) {
+        uint8_t *to = values + i * 64;
+        uint64_t part = absent >> i * (64 / width) % 64;
+        if (width == 1)
+            _mm512_mask_storeu_epi8(to, part, empty);
+        else if (width == 4)
+            _mm512_mask_storeu_epi32(to, (__mmask16)part, empty);
+        else
+            _mm512_mask_storeu_epi64(to, width == 8 ? (__mmask8)part : doubled_bits(part), empty);
+    }
+}
+
+/* For a multiple of 64 values. One comparison finds which of eight words have an absent value. */
 TCB_WIDE_STEP void clear_masked(uint8_t *values, size_t width, const uint8_t *bits, size_t count,
                                 __m512i empty)
 {
-    for (size_t at = 0; at < count; at += 64) {
-        uint64_t absent = tcb_bitmap_word(bits, at, count, UINT64_MAX);
-        if (!absent)
-            continue;
-        TCB_UNROLL
-        for (size_t i = 0; i < width; i++) {
-            uint8_t *to = values + at * width + i * 64;
-            uint64_t part = absent >> i * (64 / width) % 64;
-            if (width == 1)
-                _mm512_mask_storeu_epi8(to, part, empty);
-            else if (width == 4)
-                _mm512_mask_storeu_epi32(to, (__mmask16)part, empty);
-            else
-                _mm512_mask_storeu_epi64(to, width == 8 ? (__mmask8)part : doubled_bits(part),
-                                         empty);
+    const __m512i full = _mm512_set1_epi64(-1);
+    for (size_t first = 0, words = count / 64; first < words; first += 8) {
+        __mmask8 held = (__mmask8)tcb_low_bits((unsigned)TCB_MIN(words - first, 8));
+        unsigned gaps =
+            _mm512_cmpneq_epi64_mask(_mm512_mask_loadu_epi64(full, held, bits + first * 8), full);
+        for (; gaps; gaps &= gaps - 1) {
+            size_t word = first + tcb_lowest_bit(gaps);
+            clear_sixty_four(values + word * 64 * width, width, ~tcb_load_u64(bits + word * 8),
+                             empty);
         }
     }
+}
+
+/* A value of 1, 4, 8 or 16 bytes, repeated. */
+TCB_WIDE_STEP __m512i repeat_value(const void *value, size_t width)
+{
+    switch (width) {
+    case 1: return _mm512_set1_epi8(*(const char *)value);
+    case 4: return tcb_repeat512(32, tcb_load_u32(value));
+    case 8: return tcb_repeat512(64, tcb_load_u64(value));
+    default: return _mm512_broadcast_i32x4(_mm_loadu_si128(value));
+    }
+}
+
+TCB_AVX512 void tcb_avx512_fill(void *out, size_t count, const void *value, size_t width)
+{
+    size_t size = count * width;
+    if (size < 64) {
+        tcb_avx2_fill(out, count, value, width);
+        return;
+    }
+    __m512i pattern = repeat_value(value, width);
+    /* The steps start on a cache line if a value does, and the ends are stored over them. */
+    size_t at = (0 - (uintptr_t)out) % 64 & ~(width - 1);
+    _mm512_storeu_si512(out, pattern);
+    TCB_UNROLL_BY(4)
+    for (; size - at >= 64; at += 64)
+        _mm512_storeu_si512((uint8_t *)out + at, pattern);
+    _mm512_storeu_si512((uint8_t *)out + size - 64, pattern);
 }
 
 TCB_AVX512 void tcb_avx512_clear_absent(void *values, size_t width, const uint8_t *bits,
@@ -39,13 +77,12 @@ TCB_AVX512 void tcb_avx512_clear_absent(void *values, size_t width, const uint8_
 {
     /* Even a store that is masked off is slow if it reaches an unmapped page. */
     size_t body = count - count % 64;
+    __m512i pattern = repeat_value(empty, width);
     switch (width) {
-    case 1: clear_masked(values, 1, bits, body, _mm512_set1_epi8(*(const char *)empty)); break;
-    case 4: clear_masked(values, 4, bits, body, tcb_repeat512(32, tcb_load_u32(empty))); break;
-    case 8: clear_masked(values, 8, bits, body, tcb_repeat512(64, tcb_load_u64(empty))); break;
-    default:
-        clear_masked(values, 16, bits, body, _mm512_broadcast_i32x4(_mm_loadu_si128(empty)));
-        break;
+    case 1: clear_masked(values, 1, bits, body, pattern); break;
+    case 4: clear_masked(values, 4, bits, body, pattern); break;
+    case 8: clear_masked(values, 8, bits, body, pattern); break;
+    default: clear_masked(values, 16, bits, body, pattern); break;
     }
     tcb_portable_clear_absent((uint8_t *)values + body * width, width, bits + body / 8,
                               count - body, empty);
