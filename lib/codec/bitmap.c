@@ -45,8 +45,8 @@ static tcb_status copy_bits(tcb_bitmap *bitmap, size_t first, size_t count, uint
         TCB_TRY(tcb_bytes_get(&bitmap->bytes, (first + done) / 8, size, scratch, &bytes, error));
         if (shift)
             shift_down(bytes, size, shift, out + done / 8, tcb_bitmap_size(step));
-        else
-            memcpy(out + done / 8, bytes, size);
+        else /* GCC makes a slow REP MOVSQ of a memcpy() whose size has a small bound. */
+            memmove(out + done / 8, bytes, size);
     }
     return TCB_OK;
 }

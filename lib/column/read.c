@@ -6,18 +6,20 @@
 #include "column/selection.h"
 #include "tcbmap/view.h"
 
-typedef tcb_status tile_reader(tcb_values *values, tcb_ctype as, tcb_selection tile, void *out,
-                               tcb_error *error);
+/* A selection is passed by address or to inline functions: copying one that has just been stored
+ * stalls the processor for a tenth of the time that a tile of integers takes. */
+typedef tcb_status tile_reader(tcb_values *values, tcb_ctype as, const tcb_selection *tile,
+                               void *out, tcb_error *error);
 
-static tcb_status read_own_tile(tcb_values *values, tcb_ctype as, tcb_selection tile, void *out,
-                                tcb_error *error)
+static tcb_status read_own_tile(tcb_values *values, tcb_ctype as, const tcb_selection *tile,
+                                void *out, tcb_error *error)
 {
     (void)as;
-    return tile.rows ? tcb_values_gather(values, tile.rows, tile.count, out, error)
-                     : tcb_values_read(values, tile.first, tile.count, out, error);
+    return tile->rows ? tcb_values_gather(values, tile->rows, tile->count, out, error)
+                      : tcb_values_read(values, tile->first, tile->count, out, error);
 }
 
-static tcb_status read_promoted_tile(tcb_values *values, tcb_ctype as, tcb_selection tile,
+static tcb_status read_promoted_tile(tcb_values *values, tcb_ctype as, const tcb_selection *tile,
                                      void *out, tcb_error *error)
 {
     TCB_LINE_ALIGNED union {
@@ -25,16 +27,16 @@ static tcb_status read_promoted_tile(tcb_values *values, tcb_ctype as, tcb_selec
         float f32[TCB_TILE];
     } own;
     TCB_TRY(read_own_tile(values, as, tile, &own, error));
-    tcb_promote(&own, values->ctype, tile.count, as, out);
+    tcb_promote(&own, values->ctype, tile->count, as, out);
     return TCB_OK;
 }
 
-static tcb_status read_code_tile(tcb_values *values, tcb_ctype as, tcb_selection tile, void *out,
-                                 tcb_error *error)
+static tcb_status read_code_tile(tcb_values *values, tcb_ctype as, const tcb_selection *tile,
+                                 void *out, tcb_error *error)
 {
     (void)as;
-    return tile.rows ? tcb_values_gather_codes(values, tile.rows, tile.count, out, error)
-                     : tcb_values_codes(values, tile.first, tile.count, out, error);
+    return tile->rows ? tcb_values_gather_codes(values, tile->rows, tile->count, out, error)
+                      : tcb_values_codes(values, tile->first, tile->count, out, error);
 }
 
 tcb_status tcb_check_selection(const tcb_column *column, tcb_selection selection, size_t length,
@@ -50,13 +52,6 @@ tcb_status tcb_check_selection(const tcb_column *column, tcb_selection selection
     return TCB_OK;
 }
 
-tcb_status tcb_select_bits(tcb_bitmap *bitmap, tcb_selection selection, uint8_t *out,
-                           tcb_error *error)
-{
-    return selection.rows ? tcb_bitmap_gather(bitmap, selection.rows, selection.count, out, error)
-                          : tcb_bitmap_read(bitmap, selection.first, selection.count, out, error);
-}
-
 /* A gather passes over absent rows if no more than this share of its rows is present. */
 enum { SPARSE_SHARE = 4, SMALLEST_SPARSE_GATHER = 64 };
 
@@ -68,16 +63,16 @@ static bool is_sparse_gather(tcb_selection tile, const uint8_t *bits)
 
 /* Reads the present rows to the front of `out`, and moves each to its place from the last. */
 static TCB_NOINLINE tcb_status read_present_rows(tcb_values *values, tile_reader *reader,
-                                                 tcb_ctype as, tcb_selection tile,
+                                                 tcb_ctype as, const tcb_selection *tile,
                                                  const uint8_t *bits, uint8_t *out,
                                                  tcb_error *error)
 {
     uint32_t places[TCB_TILE], rows[TCB_TILE / SPARSE_SHARE];
-    size_t count = tcb_kernels()->list_bits(bits, tile.count, true, 0, places);
+    size_t count = tcb_kernels()->list_bits(bits, tile->count, true, 0, places);
     size_t size = tcb_ctype_size(as);
     for (size_t i = 0; i < count; i++)
-        rows[i] = tile.rows[places[i]];
-    TCB_TRY(reader(values, as, (tcb_selection){rows, 0, count}, out, error));
+        rows[i] = tile->rows[places[i]];
+    TCB_TRY(reader(values, as, &(tcb_selection){rows, 0, count}, out, error));
     for (size_t i = count; i-- && places[i] != i;)
         tcb_copy_value(out + places[i] * size, out + i * size, size);
     return TCB_OK;
@@ -103,8 +98,8 @@ TCB_INLINE tcb_status read_tiles(const tcb_column *column, tcb_values *values, t
         if (bitmap->stored || presence)
             TCB_TRY(tcb_select_bits(bitmap, tile, bits, error));
         TCB_TRY(bitmap->stored && is_sparse_gather(tile, bits)
-                    ? read_present_rows(values, reader, as, tile, bits, out + done * size, error)
-                    : reader(values, as, tile, out + done * size, error));
+                    ? read_present_rows(values, reader, as, &tile, bits, out + done * size, error)
+                    : reader(values, as, &tile, out + done * size, error));
         if (bitmap->stored)
             tcb_kernels()->clear_absent(out + done * size, size, bits, tile.count,
                                         tcb_empty_value(as));
@@ -125,24 +120,20 @@ TCB_INLINE tcb_status read_selected_values(const tcb_column *column, tcb_ctype a
                       selection, out, presence, error);
 }
 
-tcb_status tcb_read_selection(const tcb_column *column, tcb_ctype as, tcb_selection selection,
-                              void *values, uint8_t *presence, tcb_error *error)
-{
-    return tcb_column_finish(
-        column, read_selected_values(column, as, selection, values, presence, error), error);
-}
-
 tcb_status tcb_read(const tcb_column *column, tcb_ctype as, size_t first, size_t count,
                     void *values, uint8_t *presence, tcb_error *error)
 {
-    return tcb_read_selection(column, as, (tcb_selection){NULL, first, count}, values, presence,
-                              error);
+    const tcb_selection range = {NULL, first, count};
+    return tcb_column_finish(
+        column, read_selected_values(column, as, range, values, presence, error), error);
 }
 
 tcb_status tcb_gather(const tcb_column *column, tcb_ctype as, const uint32_t *rows, size_t count,
                       void *values, uint8_t *presence, tcb_error *error)
 {
-    return tcb_read_selection(column, as, (tcb_selection){rows, 0, count}, values, presence, error);
+    const tcb_selection list = {rows, 0, count};
+    return tcb_column_finish(
+        column, read_selected_values(column, as, list, values, presence, error), error);
 }
 
 static tcb_status read_selected_codes(const tcb_column *column, tcb_selection selection,

@@ -3,7 +3,7 @@
 #define TCB_COLUMN_SELECTION_H
 
 #include "codec/bitmap.h"
-#include "tcbmap/types.h"
+#include "tcbmap/read.h"
 
 typedef struct tcb_selection {
     const uint32_t *rows; /* NULL for the rows from `first` on */
@@ -23,10 +23,14 @@ static inline tcb_selection tcb_selection_part(tcb_selection selection, size_t d
                            TCB_MIN(selection.count - done, most)};
 }
 
-/* tcb_read() or tcb_gather(). */
-TCB_MUST_CHECK tcb_status tcb_read_selection(const tcb_column *column, tcb_ctype as,
-                                             tcb_selection selection, void *values,
-                                             uint8_t *presence, tcb_error *error);
+TCB_INLINE TCB_MUST_CHECK tcb_status tcb_read_selection(const tcb_column *column, tcb_ctype as,
+                                                        tcb_selection selection, void *values,
+                                                        uint8_t *presence, tcb_error *error)
+{
+    return selection.rows
+               ? tcb_gather(column, as, selection.rows, selection.count, values, presence, error)
+               : tcb_read(column, as, selection.first, selection.count, values, presence, error);
+}
 
 /* tcb_gather_arrays() for a range too. */
 TCB_MUST_CHECK tcb_status tcb_read_selection_arrays(const tcb_column *column,
@@ -46,7 +50,11 @@ TCB_MUST_CHECK tcb_status tcb_check_selection(const tcb_column *column, tcb_sele
                                               size_t length, tcb_error *error);
 
 /* The bits of rows that exist. */
-TCB_MUST_CHECK tcb_status tcb_select_bits(tcb_bitmap *bitmap, tcb_selection selection, uint8_t *out,
-                                          tcb_error *error);
+TCB_INLINE TCB_MUST_CHECK tcb_status tcb_select_bits(tcb_bitmap *bitmap, tcb_selection selection,
+                                                     uint8_t *out, tcb_error *error)
+{
+    return selection.rows ? tcb_bitmap_gather(bitmap, selection.rows, selection.count, out, error)
+                          : tcb_bitmap_read(bitmap, selection.first, selection.count, out, error);
+}
 
 #endif

@@ -80,6 +80,23 @@ static TCB_NOINLINE tcb_status read_through_numbers(tcb_values *values, const tc
     return tcb_values_of_numbers(values, direct, numbers, count, !slots, out, error);
 }
 
+/* Whether the fields from `first` on are bools that lie as a bitmap does. */
+static bool is_bitmap_of_bools(const tcb_direct *direct, size_t first)
+{
+    return direct->value == TCB_VALUE_BOOL && direct->field == TCB_FIELD_BITS &&
+           direct->width == 1 && !direct->base && first % 8 == 0;
+}
+
+static tcb_status read_bitmap_of_bools(tcb_values *values, const tcb_direct *direct, size_t first,
+                                       size_t count, void *out, tcb_error *error)
+{
+    if (!tcb_values_are_checked(values))
+        TCB_TRY(check_fields(values, direct, first, count, error));
+    memset(out, true, count);
+    tcb_kernels()->clear_absent(out, 1, direct->fields + first / 8, count, &(bool){false});
+    return TCB_OK;
+}
+
 static tcb_status values_of_slots(tcb_values *values, const tcb_direct *direct,
                                   const uint32_t *slots, size_t first, size_t count, bool as_codes,
                                   void *out, tcb_error *error)
@@ -90,6 +107,8 @@ static tcb_status values_of_slots(tcb_values *values, const tcb_direct *direct,
                      : tcb_read_entries(values, direct, first, count, out, error);
     if (as_codes || direct->value == TCB_VALUE_I32 || direct->value == TCB_VALUE_I64)
         return read_numbers(values, direct, slots, first, count, out, error);
+    if (!slots && is_bitmap_of_bools(direct, first))
+        return read_bitmap_of_bools(values, direct, first, count, out, error);
     return read_through_numbers(values, direct, slots, first, count, out, error);
 }
 

@@ -93,11 +93,14 @@ static tcb_status find_ends(tcb_values *values, const tcb_direct *direct, size_t
         for (; starts && count < TCB_RUN_BATCH; starts &= starts - 1) {
             size_t row = word * TCB_RANK_ITEMS + tcb_lowest_bit(starts);
             runs->ends[count] = (uint32_t)row;
+            runs->steps[count] = 0;
             count += row > first && row < end;
         }
     }
-    if (count < TCB_RUN_BATCH)
+    if (count < TCB_RUN_BATCH) {
+        runs->steps[count] = 0;
         runs->ends[count++] = (uint32_t)end;
+    }
     runs->count = count;
     return TCB_OK;
 }
@@ -109,7 +112,6 @@ tcb_status tcb_direct_runs(tcb_values *values, const tcb_direct *direct, size_t 
     if (step && values->element != TCB_INT)
         return TCB_ABSENT;
     TCB_TRY(find_ends(values, direct, first, end, runs, error));
-    memset(runs->steps, 0, runs->count * sizeof *runs->steps);
     runs->steps[0] = end - first > 1 ? step : 0;
     return read_runs_from(values, direct, first, runs->count, as_codes, runs->values, error);
 }
