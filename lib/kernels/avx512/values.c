@@ -174,6 +174,13 @@ TCB_WIDE_STEP const uint8_t *expand_vectors(const uint8_t *values, size_t width,
         _mm512_sub_epi32(_mm512_sllv_epi32(two, _mm512_srli_epi32(lanes, shift)), two);
     for (size_t word = 0; word < words; word++) {
         uint32_t bits = starts[word];
+        if (!bits) {
+            __m512i pattern = repeat_value(values, width);
+            TCB_UNROLL
+            for (unsigned i = 0; i < 32; i += rows, out += 64)
+                _mm512_storeu_si512(out, pattern);
+            continue;
+        }
         TCB_UNROLL
         for (unsigned i = 0; i < 32; i += rows, out += 64) {
             __m512i counts = _mm512_popcnt_epi32(
