@@ -24,7 +24,7 @@ typedef struct sort_key_maker {
     bool for_index;
     tcb_rows_reader readers[TCB_MAX_KEY_COLUMNS];
     tcb_window windows[TCB_MAX_KEY_COLUMNS];
-    tcb_buffer bytes; /* of the keys of one frame */
+    tcb_buffer bytes; /* of the keys of one step */
 } sort_key_maker;
 
 static uint8_t *put_big_endian(uint8_t *out, uint64_t word)
@@ -120,15 +120,20 @@ tcb_status tcb_make_sort_keys(const tcb_rowset *rows, const tcb_key_columns *key
 {
     tcb_spill *spill = out->values.frames.spill;
     sort_key_maker maker = {tcb_key_type_of(rows, key), for_index, .bytes.heap = &spill->scratch};
+    uint64_t row_size = 0;
     for (size_t part = 0; part < key->count; part++) {
         const tcb_column_rows *column = &rows->columns[key->columns[part]].rows;
+        row_size += tcb_window_row_size(column);
         maker.readers[part] = tcb_rows_read(column);
         maker.windows[part] = tcb_window_start(column->type, spill);
     }
+    /* A whole frame of long strings could pass the memory limit. */
+    enum { STEP_BYTES = 1 << 20 };
+    uint64_t step = TCB_MIN(STEP_BYTES / (row_size + 1) + 1, TCB_FRAME_VALUES);
     tcb_status status = TCB_OK;
-    for (uint64_t first = 0; first < rows->rows && status == TCB_OK; first += TCB_FRAME_VALUES)
-        status = add_sort_keys(&maker, first, (size_t)TCB_MIN(rows->rows - first, TCB_FRAME_VALUES),
-                               out, error);
+    for (uint64_t first = 0; first < rows->rows && status == TCB_OK; first += step)
+        status =
+            add_sort_keys(&maker, first, (size_t)TCB_MIN(rows->rows - first, step), out, error);
     for (size_t part = 0; part < key->count; part++) {
         tcb_rows_reader_release(&maker.readers[part]);
         tcb_window_release(&maker.windows[part]);

@@ -31,6 +31,15 @@ tcb convert in.tcb free.tcb "${options[@]}"
 cmp capped.tcb free.tcb
 fails 1 memory within 65536 120 convert in.tcb free.tcb "${options[@]}"
 
+# Keys of 32 KB each.
+awk 'BEGIN {
+    for (tail = "t"; length(tail) < 32000;) tail = tail tail
+    print "id,text"
+    for (i = 0; i < 1024; i++) print i "," i * 7919 % 1031 tail
+}' | tcb import - long.tcb --format csv
+within 49152 120 convert long.tcb capped.tcb --memory-limit 16M "${options[@]}"
+tcb verify capped.tcb "${keys[@]}" >/dev/null
+
 # Memory follows the cells that are present.
 awk 'BEGIN { for (i = 0; i < 30000; i++) printf "{\"k%d\":%d.5}\n", i * 7919 % 1000, i }' >sparse.jsonl
 within 65536 120 import sparse.jsonl sparse.tcb --threads 2
