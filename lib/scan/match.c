@@ -38,13 +38,14 @@ TCB_INLINE void match_texts_of_shape(const tcb_predicate *predicate, tcb_term_sh
         uint64_t found = 0;
         for (; left; left &= left - 1) {
             unsigned bit = tcb_lowest_bit(left);
-            tcb_value value;
-            tcb_uuid room;
-            if (batch->ctype == TCB_AS_UUID)
-                memcpy(&value.uuid, batch->numbers.bytes + (at + bit) * sizeof room, sizeof room);
-            else
-                value.string = ((const tcb_string *)(const void *)batch->numbers.bytes)[at + bit];
-            tcb_string text = tcb_text_of(batch->ctype, &value, &room);
+            tcb_uuid uuid;
+            tcb_string text = {(const char *)uuid.bytes, sizeof uuid};
+            if (batch->ctype == TCB_AS_UUID) {
+                memcpy(&uuid, batch->numbers.bytes + (at + bit) * sizeof uuid, sizeof uuid);
+                uuid = tcb_uuid_swap(uuid);
+            } else {
+                text = ((const tcb_string *)(const void *)batch->numbers.bytes)[at + bit];
+            }
             found |= (uint64_t)terms_have_text(predicate, shape, text) << bit;
         }
         memcpy(hits + at / 8, &found, tcb_bitmap_size(width));
