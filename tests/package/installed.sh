@@ -50,7 +50,7 @@ build_consumer() {
     [[ $1 == shared ]] || link=(-static) query+=(--static)
     read -ra flags <<<"$(pkg-config "${query[@]}" "$2")"
     "${@:4}" -o consumer "$3" "${flags[@]}" "${link[@]}" 2>messages || fail "$(<messages)"
-    [[ $1 == static ]] || mentions "[lib$2.so.0]" readelf -d consumer
+    [[ $1 == static ]] || mentions "[lib$2.so.1]" readelf -d consumer
 }
 
 # consumers_run shared|static
