@@ -57,7 +57,7 @@ static uint64_t cell(void *file, const field *wanted, size_t row)
 
 static uint64_t gather(void *file, const field *wanted, const uint32_t *rows, size_t count)
 {
-    static tcb_value values[BATCH];
+    static __thread tcb_value values[BATCH];
     uint8_t presence[BATCH / 8];
     uint64_t total = 0;
     for (size_t i = 0; i < MAX_FIELDS; i++) {
