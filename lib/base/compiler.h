@@ -222,6 +222,14 @@ TCB_INLINE uint32_t tcb_saved_registers(void)
 #error "tcbmap needs GCC, Clang or Microsoft's compiler"
 #endif
 
+/* Ends a list of AVX-512 features. In these versions of Clang the full-width registers are a
+ * feature of their own, which some drivers, such as zig's, turn off. */
+#if defined(__clang__) && __clang_major__ >= 18 && __clang_major__ < 22
+#define TCB_512_BIT_REGISTERS ",evex512"
+#else
+#define TCB_512_BIT_REGISTERS ""
+#endif
+
 /* Returns the low half of the 128-bit product, and stores the high half. */
 TCB_INLINE uint64_t tcb_mul_wide(uint64_t a, uint64_t b, uint64_t *high)
 {

@@ -20,7 +20,7 @@
 #define TCB_SIMD TCB_TARGET("avx2,bmi,bmi2,popcnt")
 #define TCB_AVX512                                                                                 \
     TCB_TARGET("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,"   \
-               "avx512vpopcntdq")
+               "avx512vpopcntdq" TCB_512_BIT_REGISTERS)
 #elif defined(__aarch64__) && defined(__ARM_NEON)
 #define TCB_NEON 1
 #define TCB_SIMD
