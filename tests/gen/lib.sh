@@ -11,7 +11,11 @@
 # The folder of the library, and what links a program with it.
 library=${TCB_LIBRARY:-$TCB_BUILD/.libs}
 # shellcheck disable=SC2034
-link=(-L"$library" "-Wl,-rpath,$library" -ltcbmap -lpthread ${TCB_SANITIZER:+"-fsanitize=$TCB_SANITIZER"})
+link=(-L"$library" "-Wl,-rpath,$library" -ltcbmap -lpthread)
+# An instrumented library needs the same run-time support in the program.
+for flag in ${TCB_CFLAGS:-}; do
+    [[ $flag != --coverage && $flag != -fsanitize=* ]] || link+=("$flag")
+done
 
 # table FOLDER/NAME 'SCHEMA;LINES' JSON_ROW...
 table() {
