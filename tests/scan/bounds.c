@@ -194,7 +194,6 @@ END_TEST
 TCase *bounds_case(void)
 {
     TCase *tests = tcase_create("bounds");
-    tcase_set_timeout(tests, 30);
     tcase_add_test(tests, decided_zones_and_other_columns_are_not_read);
     tcase_add_test(tests, rows_that_are_ruled_out_are_not_read);
     tcase_add_test(tests, a_stored_index_is_used_only_for_few_rows);

@@ -342,7 +342,6 @@ END_TEST
 TCase *properties_case(void)
 {
     TCase *tests = tcase_create("properties");
-    tcase_set_timeout(tests, 60);
     tcase_add_loop_test(tests, scans_agree_with_a_plain_loop, 0, TABLES);
     return tests;
 }
