@@ -22,6 +22,9 @@ void tcb_file_start_writeback(tcb_file file);
  * TMPDIR, or else in /var/tmp, which unlike /tmp is seldom held in memory. */
 TCB_MUST_CHECK tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *error);
 
+/* Hands the file over to a descriptor, for close(). On failure it is closed, and this gives -1. */
+int tcb_file_into_descriptor(tcb_file file);
+
 /* A file that is gone already is no failure. */
 TCB_MUST_CHECK tcb_status tcb_os_remove(const char *path, tcb_error *error);
 

@@ -74,8 +74,7 @@ tcb_status tcb_writer_open(const tcb_writer_options *options, tcb_writer **write
                      .outputs = empty};
     tcb_spill_init(&made->spill, settings.allocator,
                    settings.memory_limit ? settings.memory_limit : DEFAULT_WRITER_MEMORY);
-    if (settings.encryption_key)
-        tcb_spill_encrypt(&made->spill, settings.crypto, settings.encryption_key);
+    tcb_spill_file_encrypt(&made->spill.file, settings.crypto, settings.encryption_key);
     atomic_init(&heap->used, sizeof *made);
     made->options.version = version;
     made->options.encryption_key = keep_writer_key(made->encryption_key, settings.encryption_key);
@@ -98,7 +97,7 @@ void tcb_writer_close(tcb_writer *writer)
     tcb_buffer_release(&writer->indexes);
     tcb_constraints_release(&writer->constraints);
     tcb_buffer_release(&writer->outputs);
-    tcb_spill_close(&writer->spill);
+    tcb_spill_file_close(&writer->spill.file);
     tcb_wipe(writer->encryption_key, TCB_KEY_SIZE);
     tcb_wipe(writer->mac_key, TCB_KEY_SIZE);
     tcb_release(&writer->spill.heap, writer, sizeof *writer);

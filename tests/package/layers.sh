@@ -8,7 +8,7 @@ foundation='base os kernels format schema'
 declare -A may_include=(
     [arrow]="$foundation codec table column"
     [writer]="$foundation codec table keys catalog"
-    [catalog]="$foundation scan table"
+    [catalog]="$foundation keys scan table"
     [verify]="$foundation codec table column keys scan"
     [record]="$foundation column"
     [keys]="$foundation codec table column"
@@ -62,7 +62,8 @@ users=(include tools python/native examples)
 product=(lib "${users[@]}")
 
 # The tool reaches tables only through the public API, and shares these foundations.
-shared='(base/(arith|compiler|counter|escape|hash|utf8)|kernels/kernels|os/(path|write))\.h'
+shared='(base/(arith|compiler|counter|escape|hash|utf8)|format/types|kernels/kernels|'
+shared+='os/(path|source|spill_file|write))\.h'
 forbid "Outside lib/, only the public headers may be used, and in the tool $shared" \
     "$(sources_with "${include}[\"<](\.\.|lib|$(any_of "${folders[@]}"))/" "${users[@]}")" \
     "^tools/(windows/|.*\"$shared\")"

@@ -31,6 +31,16 @@ tcb convert in.tcb free.tcb "${options[@]}"
 cmp capped.tcb free.tcb
 fails 1 memory within 65536 120 convert in.tcb free.tcb "${options[@]}"
 
+# The tables of a folder, which are more than the cap each and together.
+mkdir folder
+tcb cat in.tcb --rows :80000 --format csv | tee folder/a.csv >folder/b.csv
+within 32768 120 import folder capped.pack --memory-limit 32M --threads 2
+tcb import folder free.pack
+cmp capped.pack free.pack
+if has_openssl; then
+    fails 1 'encrypted pack' tcb import folder capped.pack --memory-limit 32M --encrypt-with key
+fi
+
 # Keys of 32 KB each.
 awk 'BEGIN {
     for (tail = "t"; length(tail) < 32000;) tail = tail tail

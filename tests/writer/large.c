@@ -41,7 +41,7 @@ START_TEST(bytes_depend_on_neither_the_limit_nor_the_threads)
         options.memory_limit = round % 2 ? 1 : 200000;
         options.threads = 3;
         ck_assert(same_bytes(bytes, write_with_keys(&table, options, _i >= 3, &random, &tight)));
-        ck_assert(!roomy->spill.has_file && (round || tight->spill.has_file));
+        ck_assert(!roomy->spill.file.is_open && (round || tight->spill.file.is_open));
         tcb_table *read = open_bytes(bytes);
         assert_ok(tcb_verify(read, &test_error));
         tcb_close(read);
@@ -240,7 +240,8 @@ START_TEST(what_an_encrypted_table_spills_is_encrypted)
     tcb_bytes bytes = finish(writer);
     static char spilled[1 << 18];
     size_t size;
-    assert_ok(tcb_file_read_at(writer->spill.file, 0, spilled, sizeof spilled, &size, &test_error));
+    assert_ok(
+        tcb_file_read_at(writer->spill.file.file, 0, spilled, sizeof spilled, &size, &test_error));
     bool is_legible = false;
     for (size_t at = 0; at + 6 <= size; at++)
         is_legible |= memcmp(spilled + at, "secret", 6) == 0;

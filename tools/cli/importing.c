@@ -171,6 +171,8 @@ void importing_start(importing *settings, const arguments *args, tcb_writer_opti
         .null_word_count = args->options[OPTION_NULL].count,
         .date_order = (date_order)(option_choice(args, OPTION_DATE_ORDER, -1) + ORDER_DAY_FIRST),
         .threads = writer->threads,
+        .crypto = writer->crypto,
+        .encryption_key = writer->encryption_key,
         .on_message = show_message,
         .on_progress = show_reading,
         .context = settings};

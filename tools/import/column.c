@@ -232,7 +232,7 @@ static tcb_status backfill_piece(void *context, const uint8_t *at, const uint8_t
     /* What the owner had to spill, the member has no room for either. */
     item_store *store = &fill->table->store;
     size_t size = items_size(&member->items);
-    if (!store->has_file || size < LARGEST_BACKFILL_PIECE)
+    if (!store->file.is_open || size < LARGEST_BACKFILL_PIECE)
         return TCB_OK;
     member->items.at = member->items.start;
     tcb_status status = store_spill(store, &member->pieces, error);

@@ -49,6 +49,8 @@ typedef struct import_options {
     uint64_t memory_limit; /* past this, staged values go to a temporary file; 0 for none */
     uint64_t longest_row;  /* in bytes; 0 for the most, which is 1 GiB */
     bool keeps_lines;      /* for import_line_of() */
+    const tcb_crypto *crypto;
+    const uint8_t *encryption_key; /* for the temporary files, or NULL */
 
     /* Either may be NULL, and no two calls overlap. A message is a note or the cause of a failure,
      * and may quote any bytes. */

@@ -70,26 +70,21 @@ static bool refuse_spool(input *in, const tcb_error *error)
 static bool write_spool(input *in, const char *start, const char *end)
 {
     tcb_error error;
-    size_t size = (size_t)(end - start);
-    in->has_spool = in->has_spool || tcb_file_open_temporary(&in->spool, &error) == TCB_OK;
-    if (!in->has_spool || tcb_file_write_at(in->spool, in->spool_size, start, size, &error) < 0)
+    uint64_t offset;
+    if (tcb_spill_file_append(&in->spool, start, (size_t)(end - start), &offset, &error) < 0)
         return refuse_spool(in, &error);
-    in->spool_offset = in->spool_size += size;
+    in->spool_offset = in->spool.size;
     return true;
 }
 
 static bool read_spool(input *in, size_t *size)
 {
-    while (in->spool_offset < in->spool_size && *size < in->window_size) {
-        tcb_error error = {.message = "it was cut short"};
-        size_t got;
-        if (tcb_file_read_at(in->spool, in->spool_offset, in->at + *size, in->window_size - *size,
-                             &got, &error) < 0 ||
-            got == 0)
-            return refuse_spool(in, &error);
-        in->spool_offset += got;
-        *size += got;
-    }
+    tcb_error error;
+    size_t step = (size_t)TCB_MIN(in->spool.size - in->spool_offset, in->window_size - *size);
+    if (tcb_spill_file_read(&in->spool, in->spool_offset, in->at + *size, step, &error) < 0)
+        return refuse_spool(in, &error);
+    in->spool_offset += step;
+    *size += step;
     return true;
 }
 
@@ -124,7 +119,7 @@ static bool fill_window(input *in, size_t *size)
     if (!in->is_exhausted && *size < in->window_size &&
         !(in->raw ? read_converted(in, size) : read_plain(in, size)))
         return false;
-    in->finished = in->is_exhausted && in->spool_offset == in->spool_size;
+    in->finished = in->is_exhausted && in->spool_offset == in->spool.size;
     return !in->is_spooling || write_spool(in, in->at + before, in->at + *size);
 }
 
@@ -199,6 +194,7 @@ bool input_rewind(input *in)
 bool input_open(input *in, FILE *file, const import_options *options)
 {
     *in = (input){.options = options, .file = file, .window_size = FIRST_WINDOW_SIZE};
+    tcb_spill_file_encrypt(&in->spool, options->crypto, options->encryption_key);
     resize_text_buffer(&in->buffer, in->window_size);
     in->at = in->end = in->buffer.bytes;
     const char *encoding = options->encoding;
@@ -220,8 +216,7 @@ void input_close(input *in)
 {
     if (in->raw)
         iconv_close(in->converter);
-    if (in->has_spool)
-        tcb_file_close(in->spool);
+    tcb_spill_file_close(&in->spool);
     free(in->raw);
     free(in->buffer.bytes);
 }

@@ -5,7 +5,7 @@
 #include <iconv.h>
 
 #include "import/message.h"
-#include "os/write.h"
+#include "os/spill_file.h"
 
 /* At `end` stands a line feed that is not part of the input, and this much can be read there. */
 enum { INPUT_PADDING = 80 };
@@ -38,9 +38,9 @@ typedef struct input {
     /* For going back: a place in the window, in the file or in a copy of what a pipe gave. */
     char *mark;
     int64_t mark_offset; /* or -1 */
-    bool is_spooling, has_spool;
-    tcb_file spool;
-    uint64_t spool_size, spool_offset;
+    bool is_spooling;
+    tcb_spill_file spool;
+    uint64_t spool_offset;
 } input;
 
 /* Reads the first window, without a byte order mark. Close the input even if this fails. */

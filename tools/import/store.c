@@ -78,22 +78,18 @@ uint8_t *store_add(item_store *store, piece_list *list, size_t size)
 tcb_status store_write(item_store *store, piece_list *list, const uint8_t *bytes, size_t size,
                        tcb_error *error)
 {
-    tcb_status status = store->has_file ? TCB_OK : tcb_file_open_temporary(&store->file, error);
-    if (status != TCB_OK)
-        return status;
-    store->has_file = true;
+    uint64_t offset;
+    tcb_status status = tcb_spill_file_append(&store->file, bytes, size, &offset, error);
     size_t count = list->extent_count;
     if ((count & (count - 1)) == 0)
         list->extents = reallocate(list->extents, 2 * count + 1, sizeof(extent));
     extent *last = &list->extents[count - (count > 0)];
-    if (count && last->offset + last->size == store->file_size &&
-        last->size + size <= EXTENT_SIZE) {
+    if (count && last->offset + last->size == offset && last->size + size <= EXTENT_SIZE) {
         last->size += size;
     } else {
-        list->extents[list->extent_count++] = (extent){store->file_size, size};
+        list->extents[list->extent_count++] = (extent){offset, size};
     }
-    store->file_size += size;
-    return tcb_file_write_at(store->file, store->file_size - size, bytes, size, error);
+    return status;
 }
 
 tcb_status store_spill(item_store *store, piece_list *list, tcb_error *error)
@@ -123,32 +119,17 @@ void store_reuse(item_store *store)
     store->held = 0;
 }
 
-static tcb_status read_extent(const item_store *store, extent place, uint8_t *bytes,
-                              tcb_error *error)
-{
-    for (size_t done = 0, got = 0; done < place.size; done += got) {
-        tcb_status status = tcb_file_read_at(store->file, place.offset + done, bytes + done,
-                                             place.size - done, &got, error);
-        if (status != TCB_OK)
-            return status;
-        if (got == 0) {
-            *error = (tcb_error){.status = TCB_ERR_IO, .message = "a temporary file was cut short"};
-            return TCB_ERR_IO;
-        }
-    }
-    return TCB_OK;
-}
-
 tcb_status store_walk(const item_store *store, const piece_list *list, piece_visitor *visit,
                       void *context, tcb_error *error)
 {
     tcb_status status = TCB_OK;
     item_buffer room = {0};
     for (size_t i = 0; i < list->extent_count && status == TCB_OK; i++) {
-        items_reserve(&room, list->extents[i].size);
-        status = read_extent(store, list->extents[i], room.start, error);
+        extent place = list->extents[i];
+        items_reserve(&room, place.size);
+        status = tcb_spill_file_read(&store->file, place.offset, room.start, place.size, error);
         if (status == TCB_OK)
-            status = visit(context, room.start, room.start + list->extents[i].size, error);
+            status = visit(context, room.start, room.start + place.size, error);
     }
     free(room.start);
     for (const piece *at = list->first; at && status == TCB_OK; at = at->next)
@@ -160,8 +141,7 @@ void store_free(item_store *store)
 {
     while (store->slabs)
         store->slabs = free_slab(store->slabs);
-    if (store->has_file)
-        tcb_file_close(store->file);
+    tcb_spill_file_close(&store->file);
     *store = (item_store){0};
 }
 

@@ -4,7 +4,7 @@
 #define TOOLS_IMPORT_STORE_H
 
 #include "import/items.h"
-#include "os/write.h"
+#include "os/spill_file.h"
 
 /* All zero is an empty store. */
 typedef struct item_store {
@@ -12,9 +12,7 @@ typedef struct item_store {
     size_t used;                  /* of the current slab */
     uint64_t held;                /* bytes of pieces in memory */
     uint64_t limit;               /* for those, which the caller keeps by spilling; 0 for none */
-    bool has_file;
-    tcb_file file;
-    uint64_t file_size;
+    tcb_spill_file file;
 } item_store;
 
 /* One column's pieces in order: those in the file, and then those in memory. */

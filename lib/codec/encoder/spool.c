@@ -19,6 +19,14 @@ static spool_chunk *chunk_at(const tcb_spool *spool, size_t index)
     return (spool_chunk *)(void *)spool->full.data + index;
 }
 
+/* The user never named the spill file, so the message says what it is for. */
+static tcb_status blame_spill_file(tcb_status status, tcb_error *error)
+{
+    if (status < 0)
+        tcb_error_prefix(error, "spilling to TMPDIR at the memory limit");
+    return status;
+}
+
 /* Leaves `last` empty. If its bytes were spilled, it keeps its memory for the next ones. */
 static tcb_status close_last_chunk(tcb_spool *spool, tcb_error *error)
 {
@@ -27,8 +35,9 @@ static tcb_status close_last_chunk(tcb_spool *spool, tcb_error *error)
     spool_chunk chunk = {.bytes = spool->last};
     TCB_TRY(tcb_buffer_reserve(&spool->full, sizeof chunk, error));
     if (tcb_spill_is_due(spool->spill)) {
-        TCB_TRY(tcb_spill_write(spool->spill, chunk.bytes.data, chunk.bytes.size, &chunk.offset,
-                                error));
+        tcb_status status = tcb_spill_file_append(&spool->spill->file, chunk.bytes.data,
+                                                  chunk.bytes.size, &chunk.offset, error);
+        TCB_TRY(blame_spill_file(status, error));
         chunk.bytes.data = NULL;
         spool->last.size = 0;
     } else {
@@ -129,7 +138,9 @@ tcb_status tcb_spool_next(tcb_spool_reader *reader, tcb_bytes *chunk, tcb_error 
         return TCB_OK;
     TCB_TRY(tcb_buffer_reserve(&reader->loaded, chunk->size, error));
     chunk->data = reader->loaded.data;
-    return tcb_spill_read(spool->spill, full->offset, reader->loaded.data, chunk->size, error);
+    tcb_status status = tcb_spill_file_read(&spool->spill->file, full->offset, reader->loaded.data,
+                                            chunk->size, error);
+    return blame_spill_file(status, error);
 }
 
 tcb_status tcb_spool_visit(const tcb_spool *spool, tcb_sink *sink, void *context, tcb_error *error)

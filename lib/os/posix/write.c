@@ -64,6 +64,11 @@ tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *error)
     return TCB_ERR_IO;
 }
 
+int tcb_file_into_descriptor(tcb_file file)
+{
+    return file;
+}
+
 tcb_status tcb_os_remove(const char *path, tcb_error *error)
 {
     return unlink(path) == 0 || errno == ENOENT ? TCB_OK : TCB_FAIL_ERRNO(error, "cannot remove");

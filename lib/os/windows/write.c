@@ -7,6 +7,7 @@
 #ifdef TCB_WINDOWS
 
 #include <errno.h>
+#include <io.h>
 
 tcb_status tcb_file_write_at(tcb_file file, uint64_t offset, const void *bytes, size_t size,
                              tcb_error *error)
@@ -35,6 +36,14 @@ tcb_status tcb_file_open_temporary(tcb_file *file, tcb_error *error)
     tcb_error_set_windows(error, "cannot create a temporary file");
     DeleteFileW(path);
     return TCB_ERR_IO;
+}
+
+int tcb_file_into_descriptor(tcb_file file)
+{
+    int fd = _open_osfhandle((intptr_t)file, 0);
+    if (fd < 0)
+        tcb_file_close(file);
+    return fd;
 }
 
 tcb_status tcb_os_remove(const char *path, tcb_error *error)
