@@ -9,12 +9,18 @@
 #define TCB_ESCAPE_LETTERS "\"\\bfnrt/"
 #define TCB_ESCAPE_MEANINGS "\"\\\b\f\n\r\t/"
 
-/* The letter that stands for `code` after a backslash, or 0 if it has none or needs none. */
-static inline char tcb_escape_letter(uint32_t code)
+enum { TCB_LONGEST_ESCAPE = 6 };
+
+/* Writes the shortest escape for a UTF-16 unit, and returns its size. */
+static inline size_t tcb_escape(uint16_t unit, char text[TCB_LONGEST_ESCAPE])
 {
     static const char meanings[] = TCB_ESCAPE_MEANINGS;
-    const char *meaning = code && code < 0x80 && code != '/' ? strchr(meanings, (int)code) : NULL;
-    return (char)(meaning ? TCB_ESCAPE_LETTERS[meaning - meanings] : '\0');
+    const char *meaning = unit && unit < 0x80 ? strchr(meanings, unit) : NULL;
+    text[0] = '\\';
+    text[1] = (char)(meaning ? TCB_ESCAPE_LETTERS[meaning - meanings] : 'u');
+    for (size_t i = 2; i < TCB_LONGEST_ESCAPE; i++, unit = (uint16_t)(unit << 4))
+        text[i] = "0123456789abcdef"[unit >> 12];
+    return meaning ? 2 : TCB_LONGEST_ESCAPE;
 }
 
 /* 0-15, or more for any other character. It has no branches, which random digits would defeat. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "schema/scan.h"
 #include "schema/schema.h"
 
@@ -141,9 +142,12 @@ static tcb_status append_quoted(tcb_buffer *text, const char *before, const char
                                 tcb_error *error)
 {
     TCB_TRY(append_words(text, error, "%s\"", before));
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        TCB_TRY(*at < ' ' || *at == '"' || *at == '\\' ? append_words(text, error, "\\u%04x", *at)
-                                                       : tcb_buffer_append(text, at, 1, error));
+    for (; *name; name++) {
+        char spelled[TCB_LONGEST_ESCAPE] = {*name};
+        bool is_plain = (uint8_t)*name >= ' ' && *name != '"' && *name != '\\';
+        size_t size = is_plain ? 1 : tcb_escape((uint8_t)*name, spelled);
+        TCB_TRY(tcb_buffer_append(text, spelled, size, error));
+    }
     return append_words(text, error, "\"");
 }
 

@@ -35,7 +35,14 @@ differs '- column name: string
 # A declared key comes before an index that happens to be unique.
 printf '%s\n' 'name string' 'id int' 'price int?' '@index name' '@unique id' >keyed.schema
 table keyed.tcb 'id,name,price 1,Blade,120 2,Bow, 3,Key,5' --schema keyed.schema
-differs '~ id=1: name="Blade" -> "Sword"' keyed.tcb a.tcb
+differs '- @index name
+- @unique id
+~ id=1: name="Blade" -> "Sword"' keyed.tcb a.tcb
+
+# Constraints go by the names of their columns, and not by their tags or their order.
+printf '%s\n' 'id int' 'name string' 'price int?' '@ref id shop.id' '@unique id' '@index name,id' >other.schema
+tcb cat keyed.tcb --format csv | tcb import - other.tcb --format csv --schema other.schema
+differs $'- @index name\n+ @ref id shop.id\n+ @index name,id' keyed.tcb other.tcb
 
 # Without a key: the leading columns that are unique, or else whole rows.
 table c.tcb 'a,b,v 1,1,x 1,2,y 2,1,z'

@@ -1,6 +1,7 @@
 /* tcb import DIR OUT: a folder of text tables as one pack, once its keys and references hold. */
 #include <stdlib.h>
 #include <tcbmap/pack.h>
+#include <unistd.h>
 
 #include "cli/files.h"
 #include "cli/importing.h"
@@ -8,16 +9,17 @@
 #include "cli/writing.h"
 #include "commands/commands.h"
 #include "os/path.h"
-#include "print/breaches.h"
+#include "os/source.h"
+#include "os/write.h"
+#include "print/constraints.h"
 
 typedef struct text_table {
     char *path, *name;
     schema_file declared;
     staged_table *rows;      /* for their lines */
     tcb_schema *bare_schema; /* what a bare table cannot hold itself */
-    void *bytes;
-    size_t size;
-    tcb_table *table; /* NULL if the file failed */
+    tcb_source bytes;        /* in memory, or mapped from a temporary file */
+    tcb_table *table;        /* NULL if the file failed */
 } text_table;
 
 typedef struct content_build {
@@ -27,6 +29,7 @@ typedef struct content_build {
     importing read;
     text_table *tables; /* in order of name */
     size_t count;
+    tcb_heap heap;             /* counts the tables that are in memory */
     const text_table *checked; /* the one whose breaches are being reported */
 } content_build;
 
@@ -130,23 +133,54 @@ static tcb_status describe_bare_table(text_table *text, tcb_error *error)
                                          &text->bare_schema, error);
 }
 
-/* The keys seal the pack, and not each table. Unique keys are checked later, to name every line. */
-static bool encode_table(const content_build *build, text_table *text)
+static tcb_status finish_in_memory(content_build *build, tcb_writer *writer, tcb_source *table,
+                                   tcb_error *error)
+{
+    const uint8_t *bytes;
+    TCB_TRY(tcb_writer_finish_memory(writer, &bytes, &table->size, error));
+    TCB_TRY(tcb_allocate(&build->heap, table->size, &table->copy, error));
+    table->copy_size = table->size;
+    table->data = memcpy(table->copy, bytes, table->size);
+    return TCB_OK;
+}
+
+static tcb_status finish_in_file(content_build *build, tcb_writer *writer, tcb_source *table,
+                                 tcb_error *error)
+{
+    tcb_file file;
+    TCB_TRY(tcb_file_open_temporary(&file, error));
+    int fd = tcb_file_into_descriptor(file);
+    tcb_status status = tcb_writer_finish_fd(writer, fd, error);
+    if (status == TCB_OK)
+        status =
+            tcb_source_open_fd(table, fd, 0, TCB_TO_END, TCB_MODE_MAP, NULL, &build->heap, error);
+    close(fd);
+    return status;
+}
+
+/* The keys seal the pack and not each table, so the tables of an encrypted pack must stay off the
+ * disk. Unique keys are checked later, to name every line. */
+static bool encode_table(content_build *build, text_table *text)
 {
     tcb_writer_options options = build->written.options;
+    bool is_secret = options.encryption_key;
+    uint64_t expected = atomic_load(&build->heap.used) + build->read.total_bytes;
+    if (is_secret && options.memory_limit && expected > options.memory_limit)
+        return FAIL(text->path, "an encrypted pack is built in memory, and this table would take "
+                                "it past half of --memory-limit");
+    bool in_memory = is_secret || expected <= build->read.options.memory_limit / 4;
+    options.memory_limit = is_secret ? TCB_NO_LIMIT : options.memory_limit;
     options.encryption_key = options.mac_key = NULL;
     options.version = options.version ? options.version : text->declared.format_version;
     tcb_writer *writer = NULL;
-    const uint8_t *bytes;
     const char *path = text->path;
     tcb_error error;
-    bool ok =
-        succeeded(tcb_writer_open(&options, &writer, &error), path, &error) &&
-        succeeded(import_write(text->rows, writer, &error), path, &error) &&
-        add_declared_constraints(&text->declared, writer, true, path) &&
-        succeeded(tcb_writer_finish_memory(writer, &bytes, &text->size, &error), path, &error);
-    if (ok)
-        text->bytes = memcpy(reallocate(NULL, text->size, 1), bytes, text->size);
+    bool ok = succeeded(tcb_writer_open(&options, &writer, &error), path, &error) &&
+              succeeded(import_write(text->rows, writer, &error), path, &error) &&
+              add_declared_constraints(&text->declared, writer, true, path) &&
+              succeeded((in_memory ? finish_in_memory : finish_in_file)(build, writer, &text->bytes,
+                                                                        &error),
+                        path, &error);
     tcb_writer_close(writer);
     return ok && (!options.bare || succeeded(describe_bare_table(text, &error), path, &error));
 }
@@ -157,7 +191,7 @@ static bool import_table(content_build *build, text_table *text)
     return load_schema(build, text) &&
            (text->rows = importing_read(&build->read, text->path, &text->declared)) &&
            encode_table(build, text) &&
-           succeeded(tcb_open_memory(text->bytes, text->size,
+           succeeded(tcb_open_memory(text->bytes.data, text->bytes.size,
                                      &(tcb_options){.schema = text->bare_schema}, &text->table,
                                      &error),
                      text->path, &error);
@@ -213,7 +247,8 @@ static bool write_pack(const content_build *build, const char *path)
     tcb_pack_member *members = allocate(build->count, sizeof *members);
     for (size_t i = 0; i < build->count; i++) {
         const text_table *text = &build->tables[i];
-        members[i] = (tcb_pack_member){text->name, text->bytes, text->size, text->bare_schema};
+        members[i] =
+            (tcb_pack_member){text->name, text->bytes.data, text->bytes.size, text->bare_schema};
     }
     tcb_error error;
     tcb_status status =
@@ -222,10 +257,10 @@ static bool write_pack(const content_build *build, const char *path)
     return succeeded(status, path, &error);
 }
 
-static void free_table(text_table *text)
+static void free_table(text_table *text, tcb_heap *heap)
 {
     tcb_close(text->table);
-    free(text->bytes);
+    tcb_source_close(&text->bytes, heap);
     tcb_schema_free(text->bare_schema);
     import_free(text->rows);
     tcb_schema_free(text->declared.schema);
@@ -237,13 +272,14 @@ bool import_folder(const arguments *args)
 {
     refuse_options_of_one_table(args);
     content_build build = {.args = args, .folder = args->operands.words[0]};
+    tcb_heap_init(&build.heap, NULL, TCB_NO_LIMIT);
     bool ok = writing_start_pack(&build.written, args);
     importing_start(&build.read, args, &build.written.options);
     build.read.options.keeps_lines = true;
     ok = ok && list_tables(&build) && build_tables(&build) &&
          write_pack(&build, args->operands.words[1]);
     for (size_t i = 0; i < build.count; i++)
-        free_table(&build.tables[i]);
+        free_table(&build.tables[i], &build.heap);
     free(build.tables);
     importing_end(&build.read);
     writing_end(&build.written);

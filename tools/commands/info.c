@@ -4,6 +4,7 @@
 
 #include "cli/reading.h"
 #include "commands/commands.h"
+#include "print/constraints.h"
 #include "print/listing.h"
 
 static output *const out = &standard_output;
@@ -13,52 +14,28 @@ static void put_quoted(const char *text)
     put_json_string(out, string_of(text), (quoting){.terminal = true});
 }
 
-/* Anything unusual is quoted, so that every name reads back. `stops` would end it early. */
-static void put_name_before(const char *name, const char *stops)
-{
-    bool plain = true;
-    for (tcb_string rest = string_of(name); rest.size && plain;) {
-        uint32_t code = take_character(&rest);
-        plain = !is_control(code) && !is_white_space(code) && code != BYTE_ORDER_MARK &&
-                (code >= 0x80 || !(strchr("\"#@{", (int)code) || strchr(stops, (int)code)));
-    }
-    if (plain)
-        put_text(out, name);
-    else
-        put_quoted(name);
-}
-
 static void put_listed_name(const tcb_column *column, size_t place, bool json)
 {
     put_text(out, place ? "," : "");
     if (json)
         put_quoted(tcb_column_name(column));
     else
-        put_name_before(tcb_column_name(column), ",");
+        put_schema_name(out, tcb_column_name(column), ",");
 }
 
-static void put_constraint(const tcb_table *table, const tcb_constraint *constraint, bool json)
+static void put_json_constraint(const tcb_table *table, const tcb_constraint *constraint)
 {
-    static const char *const kinds[] = {[TCB_CONSTRAINT_INDEX] = "index",
-                                        [TCB_CONSTRAINT_UNIQUE] = "unique",
-                                        [TCB_CONSTRAINT_REF] = "ref"};
-    put_formatted(out, json ? "{\"kind\":\"%s\",\"columns\":[" : "@%s ", kinds[constraint->kind]);
+    put_formatted(out, "{\"kind\":\"%s\",\"columns\":[", constraint_kinds[constraint->kind]);
     for (size_t i = 0; i < constraint->count; i++)
-        put_listed_name(tcb_column_by_tag(table, constraint->tags[i]), i, json);
-    if (constraint->kind == TCB_CONSTRAINT_REF && json) {
-        put_text(out, "],\"table\":");
+        put_listed_name(tcb_column_by_tag(table, constraint->tags[i]), i, true);
+    put_char(out, ']');
+    if (constraint->kind == TCB_CONSTRAINT_REF) {
+        put_text(out, ",\"table\":");
         put_quoted(constraint->table);
         put_text(out, ",\"column\":");
         put_quoted(constraint->column);
-    } else if (constraint->kind == TCB_CONSTRAINT_REF) {
-        put_char(out, ' ');
-        put_name_before(constraint->table, ".,");
-        put_char(out, '.');
-        put_name_before(constraint->column, "");
-    } else {
-        put_text(out, json ? "]" : "");
     }
-    put_text(out, json ? "}" : "\n");
+    put_char(out, '}');
 }
 
 /* As JSON if `line_start` is NULL. */
@@ -70,7 +47,10 @@ static bool print_constraints(const table_source *source, const char *line_start
     tcb_status status = tcb_table_constraints(source->table, &constraints, &count, &error);
     for (size_t i = 0; i < count; i++) {
         put_text(out, line_start ? line_start : i ? "," : "");
-        put_constraint(source->table, &constraints[i], !line_start);
+        if (line_start)
+            put_constraint_line(out, source->table, &constraints[i]);
+        else
+            put_json_constraint(source->table, &constraints[i]);
     }
     return succeeded(status, source->label, &error);
 }
@@ -82,7 +62,7 @@ static bool print_schema(const table_source *source)
         const tcb_column *column = tcb_column_at(table, i);
         tcb_type type = tcb_column_type(column);
         put_text(out, type.element == TCB_UNKNOWN ? "# " : "");
-        put_name_before(tcb_column_name(column), "");
+        put_schema_name(out, tcb_column_name(column), "");
         put_formatted(out, "@%" PRId32 " %s\n", tcb_column_tag(column), tcb_type_name(type).text);
     }
     return print_constraints(source, "");

@@ -5,7 +5,7 @@
 #include "cli/reading.h"
 #include "commands/commands.h"
 #include "exporter/manifest.h"
-#include "print/breaches.h"
+#include "print/constraints.h"
 #include "print/listing.h"
 
 static const heading headings[] = {{"file", false}, {"status", false}, {"checked", false}};

@@ -5,6 +5,7 @@
 
 #include "cli/columns.h"
 #include "diff/match.h"
+#include "print/constraints.h"
 
 /* A key that nothing declares is looked for among this many leading columns. */
 enum { LONGEST_GUESSED_KEY = 4 };
@@ -87,6 +88,48 @@ static void compare_columns(comparison *tables, int side)
     }
 }
 
+static const tcb_constraint *constraints_of(const table_source *source, size_t *count)
+{
+    const tcb_constraint *constraints = NULL;
+    tcb_error error;
+    *count = 0;
+    if (source && !succeeded(tcb_table_constraints(source->table, &constraints, count, &error),
+                             source->label, &error)) {
+        flush_output();
+        exit(EXIT_TROUBLE);
+    }
+    return constraints;
+}
+
+static bool same_constraint(const comparison *tables, int side, const tcb_constraint *own,
+                            const tcb_constraint *other)
+{
+    const table_source *other_source = tables->sources[!side];
+    bool same = own->kind == other->kind && own->count == other->count &&
+                (!own->table || (strcmp(own->table, other->table) == 0 &&
+                                 strcmp(own->column, other->column) == 0));
+    for (size_t i = 0; same && i < own->count; i++)
+        same = counterpart(tcb_column_by_tag(tables->sources[side]->table, own->tags[i]),
+                           other_source) == tcb_column_by_tag(other_source->table, other->tags[i]);
+    return same;
+}
+
+static void compare_constraints(comparison *tables, int side)
+{
+    size_t count, other_count;
+    const tcb_constraint *own = constraints_of(tables->sources[side], &count);
+    const tcb_constraint *others = constraints_of(tables->sources[!side], &other_count);
+    for (; count--; own++) {
+        bool is_shared = false;
+        for (size_t i = 0; i < other_count && !is_shared; i++)
+            is_shared = same_constraint(tables, side, own, &others[i]);
+        if (is_shared)
+            continue;
+        start_line(tables, side_marks[side]);
+        put_constraint_line(out, tables->sources[side]->table, own);
+    }
+}
+
 static void clear_key(comparison *tables)
 {
     hashes_free(&tables->hashes);
@@ -137,10 +180,8 @@ static bool try_key(comparison *tables, int side, const tcb_column *const *colum
 static bool use_unique_key(comparison *tables, int side)
 {
     const tcb_table *table = tables->sources[side]->table;
-    const tcb_constraint *declared;
     size_t count;
-    if (tcb_table_constraints(table, &declared, &count, NULL) < 0)
-        return false;
+    const tcb_constraint *declared = constraints_of(tables->sources[side], &count);
     for (size_t n = 0; n < count; n++) {
         const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
         for (size_t i = 0; i < declared[n].count; i++)
@@ -354,6 +395,8 @@ bool diff_tables(const table_source *const sources[SIDES], const char *name, con
     tables.hashes = hashes_start(sources);
     compare_columns(&tables, OLD);
     compare_columns(&tables, NEW);
+    compare_constraints(&tables, OLD);
+    compare_constraints(&tables, NEW);
     if (sources[OLD] && sources[NEW])
         choose_key(&tables, option_text(args, OPTION_BY));
     compare_rows(&tables);

@@ -64,17 +64,12 @@ static void put_json_character(output *out, tcb_string *text, quoting style)
 {
     const char *start = text->data;
     uint32_t code = take_character(text);
-    char letter = tcb_escape_letter(code);
     if (code == '"') {
         put_char(out, '\\');
         put_quote(out, style);
-    } else if (letter) {
-        put_bytes(out, (const char[]){'\\', letter}, 2);
-    } else if (is_control(code) || code >= STRAY_BYTE) {
-        uint16_t unit = code >= STRAY_BYTE ? 0xFFFD : (uint16_t)code;
-        put_text(out, "\\u");
-        const uint8_t bytes[] = {(uint8_t)(unit >> 8), (uint8_t)unit};
-        output_advance(out, format_hex(output_room(out, VALUE_TEXT_SIZE), bytes, sizeof bytes));
+    } else if (code == '\\' || is_control(code) || code >= STRAY_BYTE) {
+        char escape[TCB_LONGEST_ESCAPE];
+        put_bytes(out, escape, tcb_escape(code >= STRAY_BYTE ? 0xFFFD : (uint16_t)code, escape));
     } else {
         put_bytes(out, start, (size_t)(text->data - start));
     }
@@ -178,4 +173,18 @@ void put_csv_string(output *out, tcb_string text, quoting style)
     }
     if (quoted)
         put_char(out, '"');
+}
+
+void put_schema_name(output *out, const char *name, const char *stops)
+{
+    bool plain = true;
+    for (tcb_string rest = string_of(name); rest.size && plain;) {
+        uint32_t code = take_character(&rest);
+        plain = !is_control(code) && !is_white_space(code) && code != BYTE_ORDER_MARK &&
+                (code >= 0x80 || !(strchr("\"#@{", (int)code) || strchr(stops, (int)code)));
+    }
+    if (plain)
+        put_text(out, name);
+    else
+        put_json_string(out, string_of(name), (quoting){.terminal = true});
 }

@@ -1,4 +1,4 @@
-/* Values as JSON and as CSV. */
+/* Values as JSON and as CSV, and names as in a schema. */
 #ifndef TOOLS_PRINT_QUOTING_H
 #define TOOLS_PRINT_QUOTING_H
 
@@ -18,5 +18,8 @@ void put_base64(output *out, tcb_string bytes);
 void put_json_value(output *out, tcb_type type, const void *value, quoting style);
 
 void put_csv_string(output *out, tcb_string text, quoting style);
+
+/* Anything unusual is quoted, so that every name reads back. `stops` would end it early. */
+void put_schema_name(output *out, const char *name, const char *stops);
 
 #endif

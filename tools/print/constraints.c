@@ -1,4 +1,4 @@
-#include "print/breaches.h"
+#include "print/constraints.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,6 +6,26 @@
 #include "print/quoting.h"
 
 enum { MOST_SHOWN_BYTES = 120 };
+
+const char *const constraint_kinds[] = {[TCB_CONSTRAINT_INDEX] = "index",
+                                        [TCB_CONSTRAINT_UNIQUE] = "unique",
+                                        [TCB_CONSTRAINT_REF] = "ref"};
+
+void put_constraint_line(output *out, const tcb_table *table, const tcb_constraint *constraint)
+{
+    put_formatted(out, "@%s", constraint_kinds[constraint->kind]);
+    for (size_t i = 0; i < constraint->count; i++) {
+        put_char(out, i ? ',' : ' ');
+        put_schema_name(out, tcb_column_name(tcb_column_by_tag(table, constraint->tags[i])), ",");
+    }
+    if (constraint->kind == TCB_CONSTRAINT_REF) {
+        put_char(out, ' ');
+        put_schema_name(out, constraint->table, ".,");
+        put_char(out, '.');
+        put_schema_name(out, constraint->column, "");
+    }
+    put_char(out, '\n');
+}
 
 static void put_named_value(output *text, const tcb_column *column, size_t item)
 {
