@@ -8,9 +8,9 @@
  * A table's name is its file's name less the extension, and case counts. The tables of a folder are
  *   - the files that end in .tcb, .bytes, .tcb.bytes or .scb, and
  *   - any other file that starts as a table does,
- * but never hidden files, subfolders, leftovers (Item.tcb.1, Item.tcb~, .bak, .old, .orig, .tmp) or
- * companions (.csv, .json, .jsonl, .meta, .part, .schema, .tsv). If two files give one name, using
- * that name is TCB_ERR_DUPLICATE.
+ * but never hidden files, subfolders, leftovers (Item.tcb.1, Item.tcb~, .bak, .old, .orig,
+ * .pending, .tmp) or companions (.csv, .json, .jsonl, .meta, .part, .schema, .tsv). If two files
+ * give one name, using that name is TCB_ERR_DUPLICATE.
  *
  * A table takes the first of these schemas that there is:
  *   - the one from tcb_catalog_set_schema();

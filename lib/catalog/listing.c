@@ -10,9 +10,9 @@ enum { LARGEST_DIGESTED_FILE = 16 << 20 };
 
 /* The first match wins, so an ending comes before any shorter ending that it ends with. */
 static const char *const table_endings[] = {".tcb.bytes", ".tcb", ".bytes", ".scb", NULL};
-static const char *const ignored_endings[] = {".schema", ".meta", ".json", ".jsonl", ".csv",
-                                              ".tsv",    ".bak",  ".old",  ".orig",  ".tmp",
-                                              ".part",   "~",     NULL};
+static const char *const ignored_endings[] = {".schema", ".meta",    ".json", ".jsonl", ".csv",
+                                              ".tsv",    ".bak",     ".old",  ".orig",  ".tmp",
+                                              ".part",   ".pending", "~",     NULL};
 
 /* The length of the first of `endings` that `file` has, in either case, or 0. */
 static size_t ending_length(const char *file, const char *const *endings)

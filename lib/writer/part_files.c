@@ -106,6 +106,9 @@ tcb_status tcb_part_files_open(tcb_part_files *files, const tcb_writer_options *
     files->name = target + strlen(folder) - 1;
     files->locked = tcb_os_lock_folder(folder, &files->lock);
     remove_pending_parts(files);
+    TCB_TRY(name_with(files, ".strays.pending", &files->marker, error));
+    TCB_TRY(path_beside(files, files->marker, &files->marker, error));
+    files->has_strays = file_exists(files->marker);
 
     /* Whatever is there may be replaced, so failing to read it is no error. */
     files->old_is_hidden = read_list(files, path, &files->old) == TCB_ERR_KEY;
@@ -249,19 +252,38 @@ static tcb_status remove_if_unlisted(void *context, const char *name, tcb_error 
     return tcb_os_remove(path, error);
 }
 
-/* The new table is in place by now, so a part that cannot be removed is no failure. */
-static void remove_old_parts(tcb_part_files *files)
+static tcb_status remove_unlisted_parts(tcb_part_files *files)
 {
+    bool names_are_known = !files->old_is_hidden && !files->has_strays;
+    if (names_are_known && files->kept == files->old.count)
+        return TCB_OK;
     const char *folder;
-    if ((!files->old_is_hidden && files->kept == files->old.count) ||
-        path_beside(files, ".", &folder, NULL) < 0 ||
-        tcb_os_list_folder(folder, keep_shared_parts, files, NULL) < 0)
-        return;
-    tcb_status status = TCB_OK;
-    if (files->old_is_hidden)
-        status = tcb_os_list_folder(folder, remove_if_unlisted, files, NULL);
-    for (size_t i = files->kept; i < files->old.count && status != TCB_ERR_MEMORY; i++)
-        status = remove_if_unlisted(files, files->old.parts[i].file, NULL);
+    TCB_TRY(path_beside(files, ".", &folder, NULL));
+    TCB_TRY(tcb_os_list_folder(folder, keep_shared_parts, files, NULL));
+    if (!names_are_known)
+        return tcb_os_list_folder(folder, remove_if_unlisted, files, NULL);
+    tcb_status worst = TCB_OK;
+    for (size_t i = files->kept; i < files->old.count; i++) {
+        tcb_status status = remove_if_unlisted(files, files->old.parts[i].file, NULL);
+        worst = TCB_MIN(worst, status);
+    }
+    return worst;
+}
+
+static tcb_status place_marker(const tcb_part_files *files, tcb_error *error)
+{
+    return tcb_replace_file_like(files->marker, files->path, fill_with_source, &(tcb_source){0},
+                                 error);
+}
+
+/* Once the new table is in place, a part that cannot be removed is left to the next writer. */
+static tcb_status end_commit(tcb_part_files *files, tcb_status status)
+{
+    if (status == TCB_OK)
+        files->has_strays = remove_unlisted_parts(files) < 0;
+    if (!files->has_strays)
+        files->has_strays = tcb_os_remove(files->marker, NULL) < 0;
+    return status;
 }
 
 /* Gives the pending parts their final names. The last goes first, so that those which a kill leaves
@@ -292,6 +314,7 @@ static tcb_status replace_list(tcb_part_files *files, const tcb_part_list *list,
     TCB_TRY(tcb_part_list_write(block, list, error));
     if (block->size > TCB_MAX_ROWS)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the list of parts is over the limit of 2 GiB");
+    TCB_TRY(place_marker(files, error));
     TCB_TRY(name_pending_parts(files, created, error));
     tcb_output_block listing = tcb_extension_block(TCB_TAG_PARTS, block->data, block->size, 0);
     return tcb_assemble_file(&(tcb_assembly){&options, 0, &listing, 1}, files->path, block->heap,
@@ -308,17 +331,14 @@ tcb_status tcb_commit_parts(tcb_part_files *files, size_t columns, tcb_error *er
     tcb_buffer block = {.heap = files->arena.heap};
     tcb_status status = replace_list(files, &list, &block, created, error);
     tcb_buffer_release(&block);
-    if (status == TCB_OK)
-        remove_old_parts(files);
     for (size_t i = 0; i < list.count && status < 0; i++)
-        if (created[i] && tcb_os_remove(created[i], NULL) < 0)
-            break;
-    return status;
+        files->has_strays |= created[i] && tcb_os_remove(created[i], NULL) < 0;
+    return end_commit(files, status);
 }
 
 tcb_status tcb_commit_table(tcb_part_files *files, const tcb_image *image, tcb_error *error)
 {
-    TCB_TRY(tcb_image_replace(image, files->path, files->path, error));
-    remove_old_parts(files);
-    return TCB_OK;
+    if (files->old.count || files->old_is_hidden)
+        TCB_TRY(place_marker(files, error));
+    return end_commit(files, tcb_image_replace(image, files->path, files->path, error));
 }

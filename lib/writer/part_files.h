@@ -3,7 +3,8 @@
  * A part is named after its list and its contents, as OUT.0123456789abcdef.part, so writing a new
  * set disturbs no file of the old one, and replacing the list switches readers from one to the
  * other. Until then new parts wait as OUT.0.pending, OUT.1.pending and so on, where the next writer
- * finds what a kill has left.
+ * finds what a kill has left. While parts may exist that no list names, so does the empty file
+ * OUT.strays.pending, which tells the next writer to look for them.
  */
 #ifndef TCB_WRITER_PART_FILES_H
 #define TCB_WRITER_PART_FILES_H
@@ -20,6 +21,8 @@ typedef struct tcb_part_files {
 
     tcb_part_list old;  /* empty unless a list is at `path` */
     bool old_is_hidden; /* what is there is encrypted with another key, and may be a list */
+    const char *marker; /* the path of OUT.strays.pending */
+    bool has_strays;    /* the marker was there already */
     tcb_buffer listed;  /* a tcb_listed_part for each part of the new set */
     size_t kept;        /* the first so many are old parts, and the others are pending */
     tcb_arena arena;

@@ -27,6 +27,7 @@ static const struct {
     {"Item.tcb.1", NULL},
     {"Item.bytes.meta", NULL},
     {"Item.BAK", NULL},
+    {"Item.0.pending", NULL},
 };
 
 START_TEST(a_file_gives_its_name)

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -194,6 +195,39 @@ START_TEST(a_full_disk_or_a_kill_leaves_the_old_set)
 }
 END_TEST
 
+static void *allocate_until_killed(void *requests_left, size_t size)
+{
+    if (!--*(size_t *)requests_left)
+        kill_self(0);
+    return malloc(size);
+}
+
+static void release_memory(void *context, void *memory, size_t size)
+{
+    (void)context, (void)size;
+    free(memory);
+}
+
+START_TEST(the_next_writer_removes_whatever_a_kill_left)
+{
+    for (size_t requests = 1;; requests++) {
+        assert_ok(write_ids(0, 2, (tcb_writer_options){.part_rows = 1}, false));
+        ck_assert_uint_eq(count_files(), 3);
+        pid_t child = fork();
+        if (!child) {
+            tcb_allocator fatal = {allocate_until_killed, release_memory, &requests};
+            _exit(
+                -write_ids(5, 2, (tcb_writer_options){.allocator = &fatal, .part_rows = 1}, false));
+        }
+        int result;
+        require(waitpid(child, &result, 0) == child);
+        if (!WIFSIGNALED(result))
+            break;
+    }
+    expect_ids(5, 2, 2);
+}
+END_TEST
+
 static tcb_status replace_with(const tcb_allocator *allocator)
 {
     assert_ok(write_ids(0, 20, in_tens, false));
@@ -273,6 +307,7 @@ TCase *parts_case(void)
     tcase_add_test(tests, the_parts_of_a_renamed_list_are_left_alone);
     tcase_add_test(tests, a_copy_of_the_list_keeps_its_parts);
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_leaves_the_old_set, 0, 2);
+    tcase_add_test(tests, the_next_writer_removes_whatever_a_kill_left);
     tcase_add_test(tests, any_failure_leaves_one_whole_set);
     tcase_add_test(tests, appending_adds_a_part_and_keeps_the_keys);
     tcase_add_test(tests, appenders_take_turns);
