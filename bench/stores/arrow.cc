@@ -1,6 +1,5 @@
 // Arrow IPC: an uncompressed, mapped file, read without a copy. One record batch is its fastest
 // form; batches of 64K rows are what Feather writes unless told otherwise.
-#include <arrow/chunk_resolver.h>
 #include <arrow/ipc/api.h>
 #include <arrow/util/bit_run_reader.h>
 
@@ -76,23 +75,18 @@ template <int64_t batch_rows> uint64_t cell(void *file, const field *column, siz
     return digest(*array, array->type_id(), row % batch_rows);
 }
 
-template <int64_t batch_rows>
 uint64_t cells(void *file, const field *wanted, const uint32_t *rows, size_t count)
 {
-    const arrow::ArrayVector *columns[MAX_FIELDS];
+    const arrow::Array *columns[MAX_FIELDS];
     arrow::Type::type types[MAX_FIELDS];
     for (size_t i = 0; i < MAX_FIELDS; i++) {
-        columns[i] = &as_file(file).table().column(wanted[i].index)->chunks();
-        types[i] = columns[i]->front()->type_id();
+        columns[i] = as_file(file).table().column(wanted[i].index)->chunk(0).get();
+        types[i] = columns[i]->type_id();
     }
-    arrow::ChunkResolver resolver(*columns[0]);
     uint64_t total = 0;
-    for (size_t at = 0; at < count; at++) {
-        auto place = batch_rows == one_batch ? arrow::ChunkLocation(0, rows[at])
-                                             : resolver.Resolve(rows[at]);
+    for (size_t at = 0; at < count; at++)
         for (size_t i = 0; i < MAX_FIELDS; i++)
-            total += digest(*(*columns[i])[place.chunk_index], types[i], place.index_in_chunk);
-    }
+            total += digest(*columns[i], types[i], rows[at]);
     return total;
 }
 
@@ -123,8 +117,8 @@ size_t list_bits(const uint8_t *bitmap, size_t first, size_t count, uint32_t *ro
 } // namespace
 
 extern "C" const store stores[] = {
-    {IPC, "arrow", false, write_table<one_batch>, open_file, close_file, cell<one_batch>,
-     cells<one_batch>, table_row, sum, nullptr, list_bits},
+    {IPC, "arrow", false, write_table<one_batch>, open_file, close_file, cell<one_batch>, cells,
+     table_row, sum, nullptr, list_bits},
     {IPC_BATCHED, "feather", false, write_table<feather_batch>, open_file, close_file,
-     cell<feather_batch>, cells<feather_batch>, nullptr, sum, nullptr, nullptr},
+     cell<feather_batch>, nullptr, nullptr, sum, nullptr, nullptr},
     {}};

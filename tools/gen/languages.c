@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/output.h"
+#include "format/types.h"
 
 /* Made from templates/ by local.am. */
 extern const char *const c_template[], *const c_runtime_template[];
@@ -92,6 +93,7 @@ static const value_spelling logical_values[][LANGUAGE_COUNT] = {
                    {"std::string_view", "", 0},
                    {"byte[]", "Bytes", HAS_NULL}},
 };
+_Static_assert(TCB_COUNT_OF(logical_values) == TCB_LOGICAL_COUNT, "a logical type has no row");
 
 value_spelling spell_value(language target, tcb_type type)
 {
