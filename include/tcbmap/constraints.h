@@ -76,7 +76,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_check_constraints_with(tcb_table_finder *f
                                                              void *context, tcb_error *error);
 
 /* The same for each part of a dataset, and then for unique keys that an earlier part holds too.
- * Each pair of parts whose bounds overlap costs a lookup for each row of the later one. */
+ * Those come in the order of their keys. */
 TCB_API TCB_MUST_CHECK tcb_status tcb_dataset_check_constraints(const tcb_catalog *catalog,
                                                                 const tcb_dataset *dataset,
                                                                 tcb_breach_handler *handler,

@@ -1,8 +1,10 @@
 /* Checking constraints. Each is a batched lookup of a table's own values: a unique key must lead
- * back to its row, and a reference must lead to some row of its target. */
+ * back to its row, and a reference must lead to some row of its target. The parts of a dataset
+ * are then compared by merging their indexes. */
 #include "base/error.h"
-#include "base/order.h"
-#include "format/types.h"
+#include "catalog/dataset.h"
+#include "format/constraints.h"
+#include "keys/merge.h"
 #include "tcbmap.h"
 
 enum { CHECK_BATCH = 128 };
@@ -16,15 +18,16 @@ typedef struct constraint_check {
     const tcb_constraint *constraint;
     const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
     const tcb_index *index;
-    size_t part;       /* that `columns` are of */
-    size_t index_part; /* that `index` is of, for a unique key */
+    const tcb_dataset *dataset; /* or NULL */
+    size_t part;
+    size_t first_part; /* in which a repeated key came first */
 } constraint_check;
 
 static void report_breach(constraint_check *check, tcb_breach breach)
 {
     const tcb_constraint *constraint = breach.constraint = check->constraint;
     breach.part = check->part;
-    breach.first_part = check->index_part;
+    breach.first_part = check->first_part;
     if (check->handler)
         check->handler(check->context, &breach);
     if (check->first.status != TCB_OK)
@@ -69,8 +72,7 @@ static tcb_status check_scalar_rows(constraint_check *check, tcb_range rows, tcb
     TCB_TRY(look_up_items(check, check->columns, rows, found, keyed, error));
     bool is_ref = check->constraint->kind == TCB_CONSTRAINT_REF;
     for (size_t i = 0, row = rows.first; i < rows.count; i++, row++) {
-        size_t sound = check->index_part == check->part ? row : TCB_NO_ROW32;
-        if (tcb_bit(keyed, i) && (is_ref ? found[i] == TCB_NO_ROW32 : found[i] != sound))
+        if (tcb_bit(keyed, i) && (is_ref ? found[i] == TCB_NO_ROW32 : found[i] != row))
             report_breach(check, (tcb_breach){.row = row,
                                               .element = row,
                                               .first_row = is_ref ? TCB_NO_ROW : found[i]});
@@ -177,47 +179,74 @@ static tcb_status check_all_rows(constraint_check *check, tcb_error *error)
     return TCB_OK;
 }
 
-/* Looks for a part's unique keys in each earlier part whose bounds allow some of them. */
-static tcb_status check_earlier_parts(constraint_check *check, const tcb_dataset *dataset,
-                                      tcb_error *error)
-{
-    const tcb_column *leading = check->columns[0];
-    size_t number = 0;
-    while (tcb_column_at(tcb_column_table(leading), number) != leading)
-        number++;
-    tcb_stats stats;
-    TCB_TRY(tcb_column_stats(leading, &stats, error));
-    tcb_ctype as = tcb_element_ctype(tcb_column_type(leading).element);
-    tcb_condition span = {TCB_BETWEEN, .value = {as, stats.min}, .high = {as, stats.max}};
-    size_t conditions = stats.has_bounds && !tcb_is_real(as); /* the bounds leave out NaN */
-    for (check->index_part = 0; check->index_part < check->part; check->index_part++) {
-        tcb_status status =
-            tcb_dataset_may_match(dataset, check->index_part, &number, &span, conditions, error);
-        TCB_TRY(status);
-        if (status == TCB_ABSENT)
-            continue;
-        const tcb_column *columns[TCB_MAX_KEY_COLUMNS];
-        find_constrained_columns(check->constraint, tcb_dataset_part(dataset, check->index_part),
-                                 columns);
-        TCB_TRY(tcb_index_on(columns, check->constraint->count, &check->index, error));
-        TCB_TRY(check_all_rows(check, error));
-    }
-    return TCB_OK;
-}
-
-/* `dataset` may be NULL for part 0. */
-static tcb_status check_part_constraints(constraint_check *check, const tcb_dataset *dataset,
-                                         const tcb_table *table, tcb_error *error)
+static tcb_status check_table_constraints(constraint_check *check, const tcb_table *table,
+                                          tcb_error *error)
 {
     size_t count;
     TCB_TRY(tcb_table_constraints(table, &check->constraint, &count, error));
     for (; count--; check->constraint++) {
         find_constrained_columns(check->constraint, table, check->columns);
-        check->index_part = check->part;
         tcb_status status = open_checked_index(check, error);
         TCB_TRY(status == TCB_OK ? check_all_rows(check, error) : status);
-        if (check->part && check->constraint->kind == TCB_CONSTRAINT_UNIQUE)
-            TCB_TRY(check_earlier_parts(check, dataset, error));
+    }
+    return TCB_OK;
+}
+
+/* TCB_ABSENT if it does not. Rows that were appended may have a key that the earlier ones lack. */
+static tcb_status part_declares(const constraint_check *check, size_t part, tcb_error *error)
+{
+    const tcb_constraint *declared;
+    size_t count;
+    TCB_TRY(tcb_table_constraints(check->dataset->parts[part].table, &declared, &count, error));
+    while (count--)
+        if (tcb_same_constraint(&declared[count], check->constraint))
+            return TCB_OK;
+    return TCB_ABSENT;
+}
+
+static tcb_status report_shared_key(void *context, tcb_indexed_row first, tcb_indexed_row repeat,
+                                    tcb_error *error)
+{
+    constraint_check *check = context;
+    check->part = repeat.index;
+    check->first_part = first.index;
+    tcb_status status = part_declares(check, repeat.index, error);
+    if (status == TCB_OK)
+        report_breach(
+            check, (tcb_breach){.row = repeat.row, .element = repeat.row, .first_row = first.row});
+    return status;
+}
+
+/* Each key is merged once, for the first part after part 0 that declares it. */
+static tcb_status check_key_across_parts(constraint_check *check, size_t part,
+                                         const tcb_index **indexes, tcb_heap *heap,
+                                         tcb_error *error)
+{
+    const tcb_dataset *dataset = check->dataset;
+    while (--part) {
+        tcb_status status = part_declares(check, part, error);
+        if (status != TCB_ABSENT)
+            return status;
+    }
+    for (size_t i = 0; i < dataset->count; i++) {
+        find_constrained_columns(check->constraint, dataset->parts[i].table, check->columns);
+        TCB_TRY(tcb_index_on(check->columns, check->constraint->count, &indexes[i], error));
+    }
+    return tcb_visit_shared_keys(indexes, dataset->count, heap, report_shared_key, check, error);
+}
+
+static tcb_status check_across_parts(constraint_check *check, tcb_arena *arena, tcb_error *error)
+{
+    const tcb_dataset *dataset = check->dataset;
+    const tcb_index **indexes;
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(dataset->count, sizeof(tcb_index *)), &indexes,
+                               error));
+    for (size_t part = 1, count; part < dataset->count; part++) {
+        TCB_TRY(
+            tcb_table_constraints(dataset->parts[part].table, &check->constraint, &count, error));
+        for (; count--; check->constraint++)
+            if (check->constraint->kind == TCB_CONSTRAINT_UNIQUE)
+                TCB_TRY(check_key_across_parts(check, part, indexes, arena->heap, error));
     }
     return TCB_OK;
 }
@@ -233,7 +262,7 @@ tcb_status tcb_check_constraints(const tcb_catalog *catalog, const tcb_table *ta
                                  tcb_breach_handler *handler, void *context, tcb_error *error)
 {
     constraint_check check = {.catalog = catalog, .handler = handler, .context = context};
-    TCB_TRY(check_part_constraints(&check, NULL, table, error));
+    TCB_TRY(check_table_constraints(&check, table, error));
     return first_breach(&check, error);
 }
 
@@ -241,7 +270,7 @@ tcb_status tcb_check_constraints_with(tcb_table_finder *find, const tcb_table *t
                                       tcb_breach_handler *handler, void *context, tcb_error *error)
 {
     constraint_check check = {.find = find, .handler = handler, .context = context};
-    TCB_TRY(check_part_constraints(&check, NULL, table, error));
+    TCB_TRY(check_table_constraints(&check, table, error));
     return first_breach(&check, error);
 }
 
@@ -249,9 +278,14 @@ tcb_status tcb_dataset_check_constraints(const tcb_catalog *catalog, const tcb_d
                                          tcb_breach_handler *handler, void *context,
                                          tcb_error *error)
 {
-    constraint_check check = {.catalog = catalog, .handler = handler, .context = context};
-    for (; check.part < tcb_dataset_part_count(dataset); check.part++)
-        TCB_TRY(
-            check_part_constraints(&check, dataset, tcb_dataset_part(dataset, check.part), error));
-    return first_breach(&check, error);
+    constraint_check check = {
+        .catalog = catalog, .handler = handler, .context = context, .dataset = dataset};
+    for (; check.part < dataset->count; check.first_part = ++check.part)
+        TCB_TRY(check_table_constraints(&check, dataset->parts[check.part].table, error));
+    tcb_heap heap;
+    tcb_heap_init(&heap, &dataset->heap.allocator, TCB_NO_LIMIT);
+    tcb_arena arena = {.heap = &heap};
+    tcb_status status = check_across_parts(&check, &arena, error);
+    tcb_arena_release(&arena);
+    return status < 0 ? status : first_breach(&check, error);
 }

@@ -32,7 +32,7 @@ static tcb_status check_constraint(const tcb_constraint *constraint, tcb_type_lo
     return TCB_OK;
 }
 
-static bool same_constraint(const tcb_constraint *a, const tcb_constraint *b)
+bool tcb_same_constraint(const tcb_constraint *a, const tcb_constraint *b)
 {
     return a->kind == b->kind && a->count == b->count &&
            !memcmp(a->tags, b->tags, a->count * sizeof *a->tags) &&
@@ -57,7 +57,7 @@ tcb_status tcb_constraints_add(tcb_constraints *list, const tcb_constraint *cons
     size_t count;
     const tcb_constraint *known = tcb_constraints_list(list, &count);
     for (size_t i = 0; i < count; i++)
-        if (same_constraint(&known[i], constraint))
+        if (tcb_same_constraint(&known[i], constraint))
             return TCB_OK;
     if (count == TCB_MAX_CONSTRAINTS)
         return TCB_FAIL(error, TCB_ERR_LIMIT, "the table is over the limit of %d constraints",

@@ -22,6 +22,8 @@ static inline const tcb_constraint *tcb_constraints_list(const tcb_constraints *
     return (const tcb_constraint *)(const void *)list->items.data;
 }
 
+bool tcb_same_constraint(const tcb_constraint *a, const tcb_constraint *b);
+
 /* Gives the declared type of the column with a tag; false if there is none. */
 typedef bool tcb_type_lookup(const void *columns, int32_t tag, tcb_type *type);
 

@@ -68,6 +68,10 @@ static tcb_status next_stored_index(const tcb_table *table, stored_index *stored
 static tcb_status adopt_stored_index(const tcb_table *table, const stored_index *stored,
                                      tcb_index *index, tcb_error *error)
 {
+    /* A search for any other key would read samples that an arithmetic map lacks. */
+    if (stored->head.map < TCB_MAP_WIDE && stored->head.count && !tcb_key_is_numeric(&index->type))
+        return TCB_MALFORMED(&stored->head_bytes, error,
+                             "a key index has a map that is only for numbers");
     TCB_TRY(tcb_table_extension(table, stored->tag, &index->block, error));
     for (size_t i = 0; i < index->type.count; i++) {
         index->type.tags[i] = stored->head.tags[i];

@@ -23,13 +23,13 @@ static void note_breach(void *context, const tcb_breach *breach)
 }
 
 /* A writer with these columns and constraints, whose unique keys it does not check. */
-static tcb_writer *writer_of(const char *text)
+static tcb_writer *writer_with(const char *text, const tcb_writer_options *options)
 {
     tcb_schema *schema;
     tcb_writer *writer;
     size_t count;
     assert_ok(tcb_schema_parse(text, strlen(text), NULL, &schema, &test_error));
-    assert_ok(tcb_writer_open(NULL, &writer, &test_error));
+    assert_ok(tcb_writer_open(options, &writer, &test_error));
     for (size_t i = 0; i < tcb_schema_count(schema); i++)
         assert_ok(tcb_writer_add_column(writer, &tcb_schema_fields(schema)[i], &test_error));
     const tcb_constraint *constraints = tcb_schema_constraints(schema, &count);
@@ -40,6 +40,11 @@ static tcb_writer *writer_of(const char *text)
     }
     tcb_schema_free(schema);
     return writer;
+}
+
+static tcb_writer *writer_of(const char *text)
+{
+    return writer_with(text, NULL);
 }
 
 static void finish_file(tcb_writer *writer, const char *path)
@@ -119,6 +124,55 @@ START_TEST(every_breach_is_reported_in_row_order)
 }
 END_TEST
 
+/* Each number stands for a key of two columns, which a multiple of 50 lacks. */
+static void append_keys(const char *schema, const int32_t *keys, size_t count)
+{
+    tcb_writer *writer = writer_with(schema, &(tcb_writer_options){.append = true});
+    for (size_t i = 0; i < count; i++) {
+        char room[32];
+        tcb_string text = {room, (size_t)sprintf(room, "common start %d", (int)keys[i] / 3)};
+        int64_t n = keys[i] % 3 - 1;
+        tcb_cell cells[] = {{.values = &text}, {.values = keys[i] % 50 ? &n : NULL}};
+        assert_ok(tcb_append_row(writer, cells, 2, &test_error));
+    }
+    finish_file(writer, "t");
+}
+
+START_TEST(a_key_that_an_earlier_part_has_is_a_breach)
+{
+    /* The key is declared from the third part on, so what the first two share is no breach. */
+    static const size_t starts[] = {0, 150, 151, 420, 500, ROWS};
+    enum { PARTS = TCB_COUNT_OF(starts) - 1, KEYS = 900, FIRST_KEYED = 2 };
+    test_random random = test_random_start((uint64_t)_i);
+    int32_t keys[ROWS];
+    for (size_t part = 0; part < PARTS; part++) {
+        size_t first = test_random_below(&random, KEYS);
+        for (size_t row = starts[part]; row < starts[part + 1]; row++)
+            keys[row] = (int32_t)((first + row * 7) % KEYS);
+        append_keys(part < FIRST_KEYED ? "s string\nn uint64?" : "s string\nn uint64?\n@unique s,n",
+                    keys + starts[part], starts[part + 1] - starts[part]);
+    }
+    tcb_dataset *dataset;
+    assert_ok(tcb_dataset_open("t", NULL, &dataset, &test_error));
+    seen.count = 0;
+    assert_fails(tcb_dataset_check_constraints(NULL, dataset, note_breach, &seen, &test_error),
+                 TCB_ERR_DUPLICATE, "of part");
+    tcb_dataset_close(dataset);
+
+    size_t reported[ROWS] = {0}; /* 1 + the first row */
+    for (const tcb_breach *breach = seen.items; breach < seen.items + seen.count; breach++)
+        reported[starts[breach->part] + breach->row] +=
+            1 + starts[breach->first_part] + breach->first_row;
+    for (size_t row = 0; row < ROWS; row++) {
+        size_t first = 0;
+        while (keys[first] != keys[row])
+            first++;
+        bool is_breach = first < row && row >= starts[FIRST_KEYED] && keys[row] % 50;
+        require(reported[row] == (is_breach ? 1 + first : 0));
+    }
+}
+END_TEST
+
 static const struct {
     const char *schema;
     const char *reason;
@@ -143,7 +197,7 @@ START_TEST(the_stored_form_is_pinned_and_joins_the_schema)
 {
     static const char text[] = "id int\n@index id\ndrop@3 int\n@ref drop items.id";
     static const uint8_t bytes[] = "\2\1\3\0\0\0\12items\4id";
-    fixture_file file = fixture_finish(writer_of("id int\ndrop@3 int\n@ref drop items.id"));
+    test_file file = test_finish(writer_of("id int\ndrop@3 int\n@ref drop items.id"));
     tcb_schema *schema;
     tcb_table *table;
     assert_ok(tcb_schema_parse(text, sizeof text - 1, NULL, &schema, &test_error));
@@ -193,6 +247,7 @@ TCase *constraints_case(void)
 {
     TCase *tests = test_case_with_scratch("constraints");
     tcase_add_loop_test(tests, every_breach_is_reported_in_row_order, 0, 3);
+    tcase_add_loop_test(tests, a_key_that_an_earlier_part_has_is_a_breach, 0, 4);
     tcase_add_loop_test(tests, a_wrong_target_is_one_breach, 0, TCB_COUNT_OF(targets));
     tcase_add_test(tests, the_stored_form_is_pinned_and_joins_the_schema);
     return tests;

@@ -15,7 +15,7 @@ static int32_t ids[ROWS];
 static tcb_string names[ROWS];
 
 /* Unique ids and names, in no order. */
-static fixture_file write_items(int kind)
+static test_file write_items(int kind)
 {
     static char texts[ROWS][16];
     for (size_t row = 0; row < ROWS; row++) {
@@ -41,7 +41,7 @@ static bool finds_every_item(const tcb_index *index)
 
 static test_allocations allocations;
 
-static tcb_table *open_metered(fixture_file file, uint64_t limit)
+static tcb_table *open_metered(test_file file, uint64_t limit)
 {
     tcb_allocator allocator = test_counting_allocator(&allocations);
     tcb_table *table;
@@ -53,7 +53,7 @@ static tcb_table *open_metered(fixture_file file, uint64_t limit)
 
 START_TEST(warm_lookups_allocate_nothing)
 {
-    fixture_file file = write_items(_i);
+    test_file file = write_items(_i);
     tcb_table *table = open_metered(file, 0);
     assert_ok(tcb_index_warm(fixture_index(table), &test_error));
     size_t requests = allocations.requests;
@@ -66,7 +66,7 @@ END_TEST
 
 START_TEST(a_failed_allocation_leaks_nothing_and_can_be_retried)
 {
-    fixture_file file = write_items(_i);
+    test_file file = write_items(_i);
     tcb_status status = TCB_ERR_MEMORY;
     for (size_t nth = 1; status != TCB_OK; nth++) {
         tcb_table *table = open_metered(file, 0);
@@ -86,7 +86,7 @@ END_TEST
 
 START_TEST(only_a_lazy_index_needs_memory)
 {
-    fixture_file file = write_items(_i);
+    test_file file = write_items(_i);
     tcb_table *table = open_metered(file, UINT64_C(4) * ROWS);
     const tcb_column *columns[] = {tcb_column_at(table, 0), tcb_column_at(table, 1)};
     const tcb_index *index;

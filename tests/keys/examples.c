@@ -111,7 +111,7 @@ START_TEST(elements_are_keys_but_arrays_are_not)
         writer, &(tcb_field){.type = {.element = TCB_INT, .array = true}}, &test_error));
     assert_ok(tcb_append_arrays(writer, 0, TCB_AS_I32, (int32_t[]){0, 2, 3}, 2, NULL,
                                 (int32_t[]){8, 1, 5}, NULL, &test_error));
-    tcb_table *table = fixture_open(fixture_finish(writer));
+    tcb_table *table = fixture_open(test_finish(writer));
     const tcb_column *column = tcb_column_at(table, 0);
     size_t element;
     assert_fails(tcb_find_int(column, 5, &element, &test_error), TCB_ERR_TYPE, "int[]");

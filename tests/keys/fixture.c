@@ -2,20 +2,8 @@
 
 #include <stdlib.h>
 
-fixture_file fixture_finish(tcb_writer *writer)
-{
-    const uint8_t *bytes;
-    fixture_file file;
-    assert_ok(tcb_writer_finish_memory(writer, &bytes, &file.size, &test_error));
-    file.bytes = malloc(file.size);
-    require(file.bytes);
-    memcpy(file.bytes, bytes, file.size);
-    tcb_writer_close(writer);
-    return file;
-}
-
-fixture_file fixture_write(const fixture_column *columns, size_t count, size_t rows, int kind,
-                           tcb_layout layout)
+test_file fixture_write(const fixture_column *columns, size_t count, size_t rows, int kind,
+                        tcb_layout layout)
 {
     tcb_writer *writer;
     size_t numbers[TCB_MAX_KEY_COLUMNS];
@@ -31,10 +19,10 @@ fixture_file fixture_write(const fixture_column *columns, size_t count, size_t r
     }
     if (kind == STORED)
         assert_ok(tcb_writer_add_index(writer, numbers, count, &test_error));
-    return fixture_finish(writer);
+    return test_finish(writer);
 }
 
-tcb_table *fixture_open(fixture_file file)
+tcb_table *fixture_open(test_file file)
 {
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.mode = TCB_MODE_COPY}, &table,

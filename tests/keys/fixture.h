@@ -3,7 +3,7 @@
 #define TESTS_KEYS_FIXTURE_H
 
 #include "base/arith.h"
-#include "support/test.h"
+#include "support/scratch.h"
 
 TCase *examples_case(void);
 TCase *scan_case(void);
@@ -23,21 +23,12 @@ typedef struct fixture_column {
     const uint8_t *presence; /* NULL if it is not nullable */
 } fixture_column;
 
-/* A file's bytes, for free(). */
-typedef struct fixture_file {
-    uint8_t *bytes;
-    size_t size;
-} fixture_file;
-
-/* Closes the writer. */
-fixture_file fixture_finish(tcb_writer *writer);
-
 /* A bare file for LAZY, and for STORED one with an index over all of its columns. */
-fixture_file fixture_write(const fixture_column *columns, size_t count, size_t rows, int kind,
-                           tcb_layout layout);
+test_file fixture_write(const fixture_column *columns, size_t count, size_t rows, int kind,
+                        tcb_layout layout);
 
 /* Opens a copy, and frees the file. */
-tcb_table *fixture_open(fixture_file file);
+tcb_table *fixture_open(test_file file);
 
 /* A table of one column that is never absent. */
 tcb_table *fixture_table(tcb_element element, const void *values, size_t rows, int kind);

@@ -57,7 +57,7 @@ static void append_item(tcb_writer *writer, size_t row)
                                 &test_error));
 }
 
-static fixture_file write_item_rows(tcb_writer_options options, size_t rows)
+static test_file write_item_rows(tcb_writer_options options, size_t rows)
 {
     static const tcb_field fields[] = {
         {.name = "id", .type = {.element = TCB_INT}},
@@ -73,7 +73,7 @@ static fixture_file write_item_rows(tcb_writer_options options, size_t rows)
         assert_ok(tcb_writer_add_column(writer, &fields[i], &test_error));
     for (size_t row = 0; row < rows; row++)
         append_item(writer, row);
-    return fixture_finish(writer);
+    return test_finish(writer);
 }
 
 static tcb_table *open_items(tcb_writer_options options, size_t rows)
@@ -156,7 +156,7 @@ START_TEST(warm_fills_allocate_nothing)
 {
     static test_allocations allocations;
     tcb_allocator allocator = test_counting_allocator(&allocations);
-    fixture_file file = write_item_rows((tcb_writer_options){.layout = (tcb_layout)_i}, ROWS);
+    test_file file = write_item_rows((tcb_writer_options){.layout = (tcb_layout)_i}, ROWS);
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size, &(tcb_options){.allocator = &allocator},
                               &table, &test_error));
@@ -216,7 +216,7 @@ START_TEST(an_array_is_copied_whole_or_refused)
         assert_ok(tcb_append_arrays(writer, fixed, TCB_AS_I32, (int32_t[]){0, LONG_ARRAY}, 1, NULL,
                                     elements, NULL, &test_error));
     }
-    tcb_table *table = fixture_open(fixture_finish(writer));
+    tcb_table *table = fixture_open(test_finish(writer));
     tcb_member member = {
         .tag = 1, .as = TCB_AS_I32, .value.size = sizeof copy, .shape = TCB_SHAPE_ARRAY};
     tcb_binding *roomy, *tight, *refused;

@@ -96,7 +96,7 @@ START_TEST(sorted_keys_need_under_two_bytes_a_row)
 {
     test_random random = test_random_start(1);
     draw_sorted_keys(&random, _i);
-    fixture_file file =
+    test_file file =
         fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, ROWS, LAZY, TCB_LAYOUT_RAW);
     tcb_table *table;
     size_t row;

@@ -20,21 +20,21 @@ static tcb_status copy_to_file(void *context, uint64_t at, const void *bytes, si
                                tcb_error *error)
 {
     (void)error;
-    const fixture_file *file = context;
+    const test_file *file = context;
     require(tcb_within(at, size, file->size));
     memcpy(file->bytes + at, bytes, size);
     return TCB_OK;
 }
 
 /* Writes a table's stored index again in this version, a segment of slots at a time. */
-static fixture_file rewrite_index(const tcb_table *table, uint32_t version)
+static test_file rewrite_index(const tcb_table *table, uint32_t version)
 {
     static uint8_t window[TCB_SEGMENT_SIZE];
     tcb_key_walk walk;
     tcb_key_stream stream = tcb_key_walk_start(&walk, fixture_index(table), TCB_WALK_BY_INDEX);
     tcb_key_head head;
     assert_ok(tcb_key_head_of(&stream, version, &head, &test_error));
-    fixture_file block = {.size = (size_t)tcb_key_sections_of(&head).end};
+    test_file block = {.size = (size_t)tcb_key_sections_of(&head).end};
     block.bytes = malloc(block.size);
     require(block.bytes);
     tcb_key_output output = {window, sizeof window, copy_to_file, &block};
@@ -50,7 +50,7 @@ static void assert_stored_bytes(uint32_t version, tcb_element element, const voi
                                 size_t rows, const char *hex)
 {
     tcb_table *table = fixture_table(element, values, rows, STORED);
-    fixture_file block = rewrite_index(table, version);
+    test_file block = rewrite_index(table, version);
     char wanted[512] = "", found[512] = "", *rest;
     for (size_t length = 0; *hex; hex++) {
         if (*hex == '*') {
@@ -113,7 +113,7 @@ static void assert_index_digest(const fixture_column *columns, size_t count, siz
 {
     tcb_table *table = fixture_open(fixture_write(columns, count, rows, STORED, TCB_LAYOUT_FAST));
     for (uint32_t version = 1; version <= 2; version++) {
-        fixture_file block = rewrite_index(table, version);
+        test_file block = rewrite_index(table, version);
         ck_assert_uint_eq(XXH3_64bits(block.bytes, block.size),
                           version == 1 ? version_1 : version_2);
         free(block.bytes);
@@ -198,7 +198,7 @@ START_TEST(stored_indexes_are_listed_and_used)
     }
     assert_ok(tcb_writer_add_index(writer, (size_t[]){1, 0}, 2, &test_error));
     assert_ok(tcb_writer_add_index(writer, (size_t[]){1}, 1, &test_error));
-    tcb_table *table = fixture_open(fixture_finish(writer));
+    tcb_table *table = fixture_open(test_finish(writer));
     const tcb_column *columns[] = {tcb_column_at(table, 1), tcb_column_at(table, 0)};
     const tcb_index *listed, *asked;
     for (size_t i = 0; i < 2; i++) {
@@ -310,7 +310,7 @@ typedef struct index_extents {
     tcb_range block;
 } index_extents;
 
-static index_extents find_index_extents(fixture_file file)
+static index_extents find_index_extents(test_file file)
 {
     tcb_table *table;
     assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
@@ -321,18 +321,18 @@ static index_extents find_index_extents(fixture_file file)
     return extents;
 }
 
-static fixture_file write_keys_for_map(int map, int64_t *keys)
+static test_file write_keys_for_map(int map, int64_t *keys)
 {
     const int64_t scales[] = {1, 1, 1000, INT64_C(1) << 40};
     for (int64_t i = 0; i < DAMAGED_ROWS; i++)
         keys[i] = i * 7 % (map == TCB_MAP_ARITHMETIC ? DAMAGED_ROWS : 15) * scales[map];
-    fixture_file file = fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, DAMAGED_ROWS,
-                                      STORED, TCB_LAYOUT_FAST);
+    test_file file = fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, DAMAGED_ROWS,
+                                   STORED, TCB_LAYOUT_FAST);
     ck_assert_int_eq(file.bytes[find_index_extents(file).block.first + 1], map);
     return file;
 }
 
-static void flip_bit(fixture_file file, tcb_range within, size_t bit)
+static void flip_bit(test_file file, tcb_range within, size_t bit)
 {
     file.bytes[within.first + bit / 8] ^= (uint8_t)(1 << bit % 8);
 }
@@ -341,7 +341,7 @@ static void flip_bit(fixture_file file, tcb_range within, size_t bit)
 START_TEST(a_damaged_block_is_noticed_and_stays_in_bounds)
 {
     int64_t keys[DAMAGED_ROWS];
-    fixture_file file = write_keys_for_map(_i, keys);
+    test_file file = write_keys_for_map(_i, keys);
     tcb_range block = find_index_extents(file).block;
     for (size_t bit = 0, row; bit < 8 * block.count; bit++) {
         tcb_table *table;
@@ -365,7 +365,7 @@ END_TEST
 START_TEST(a_damaged_head_is_noticed_and_stays_in_bounds)
 {
     int64_t keys[DAMAGED_ROWS];
-    fixture_file file = write_keys_for_map(_i, keys);
+    test_file file = write_keys_for_map(_i, keys);
     tcb_range head = find_index_extents(file).head;
     for (size_t bit = 0; bit < 8 * head.count; bit++) {
         tcb_table *table;
@@ -379,6 +379,31 @@ START_TEST(a_damaged_head_is_noticed_and_stays_in_bounds)
         tcb_close(table);
         flip_bit(file, head, bit);
     }
+    free(file.bytes);
+}
+END_TEST
+
+START_TEST(an_arithmetic_map_of_strings_is_refused)
+{
+    enum { ROWS = 4000 };
+    static int32_t ids[ROWS];
+    static tcb_string names[ROWS];
+    tcb_writer *writer;
+    assert_ok(tcb_writer_open(NULL, &writer, &test_error));
+    assert_ok(tcb_writer_add_column(writer, &(tcb_field){.type.element = TCB_INT}, &test_error));
+    assert_ok(tcb_writer_add_column(writer, &(tcb_field){.type.element = TCB_STRING}, &test_error));
+    assert_ok(tcb_append(writer, 0, TCB_AS_I32, ids, ROWS, NULL, &test_error));
+    assert_ok(tcb_append(writer, 1, TCB_AS_STRING, names, ROWS, NULL, &test_error));
+    assert_ok(tcb_writer_add_index(writer, (size_t[]){0}, 1, &test_error));
+    test_file file = test_finish(writer);
+    uint8_t *head = file.bytes + find_index_extents(file).head.first + 1;
+    tcb_table *table;
+    assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
+    head[TCB_KEY_TAGS_AT] = 2;
+    size_t row;
+    assert_fails(tcb_find_string(tcb_column_at(table, 1), "a", &row, &test_error), TCB_ERR_CORRUPT,
+                 "only for numbers");
+    tcb_close(table);
     free(file.bytes);
 }
 END_TEST
@@ -397,5 +422,6 @@ TCase *stored_case(void)
                         INDEX_KINDS);
     tcase_add_loop_test(tests, a_damaged_block_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
     tcase_add_loop_test(tests, a_damaged_head_is_noticed_and_stays_in_bounds, 0, TCB_MAP_WIDE + 1);
+    tcase_add_test(tests, an_arithmetic_map_of_strings_is_refused);
     return tests;
 }

@@ -6,8 +6,8 @@
 static const tcb_type uint64_type = {.element = TCB_BIGINT, .logical = TCB_UINT64};
 static const tcb_type bytes_type = {.element = TCB_STRING, .logical = TCB_BYTES};
 
-static fixture_file write_typed(tcb_type type, const void *values, size_t rows, bool indexed,
-                                const tcb_writer_options *options)
+static test_file write_typed(tcb_type type, const void *values, size_t rows, bool indexed,
+                             const tcb_writer_options *options)
 {
     tcb_writer *writer;
     assert_ok(tcb_writer_open(options, &writer, &test_error));
@@ -16,11 +16,11 @@ static fixture_file write_typed(tcb_type type, const void *values, size_t rows, 
         tcb_append(writer, 0, tcb_element_ctype(type.element), values, rows, NULL, &test_error));
     if (indexed)
         assert_ok(tcb_writer_add_index(writer, &(size_t){0}, 1, &test_error));
-    return fixture_finish(writer);
+    return test_finish(writer);
 }
 
 /* Frees the file. */
-static tcb_status open_as(fixture_file file, const char *text, tcb_table **table)
+static tcb_status open_as(test_file file, const char *text, tcb_table **table)
 {
     tcb_schema *schema;
     assert_ok(tcb_schema_parse(text, strlen(text), NULL, &schema, &test_error));

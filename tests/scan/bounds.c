@@ -19,7 +19,7 @@ static const sample_column columns[] = {
 };
 
 /* In the RAW layout a row's bytes are at a known place. */
-static sample_file three_columns(void)
+static test_file three_columns(void)
 {
     for (int32_t row = 0; row < ROWS; row++) {
         rising[row] = row;
@@ -30,7 +30,7 @@ static sample_file three_columns(void)
 
 /* Inverts all of a column but the zone of row MIDDLE, and the checksummed chunks that it shares.
  * Reading any of those bytes then fails a checksum. */
-static void spoil_column(sample_file file, size_t column, bool spare_middle)
+static void spoil_column(test_file file, size_t column, bool spare_middle)
 {
     tcb_table *table = sample_open(file, columns, 3);
     tcb_range extent = tcb_column_extent(tcb_column_at(table, column));
@@ -50,7 +50,7 @@ static tcb_status filter_between(const tcb_table *table, size_t column, int64_t 
 
 START_TEST(decided_zones_and_other_columns_are_not_read)
 {
-    sample_file file = three_columns();
+    test_file file = three_columns();
     for (size_t i = 0; i < 3; i++)
         spoil_column(file, i, i == 0);
     tcb_table *table = sample_open(file, columns, 3);
@@ -65,7 +65,7 @@ END_TEST
 
 START_TEST(rows_that_are_ruled_out_are_not_read)
 {
-    sample_file file = three_columns();
+    test_file file = three_columns();
     spoil_column(file, 1, true);
     tcb_table *table = sample_open(file, columns, 3);
     const tcb_column *both[] = {tcb_column_at(table, 1), tcb_column_at(table, 0)};
@@ -84,7 +84,7 @@ END_TEST
 
 START_TEST(a_stored_index_is_used_only_for_few_rows)
 {
-    sample_file file = three_columns();
+    test_file file = three_columns();
     spoil_column(file, 1, true);
     spoil_column(file, 2, true);
     tcb_table *table = sample_open(file, columns, 3);
@@ -106,7 +106,7 @@ static void spell_record(uint8_t *record, const uint64_t *words, size_t count, u
     tcb_store_u64(record + count * 8, XXH3_64bits_withSeed(record, count * 8, tag << 32 | zone));
 }
 
-static uint8_t *find_bytes(sample_file file, const uint8_t *bytes, size_t size)
+static uint8_t *find_bytes(test_file file, const uint8_t *bytes, size_t size)
 {
     for (size_t at = 0; at + size <= file.size; at++)
         if (memcmp(file.bytes + at, bytes, size) == 0)
@@ -115,7 +115,7 @@ static uint8_t *find_bytes(sample_file file, const uint8_t *bytes, size_t size)
     return NULL;
 }
 
-static uint8_t *find_record(sample_file file, const uint64_t *words, size_t count, uint64_t tag,
+static uint8_t *find_record(test_file file, const uint64_t *words, size_t count, uint64_t tag,
                             uint64_t zone)
 {
     uint8_t record[sizeof(tcb_bounds) + 8];
@@ -125,7 +125,7 @@ static uint8_t *find_record(sample_file file, const uint64_t *words, size_t coun
 
 #define ZERO (UINT64_C(1) << 63)
 
-static uint8_t *first_record(sample_file file)
+static uint8_t *first_record(test_file file)
 {
     return find_record(file, (uint64_t[]){ZERO, ZERO + TCB_ZONE_ROWS - 1}, 2, 1, 0);
 }
@@ -144,7 +144,7 @@ START_TEST(the_records_are_as_specified)
         {.type = {.element = TCB_STRING}, .rows = COUNT, .values = strings},
         {.type = {.element = TCB_UUID}, .rows = COUNT, .values = uuids},
         {{.element = TCB_DOUBLE, .nullable = true}, COUNT, .values = reals, .presence = none}};
-    sample_file file = sample_write(kinds, 4, (tcb_writer_options){0});
+    test_file file = sample_write(kinds, 4, (tcb_writer_options){0});
     const uint64_t digits = 0x3031323334353637, letters = 0x3839616263646566;
     uint8_t *real = find_record(file, (uint64_t[]){ZERO - 0x3FF0000000000000, UINT64_MAX}, 2, 1, 1);
     uint8_t *string =
@@ -158,7 +158,7 @@ END_TEST
 
 START_TEST(damaged_bounds_lose_no_rows)
 {
-    sample_file file = three_columns();
+    test_file file = three_columns();
     uint8_t *records = first_record(file);
     tcb_options options = {.skip_checksums = _i};
     for (size_t at = 0; at < (size_t)ZONES * RECORD_SIZE; at++) {
@@ -180,7 +180,7 @@ END_TEST
 
 START_TEST(verifying_holds_the_bounds_against_the_values)
 {
-    sample_file file = three_columns();
+    test_file file = three_columns();
     spell_record(first_record(file), (uint64_t[]){ZERO + 1, ZERO + TCB_ZONE_ROWS - 1}, 2, 1, 0);
     tcb_table *table = sample_open(file, columns, 3);
     assert_fails(tcb_column_verify(tcb_column_at(table, 0), &test_error), TCB_ERR_CORRUPT,

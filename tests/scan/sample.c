@@ -16,7 +16,7 @@ static void fill_fields(const sample_column *columns, size_t count, tcb_field *f
     }
 }
 
-sample_file sample_write(const sample_column *columns, size_t count, tcb_writer_options options)
+test_file sample_write(const sample_column *columns, size_t count, tcb_writer_options options)
 {
     tcb_field fields[MOST_COLUMNS];
     char names[MOST_COLUMNS][NAME_SIZE];
@@ -36,17 +36,10 @@ sample_file sample_write(const sample_column *columns, size_t count, tcb_writer_
         if (column->indexed && !options.bare)
             assert_ok(tcb_writer_add_index(writer, &i, 1, &test_error));
     }
-    const uint8_t *bytes;
-    sample_file file;
-    assert_ok(tcb_writer_finish_memory(writer, &bytes, &file.size, &test_error));
-    file.bytes = malloc(file.size);
-    require(file.bytes);
-    memcpy(file.bytes, bytes, file.size);
-    tcb_writer_close(writer);
-    return file;
+    return test_finish(writer);
 }
 
-tcb_table *sample_open(sample_file file, const sample_column *columns, size_t count)
+tcb_table *sample_open(test_file file, const sample_column *columns, size_t count)
 {
     tcb_field fields[MOST_COLUMNS];
     char names[MOST_COLUMNS][NAME_SIZE];
@@ -62,7 +55,7 @@ tcb_table *sample_open(sample_file file, const sample_column *columns, size_t co
 
 tcb_table *sample_table(const sample_column *columns, size_t count, tcb_writer_options options)
 {
-    sample_file file = sample_write(columns, count, options);
+    test_file file = sample_write(columns, count, options);
     tcb_table *table = sample_open(file, columns, count);
     free(file.bytes);
     return table;

@@ -3,7 +3,7 @@
 #define TESTS_SCAN_SAMPLE_H
 
 #include "base/arith.h"
-#include "support/test.h"
+#include "support/scratch.h"
 
 TCase *examples_case(void);
 TCase *bounds_case(void);
@@ -19,17 +19,11 @@ typedef struct sample_column {
     bool indexed;
 } sample_column;
 
-/* A file's bytes, for free(). */
-typedef struct sample_file {
-    uint8_t *bytes;
-    size_t size;
-} sample_file;
-
 /* The columns are named c1, c2... */
-sample_file sample_write(const sample_column *columns, size_t count, tcb_writer_options options);
+test_file sample_write(const sample_column *columns, size_t count, tcb_writer_options options);
 
 /* Opens a copy. Both give the columns their logical types, which a bare file does not keep. */
-tcb_table *sample_open(sample_file file, const sample_column *columns, size_t count);
+tcb_table *sample_open(test_file file, const sample_column *columns, size_t count);
 tcb_table *sample_table(const sample_column *columns, size_t count, tcb_writer_options options);
 
 /* Fills a column with random values of a random kind: sorted, in runs, few, wide and so on. */

@@ -42,6 +42,18 @@ TCase *test_case_with_scratch(const char *name)
     return tests;
 }
 
+test_file test_finish(tcb_writer *writer)
+{
+    const uint8_t *bytes;
+    test_file file;
+    assert_ok(tcb_writer_finish_memory(writer, &bytes, &file.size, &test_error));
+    file.bytes = malloc(file.size);
+    require(file.bytes);
+    memcpy(file.bytes, bytes, file.size);
+    tcb_writer_close(writer);
+    return file;
+}
+
 void test_put_file(const char *path, const void *bytes, size_t size)
 {
     FILE *file = fopen(".incoming", "wb");

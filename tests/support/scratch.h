@@ -8,6 +8,15 @@
 /* A case whose tests each run in a new, empty working folder, which stays if the test fails. */
 TCase *test_case_with_scratch(const char *name);
 
+/* A file's bytes, for free(). */
+typedef struct test_file {
+    uint8_t *bytes;
+    size_t size;
+} test_file;
+
+/* Closes the writer. */
+test_file test_finish(tcb_writer *writer);
+
 /* Writes a new file and renames it over `path`. */
 void test_put_file(const char *path, const void *bytes, size_t size);
 
