@@ -77,6 +77,7 @@
     apply(variant, summarize) \
     apply(variant, summarize_reals) \
     apply(variant, match) \
+    apply(variant, checksum) \
     apply(variant, count_bits) \
     apply(variant, list_bits)
 

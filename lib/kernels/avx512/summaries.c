@@ -109,11 +109,14 @@ TCB_WIDE_STEP tcb_summary summarize_vectors(const tcb_numbers *numbers, unsigned
     size_t lanes = 512 / lane, step = lanes / 8 * width, at = 0, done = 0;
     size_t body = tcb_loadable(numbers->size, numbers->count, lane, width);
     /* The next call's bytes are fetched now, or their checksums would wait for memory. There may be
-     * none, so the address is an integer. */
+     * none, so the address is an integer. A bitmap is checked a whole chunk ahead of its use. */
+    enum { BITS_AHEAD = 6144 };
     uintptr_t next = (uintptr_t)in + numbers->count / 8 * width;
     TCB_UNROLL_BY(2)
     for (; done < body; done += lanes, at += step) {
         TCB_PREFETCH((const void *)(next + at)); /* NOLINT(*-no-int-to-ptr) */
+        if (bits)                                /* NOLINTNEXTLINE(*-no-int-to-ptr) */
+            TCB_PREFETCH((const void *)((uintptr_t)bits + done / 8 + BITS_AHEAD));
         uint64_t present = present_lanes(bits, done, lanes);
         __m512i spread = tcb_spread(&spreader, _mm512_loadu_si512(in + at));
         add_vector(&totals, clean_lanes(spread, mask, flip, present, lane), present, lane);
