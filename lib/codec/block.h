@@ -4,6 +4,7 @@
 
 #include "base/input.h"
 #include "codec/checklist.h"
+#include "os/guard.h"
 
 typedef struct tcb_block {
     const uint8_t *data;
@@ -12,10 +13,11 @@ typedef struct tcb_block {
     tcb_checklist chunks; /* empty in a file without checksums */
     uint64_t origin;      /* where the block lies in the table */
     const uint8_t *sums;
+    const tcb_guard *guard; /* of the mapping that may hold `data` and `sums` */
 } tcb_block;
 
-/* Turns on the checks of a block whose `data`, `size` and `origin` are set. The block must not be
- * copied afterwards. */
+/* Turns on the checks of a block whose `data`, `size`, `origin` and `guard` are set. The block must
+ * not be copied afterwards. */
 TCB_MUST_CHECK tcb_status tcb_block_use_sums(tcb_block *block, const uint8_t *sums,
                                              unsigned chunk_shift, tcb_arena *arena,
                                              tcb_error *error);

@@ -33,12 +33,23 @@ TCB_INLINE bool tcb_checklist_is_done(const tcb_checklist *list, size_t piece)
     return atomic_load_explicit(&list->done[piece / 32], memory_order_acquire) >> piece % 32 & 1;
 }
 
-/* Publishes what the work on the piece wrote. Two threads may mark the same piece. */
+/* Publishes what the work on pieces [first, end) wrote. Two threads may mark the same piece. */
+static inline void tcb_checklist_mark_range(tcb_checklist *list, size_t first, size_t end)
+{
+    for (size_t step; first < end; first += step) {
+        step = TCB_MIN(end - first, 32 - first % 32);
+        uint32_t bits = (uint32_t)tcb_low_bits((unsigned)step) << first % 32;
+        _Atomic uint32_t *word = &list->done[first / 32];
+        if (!(bits & ~atomic_load_explicit(word, memory_order_relaxed)))
+            continue;
+        bits &= ~atomic_fetch_or(word, bits);
+        atomic_fetch_sub(&list->pending, tcb_ones(bits));
+    }
+}
+
 static inline void tcb_checklist_mark(tcb_checklist *list, size_t piece)
 {
-    uint32_t bit = UINT32_C(1) << piece % 32;
-    if (!(atomic_fetch_or(&list->done[piece / 32], bit) & bit))
-        atomic_fetch_sub(&list->pending, 1);
+    tcb_checklist_mark_range(list, piece, piece + 1);
 }
 
 #endif

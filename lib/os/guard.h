@@ -32,6 +32,9 @@ typedef struct tcb_watched_word {
     uint64_t expected;
 } tcb_watched_word;
 
+/* In a mapping of this size, two reads seldom share the pages that one fault maps. */
+enum { TCB_LARGE_MAPPING = 4 << 20 };
+
 /* A word that always matches. */
 #define TCB_UNWATCHED ((tcb_watched_word){(const uint8_t *)&tcb_no_guard.head.expected, 0})
 
@@ -43,6 +46,8 @@ typedef struct tcb_guard_link {
     bool leased;
     bool copying;
     int lease;           /* the descriptor that holds it */
+    _Atomic int holders; /* of that descriptor: the lease, and each peek under way */
+    _Atomic int peeks_left;
     tcb_heap *heap;      /* which a copy counts against */
     _Atomic int may_fit; /* in the machine's memory: 0 until asked, then 1 or -1 */
     atomic_bool copied;
@@ -65,6 +70,12 @@ void tcb_guard_unmap(tcb_guard *guard);
 
 /* Names the head word. Call it before the guard is shared between threads. */
 void tcb_guard_watch(tcb_guard *guard, tcb_watched_word head);
+
+/* Copies bytes of the mapping by reading the file, or returns false. That spares a page fault,
+ * which costs five times as much, and from a cold cache it fetches a page or two where a fault
+ * fetches dozens. A fault also maps the neighbours, so a large mapping gets a few peeks and others
+ * none. */
+bool tcb_guard_peek(const tcb_guard *guard, const uint8_t *bytes, size_t size, uint8_t *copy);
 
 /* Whether the bytes will stay as they are, whatever happens to the file. */
 bool tcb_guard_will_last(const tcb_guard *guard);

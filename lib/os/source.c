@@ -7,8 +7,6 @@
 enum {
     /* Below this, mapping, faulting and unmapping cost more than reading. */
     SMALLEST_MAPPED_SIZE = 64 << 10,
-    /* From this size on, little else is likely to be read from the pages of the head. */
-    SMALLEST_SIZE_WITH_HEAD = 4 << 20,
     HEAD_SIZE = 2 << 10,
     STREAM_STEP = 4 << 10
 };
@@ -130,7 +128,7 @@ static tcb_status map_or_copy(tcb_source *source, const tcb_file_range *range, t
         tcb_buffer copy = {.heap = heap};
         tcb_status status = copy_range(&copy, range->file, range->offset, range->size, error);
         TCB_TRY(keep_copy(source, &copy, status));
-    } else if (range->size >= SMALLEST_SIZE_WITH_HEAD) {
+    } else if (range->size >= TCB_LARGE_MAPPING) {
         TCB_TRY(copy_head(source, range, heap, error));
     }
     /* A writer may have come and gone before the guard was in place, or during a long copy. */

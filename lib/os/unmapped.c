@@ -47,6 +47,12 @@ void tcb_guard_watch(tcb_guard *guard, tcb_watched_word head)
     (void)guard, (void)head;
 }
 
+bool tcb_guard_peek(const tcb_guard *guard, const uint8_t *bytes, size_t size, uint8_t *copy)
+{
+    (void)guard, (void)bytes, (void)size, (void)copy;
+    return false;
+}
+
 bool tcb_guard_will_last(const tcb_guard *guard)
 {
     (void)guard;

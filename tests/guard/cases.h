@@ -23,6 +23,7 @@ tcb_table *open_unleased(const char *path);
 TCase *calls_case(void);
 TCase *midway_case(void);
 TCase *overwrites_case(void);
+TCase *peeks_case(void);
 TCase *process_case(void);
 TCase *system_case(void);
 

@@ -53,6 +53,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, calls_case());
     suite_add_tcase(suite, midway_case());
     suite_add_tcase(suite, overwrites_case());
+    suite_add_tcase(suite, peeks_case());
     suite_add_tcase(suite, process_case());
 #endif
     suite_add_tcase(suite, system_case());

@@ -135,6 +135,7 @@ static void watch_in_child(tcb_guard *guard)
     int own = tcb_open_path(tcb_path_of_descriptor(lease).text, O_RDONLY, 0);
     int fd = own >= 0 ? own : lease;
     guard->link.leased = guard->link.copying = false;
+    atomic_store(&guard->link.holders, 0);
     bool watched = mmap(guard->mapping.start, guard->mapping.size, PROT_READ,
                         MAP_SHARED | MAP_FIXED, fd, (off_t)guard->link.file_offset) != MAP_FAILED &&
                    watch_tail(guard, fd) && tcb_file_is_as(fd, &guard->link.identity);

@@ -25,6 +25,8 @@
 enum {
     /* Sent to the lease thread alone. Should one go astray, the default is to ignore it. */
     BREAK_SIGNAL = SIGURG,
+    /* Enough for a cell or two: each chunk takes one, and its checksum another. */
+    PEEKS = 12,
     /* Files on these can change on the other side without breaking a lease (statfs(2)). */
     FUSE_MAGIC = 0x65735546,
     PLAN9_MAGIC = 0x01021997
@@ -39,28 +41,60 @@ static struct {
     rlim_t count;
 } leases;
 
+static bool hold_descriptor(tcb_guard_link *link)
+{
+    int holders = atomic_load(&link->holders);
+    while (holders && !atomic_compare_exchange_weak(&link->holders, &holders, holders + 1))
+        continue;
+    return holders;
+}
+
+static void drop_descriptor(tcb_guard_link *link)
+{
+    if (atomic_fetch_sub(&link->holders, 1) == 1)
+        close(link->lease);
+}
+
 void tcb_lease_release(tcb_guard *guard)
 {
     if (!guard->link.leased)
         return;
     /* Closing is not enough while a mapping or a child shares the open file. */
     fcntl(guard->link.lease, F_SETLEASE, F_UNLCK);
-    close(guard->link.lease);
+    drop_descriptor(&guard->link);
     guard->link.leased = false;
     leases.count--;
 }
 
-/* Reading the descriptor, unlike the mapping, cannot fault. */
-static bool read_leased_bytes(const tcb_guard *guard, uint8_t *copy)
+static size_t size_in_file(const tcb_guard *guard)
 {
-    size_t size = (size_t)(guard->end - (const uint8_t *)guard->mapping.start);
+    return (size_t)(guard->end - (const uint8_t *)guard->mapping.start);
+}
+
+/* Reading the descriptor, unlike the mapping, cannot fault. */
+static bool read_leased_bytes(const tcb_guard *guard, size_t at, size_t size, uint8_t *copy)
+{
     size_t got;
     for (size_t done = 0; done < size; done += got)
-        if (tcb_file_read_at(guard->link.lease, guard->link.file_offset + done, copy + done,
+        if (tcb_file_read_at(guard->link.lease, guard->link.file_offset + at + done, copy + done,
                              size - done, &got, NULL) < 0 ||
             !got)
             return false;
     return true;
+}
+
+bool tcb_guard_peek(const tcb_guard *guard, const uint8_t *bytes, size_t size, uint8_t *copy)
+{
+    tcb_guard_link *link = &((tcb_guard *)guard)->link;
+    size_t at = (uintptr_t)bytes - (uintptr_t)guard->mapping.start;
+    if (atomic_load_explicit(&link->peeks_left, memory_order_relaxed) <= 0 ||
+        !tcb_within(at, size, size_in_file(guard)) || !hold_descriptor(link))
+        return false;
+    atomic_fetch_sub_explicit(&link->peeks_left, 1, memory_order_relaxed);
+    bool read = read_leased_bytes(guard, at, size, copy);
+    drop_descriptor(link);
+    /* Once the mapping is a copy, the writer is free to change the file. */
+    return read && !atomic_load(&link->copied);
 }
 
 /* The copy is shared memory, because tcb_column_evict() would zero private memory. */
@@ -71,7 +105,7 @@ static bool replace_with_copy(tcb_guard *guard)
         return false;
     uint8_t *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     bool copied =
-        copy != MAP_FAILED && read_leased_bytes(guard, copy) &&
+        copy != MAP_FAILED && read_leased_bytes(guard, 0, size_in_file(guard), copy) &&
         mprotect(copy, size, PROT_READ) == 0 &&
         mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, guard->mapping.start) != MAP_FAILED;
     atomic_store(&guard->link.copied, copied);
@@ -183,6 +217,8 @@ void tcb_lease_take(tcb_guard *guard, int fd, bool shared)
     }
     guard->link.lease = lease;
     guard->link.leased = true;
+    atomic_init(&guard->link.holders, 1);
+    atomic_init(&guard->link.peeks_left, guard->mapping.size >= TCB_LARGE_MAPPING ? PEEKS : 0);
     leases.count++;
 }
 
@@ -218,6 +254,12 @@ void tcb_lease_take(tcb_guard *guard, int fd, bool shared)
 void tcb_lease_release(tcb_guard *guard)
 {
     (void)guard;
+}
+
+bool tcb_guard_peek(const tcb_guard *guard, const uint8_t *bytes, size_t size, uint8_t *copy)
+{
+    (void)guard, (void)bytes, (void)size, (void)copy;
+    return false;
 }
 
 void tcb_lease_thread_forget(void)
