@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "catalog/dataset.h"
 #include "scan/condition.h"
+#include "table/handle.h"
 #include "tcbmap/column.h"
 
 static tcb_status find_part_columns(const tcb_table *part, const size_t *numbers, size_t count,
@@ -24,16 +25,16 @@ tcb_status tcb_dataset_may_match(const tcb_dataset *dataset, size_t part, const 
         return TCB_FAIL(error, TCB_ERR_RANGE, "part %zu is past the table's %zu parts", part,
                         dataset->count);
     const tcb_dataset_entry *listed = &dataset->parts[part];
-    const tcb_bounds unknown = TCB_ANY_BOUNDS;
     /* Every condition is looked at, so that a wrong one fails whatever the bounds are. */
     bool all_allowed = true;
     for (size_t i = 0; i < count; i++) {
         const tcb_column *column;
         bool allowed;
         TCB_TRY(find_part_columns(listed->table, &columns[i], 1, &column, error));
-        tcb_status status = tcb_bounds_allow(
-            (tcb_heap *)&dataset->heap, tcb_column_type(column), &conditions[i],
-            listed->bounds ? &listed->bounds[columns[i]] : &unknown, &allowed, error);
+        tcb_bounds bounds = listed->bounds ? listed->bounds[columns[i]] : TCB_ANY_BOUNDS;
+        bounds = tcb_bounds_as(column->type, column->root.is_unsigned, bounds);
+        tcb_status status = tcb_bounds_allow((tcb_heap *)&dataset->heap, tcb_column_type(column),
+                                             &conditions[i], &bounds, &allowed, error);
         if (status < 0) {
             tcb_error_blame(error, tcb_column_tag(column), tcb_column_name(column));
             return status;

@@ -21,6 +21,19 @@ int tcb_compare_bounds(const tcb_bound *a, const tcb_bound *b)
     return 0;
 }
 
+tcb_bounds tcb_bounds_as(tcb_type type, bool stored_unsigned, tcb_bounds stored)
+{
+    uint64_t *least = stored.least.words, *most = stored.most.words;
+    if ((type.logical == TCB_UINT64) == stored_unsigned || *least > *most)
+        return stored;
+    /* The two orders swap the halves of the ordinals. */
+    if ((*least ^ *most) & TCB_ORDINAL_OF_ZERO)
+        return TCB_ANY_BOUNDS;
+    *least ^= TCB_ORDINAL_OF_ZERO;
+    *most ^= TCB_ORDINAL_OF_ZERO;
+    return stored;
+}
+
 static size_t stored_bound_size(tcb_ctype ctype)
 {
     return ctype == TCB_AS_STRING ? sizeof(tcb_bound)
@@ -93,10 +106,10 @@ static tcb_bounds batch_bounds(const tcb_batch *batch, const uint8_t *presence)
     return (tcb_bounds){{{batch->base + summary.min}}, {{batch->base + summary.max}}};
 }
 
-tcb_bounds_builder tcb_bounds_start(tcb_type type, int32_t tag)
+tcb_bounds_builder tcb_bounds_start(tcb_element element, bool is_unsigned, int32_t tag)
 {
-    return (tcb_bounds_builder){.ctype = tcb_element_ctype(type.element),
-                                .is_unsigned = type.logical == TCB_UINT64,
+    return (tcb_bounds_builder){.ctype = tcb_element_ctype(element),
+                                .is_unsigned = is_unsigned,
                                 .tag = tag,
                                 .zone = TCB_NO_BOUNDS,
                                 .total = TCB_NO_BOUNDS};

@@ -32,6 +32,10 @@ typedef struct tcb_bounds {
 tcb_bound tcb_text_bound(tcb_string text);
 int tcb_compare_bounds(const tcb_bound *a, const tcb_bound *b);
 
+/* Turns stored bounds into those of `type`. They differ if one is for a uint64, and one a bigint.
+ */
+tcb_bounds tcb_bounds_as(tcb_type type, bool stored_unsigned, tcb_bounds stored);
+
 /* Writing. Values come in their own C type, in batches of any size. */
 typedef struct tcb_bounds_builder {
     tcb_ctype ctype;
@@ -42,7 +46,7 @@ typedef struct tcb_bounds_builder {
     tcb_bounds total; /* of all the rows so far */
 } tcb_bounds_builder;
 
-tcb_bounds_builder tcb_bounds_start(tcb_type type, int32_t tag);
+tcb_bounds_builder tcb_bounds_start(tcb_element element, bool is_unsigned, int32_t tag);
 
 /* Both append finished zones to `slice`, which stays empty for a column of one zone. */
 TCB_MUST_CHECK tcb_status tcb_bounds_add(tcb_bounds_builder *builder, const void *values,

@@ -95,6 +95,7 @@ tcb_status tcb_root_read_column(tcb_root_reader *reader, tcb_root_column *column
     TCB_TRY(read_root_string(in, &text, error));
     *name = (tcb_string){(const char *)in->data + text.at, text.size};
     tcb_input own = {in->data, (size_t)parameters.at + parameters.size, parameters.at, 0};
+    column->is_unsigned = logical == TCB_UINT64;
     return tcb_type_parameters_read(type, logical, &own, arena, error);
 }
 

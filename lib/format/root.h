@@ -26,6 +26,7 @@ typedef struct tcb_slice {
 typedef struct tcb_root_column {
     tcb_slice slices[TCB_SLICE_KINDS];
     tcb_slice outline; /* within ROOT, but counted from the start of the table */
+    bool is_unsigned;  /* its stored bounds are; a schema can make a uint64 of it all the same */
 } tcb_root_column;
 
 /* A pass over ROOT. */

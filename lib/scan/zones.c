@@ -34,13 +34,15 @@ tcb_status tcb_zone_bounds(const tcb_zones *zones, size_t zone, tcb_bounds *boun
     else if (!tcb_zone_read(zones->slice, column->ctype, tcb_column_tag(column), zone, bounds))
         return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, zone_offset(zones, zone),
                            "the bounds of zone %zu are damaged", zone);
+    *bounds = tcb_bounds_as(column->type, column->root.is_unsigned, *bounds);
     return TCB_OK;
 }
 
 static tcb_status build_bounds(const tcb_column *column, tcb_buffer *slice, tcb_error *error)
 {
     enum { BATCH = 1024 };
-    tcb_bounds_builder builder = tcb_bounds_start(tcb_column_type(column), tcb_column_tag(column));
+    tcb_bounds_builder builder =
+        tcb_bounds_start(column->type.element, column->root.is_unsigned, tcb_column_tag(column));
     size_t rows = tcb_row_count(column->table);
     for (size_t done = 0, step; done < rows; done += step) {
         tcb_value values[BATCH];

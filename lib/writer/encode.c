@@ -25,7 +25,8 @@ static tcb_status encode_column(const tcb_encoded_table *table, size_t number, t
     TCB_TRY(tcb_encode_block(&column->rows, &table->writer->rules, &encoded->block, error));
     if (encoded->block.excess)
         return TCB_OK;
-    return tcb_find_bounds(column, &encoded->zones, &table->bounds[number], error);
+    return tcb_find_bounds(column, table->writer->options.bare, &encoded->zones,
+                           &table->bounds[number], error);
 }
 
 /* Indexes take a large share of the memory, so one task builds them all in turn. */

@@ -121,7 +121,8 @@ static tcb_status read_column_bounds(const tcb_column *column, size_t rows, tcb_
     *bounds = TCB_ANY_BOUNDS;
     if (type.array)
         return TCB_OK;
-    tcb_bounds_builder builder = tcb_bounds_start(type, tcb_column_tag(column));
+    tcb_bounds_builder builder =
+        tcb_bounds_start(type.element, type.logical == TCB_UINT64, tcb_column_tag(column));
     for (size_t first = 0; first < rows; first += TCB_FRAME_VALUES) {
         tcb_value values[TCB_FRAME_VALUES];
         uint8_t presence[TCB_FRAME_VALUES / 8];

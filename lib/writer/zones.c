@@ -55,13 +55,16 @@ static tcb_status add_zones(zone_finder *finder, const tcb_column_rows *rows, tc
     return tcb_bounds_end(&finder->builder, &finder->pending, error);
 }
 
-tcb_status tcb_find_bounds(const tcb_writer_column *column, tcb_spool *zones, tcb_bounds *total,
-                           tcb_error *error)
+tcb_status tcb_find_bounds(const tcb_writer_column *column, bool bare, tcb_spool *zones,
+                           tcb_bounds *total, tcb_error *error)
 {
     *total = TCB_ANY_BOUNDS;
-    if (column->field.type.array)
+    tcb_type type = column->field.type;
+    if (type.array)
         return TCB_OK;
-    zone_finder finder = {tcb_bounds_start(column->field.type, column->field.tag),
+    /* In a bare part, a uint64 is a bigint. */
+    bool is_unsigned = type.logical == TCB_UINT64 && !bare;
+    zone_finder finder = {tcb_bounds_start(type.element, is_unsigned, column->field.tag),
                           tcb_rows_read(&column->rows),
                           {.heap = &zones->spill->scratch}};
     tcb_status status = add_zones(&finder, &column->rows, error);

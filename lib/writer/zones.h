@@ -6,7 +6,7 @@
 #include "writer/writer.h"
 
 /* Appends the column's slice of BOUNDS to `zones`, and gives the bounds of all its rows. */
-TCB_MUST_CHECK tcb_status tcb_find_bounds(const tcb_writer_column *column, tcb_spool *zones,
-                                          tcb_bounds *total, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_find_bounds(const tcb_writer_column *column, bool bare,
+                                          tcb_spool *zones, tcb_bounds *total, tcb_error *error);
 
 #endif

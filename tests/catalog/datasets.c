@@ -32,7 +32,7 @@ static void put_list(const char *path, const tcb_part_list *list)
 
 static tcb_bounds bounds_of_numbers(int32_t mark, size_t rows)
 {
-    tcb_bounds_builder builder = tcb_bounds_start((tcb_type){.element = TCB_INT}, NUMBER_TAG);
+    tcb_bounds_builder builder = tcb_bounds_start(TCB_INT, false, NUMBER_TAG);
     tcb_buffer no_zones = {0};
     for (int32_t number = mark; number < mark + (int32_t)rows; number++)
         assert_ok(tcb_bounds_add(&builder, &number, NULL, 1, &no_zones, &test_error));

@@ -58,3 +58,18 @@ for split in 9 2; do
     printf 'id\n5\n6\n5\n' | tcb import - ids.tcb --format csv --split-rows $split
     fails 1 'row 2: id 5 is repeated from row 0' tcb verify ids.tcb --schema unique.schema
 done
+
+# Stored bounds are signed, where a schema makes a uint64 of a bigint and where a bare file does not.
+seq -10000 10000 | tcb import - signed.tcb --format csv --no-header --type c1=bigint
+echo 'c1 uint64' >unsigned.schema
+tcb convert signed.tcb parts.tcb --split-rows 4000
+tcb convert signed.tcb bare.tcb --split-rows 4000 --bare --schema unsigned.schema
+count() { tcb cat "$@" | grep -c .; }
+for table in signed.tcb parts.tcb bare.tcb; do
+    prints 11001 count $table --schema unsigned.schema --where 'c1>=9000'
+    prints 6 count $table --schema unsigned.schema --where 'c1<=5'
+    prints 2 count $table --schema unsigned.schema --where 'c1>=18446744073709551614'
+    prints 1001 count $table --where 'c1>=9000'
+    prints '{"c1":-9000}' tcb get $table c1=-9000
+    tcb verify $table --schema unsigned.schema >/dev/null
+done
