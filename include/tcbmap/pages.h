@@ -6,11 +6,10 @@
 
 TCB_BEGIN_DECLS
 
-/* Maps large requests on their own and asks the system to back them with huge pages, which makes
- * their first use several times cheaper; a request may grow by up to 2 MiB. Linux backs them at
- * once, and with small pages while huge ones prove slow to get. Up to 256 MiB that was released is
- * kept for later requests, and the system may reclaim what passes 128 MiB. Small requests go to
- * malloc. Never NULL, and valid for the life of the process. */
+/* Cuts requests of 32 KiB and more from huge pages, whose first use is several times cheaper; the
+ * rest go to malloc. Linux backs them at once, and with small pages while huge ones prove slow to
+ * get. A page of 2 MiB stays while any block lies in it, and up to 128 MiB of others are kept for
+ * later requests. Any thread may use it. Never NULL, and valid for the life of the process. */
 TCB_API const tcb_allocator *tcb_huge_page_allocator(void);
 
 TCB_END_DECLS

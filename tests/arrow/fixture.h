@@ -8,6 +8,7 @@
 
 TCase *export_case(void);
 TCase *import_case(void);
+TCase *pages_case(void);
 TCase *parts_case(void);
 TCase *selection_case(void);
 

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <tcbmap/pages.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/files.h"
-#include "cli/pool.h"
 #include "cli/report.h"
 #include "text/slice.h"
 
@@ -144,8 +144,9 @@ static void share_memory(import_options *options, tcb_writer_options *writer)
     /* A row is in memory several times over: as text, as items and in the store. */
     options->longest_row = tcb_divide_up(limit, 16);
     writer->memory_limit = tcb_divide_up(limit, 2);
+    /* That allocator keeps what is released, which a tight limit cannot afford. */
     if (!limit)
-        writer->allocator = &pooled_allocator;
+        options->allocator = writer->allocator = tcb_huge_page_allocator();
 }
 
 void importing_start(importing *settings, const arguments *args, tcb_writer_options *writer)

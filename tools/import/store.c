@@ -1,7 +1,6 @@
 #include "import/store.h"
 
 #include <stdlib.h>
-#include <tcbmap/pages.h>
 
 /* Slabs start small, for small inputs, and grow to a huge page. Spilled pieces are joined into
  * extents, read one by one. */
@@ -28,22 +27,24 @@ typedef struct extent {
 
 static slab *add_slab(const item_store *store, size_t room)
 {
-    const tcb_allocator *pages = tcb_huge_page_allocator();
-    size_t size = store->held < LARGEST_SLAB_SIZE / 8 ? FIRST_SLAB_SIZE : LARGEST_SLAB_SIZE;
+    const tcb_allocator *memory = store->allocator;
+    size_t size = (size_t)TCB_MIN(FIRST_SLAB_SIZE + store->held, LARGEST_SLAB_SIZE);
     if (store->limit && store->limit < 2 * size)
         size = FIRST_SLAB_SIZE;
     size = TCB_MAX(size, SLAB_OVERHEAD + room);
-    slab *added = or_exit(pages->allocate(pages->context, size));
+    slab *added = or_exit(memory ? memory->allocate(memory->context, size) : malloc(size));
     *added = (slab){NULL, size - SLAB_OVERHEAD};
     return added;
 }
 
 /* Returns the next. */
-static slab *free_slab(slab *old)
+static slab *free_slab(const item_store *store, slab *old)
 {
-    const tcb_allocator *pages = tcb_huge_page_allocator();
     slab *next = old->next;
-    pages->release(pages->context, old, SLAB_OVERHEAD + old->size);
+    if (store->allocator)
+        store->allocator->release(store->allocator->context, old, SLAB_OVERHEAD + old->size);
+    else
+        free(old);
     return next;
 }
 
@@ -52,7 +53,7 @@ static void next_slab(item_store *store, size_t room)
 {
     slab **link = store->current ? &store->current->next : &store->slabs;
     while (*link && (*link)->size < room)
-        *link = free_slab(*link);
+        *link = free_slab(store, *link);
     if (!*link)
         *link = add_slab(store, room);
     store->current = *link;
@@ -140,7 +141,7 @@ tcb_status store_walk(const item_store *store, const piece_list *list, piece_vis
 void store_free(item_store *store)
 {
     while (store->slabs)
-        store->slabs = free_slab(store->slabs);
+        store->slabs = free_slab(store, store->slabs);
     tcb_spill_file_close(&store->file);
     *store = (item_store){0};
 }

@@ -8,10 +8,11 @@
 
 /* All zero is an empty store. */
 typedef struct item_store {
-    struct slab *slabs, *current; /* the memory that pieces are cut from */
-    size_t used;                  /* of the current slab */
-    uint64_t held;                /* bytes of pieces in memory */
-    uint64_t limit;               /* for those, which the caller keeps by spilling; 0 for none */
+    const tcb_allocator *allocator; /* or NULL for malloc */
+    struct slab *slabs, *current;   /* the memory that pieces are cut from */
+    size_t used;                    /* of the current slab */
+    uint64_t held;                  /* bytes of pieces in memory */
+    uint64_t limit;                 /* for those, which the caller keeps by spilling; 0 for none */
     tcb_spill_file file;
 } item_store;
 

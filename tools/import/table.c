@@ -121,6 +121,7 @@ staged_table *table_create(const import_options *options)
     table->options = options;
     table->line = 1;
     /* The other half is for the threads' chunks, and for comparing spellings. */
+    table->store.allocator = options->allocator;
     table->store.limit = options->memory_limit / 2;
     tcb_spill_file_encrypt(&table->store.file, options->crypto, options->encryption_key);
     table->schema_count = options->schema ? tcb_schema_count(options->schema) : 0;
