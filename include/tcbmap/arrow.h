@@ -125,7 +125,8 @@ typedef struct tcb_arrow_options {
  * and may be released on any thread in any order. Bytes given to tcb_open_memory() must outlive
  * them all. Buffers are the file's own bytes where the table is protected (tcb_is_protected) and
  * those are in Arrow's layout and aligned for their type, and 64-byte aligned otherwise. Offsets
- * are 0 and null counts are exact.
+ * are 0 and null counts are exact. The arrays of a stream share up to 256 KiB, which goes with the
+ * last of them.
  *
  * Once a step fails, so do all later ones: with EIO for damage or a changed file, ENOMEM for memory
  * or a limit and EINVAL for the rest. A stream belongs to one thread at a time. */

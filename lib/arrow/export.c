@@ -154,12 +154,11 @@ tcb_status tcb_arrow_export_dataset(const tcb_dataset *dataset, const tcb_datase
         options = &defaults;
     *stream = (struct ArrowArrayStream){0};
 
-    tcb_heap heap;
+    size_t columns =
+        options->columns ? options->column_count : tcb_column_count(tcb_dataset_part(dataset, 0));
+    uint64_t listed = rows && rows->list ? rows->count : options->row_list_count;
     tcb_export *owner;
-    tcb_heap_init(&heap, options->allocator, TCB_NO_LIMIT);
-    TCB_TRY(tcb_allocate(&heap, sizeof *owner, &owner, error));
-    *owner = (tcb_export){.heap = heap, .arena = {.heap = &owner->heap}, .references = 1};
-
+    TCB_TRY(tcb_export_create(options->allocator, columns, listed, &owner, error));
     tcb_status status = start_export(owner, dataset, rows, options, error);
     if (status < 0) {
         tcb_export_release(owner);

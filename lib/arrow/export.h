@@ -1,6 +1,6 @@
 /* An export, as the files that build its schemas and batches see it.
  *
- * Rows go out in rounds. A round cuts the next rows into one slice for each thread, and makes a
+ * Rows go out in rounds. A round cuts the next rows into slices for the threads, and makes a
  * batch of each slice. A few bytes of file can stand for any amount of text or any number of
  * elements, so a batch is charged for its memory before it gets it. If one passes its budget, the
  * round starts again with shorter slices. */
@@ -41,11 +41,10 @@ typedef struct tcb_export_column {
     const void *entry_buffers[3];
 } tcb_export_column;
 
-/* One thread's part of a round, and the batch that it makes. */
+/* A part of a round, and the batch that it makes. */
 typedef struct tcb_export_slice {
     struct tcb_export *owner;
     tcb_export_rows rows; /* before any conditions */
-    bool may_lend;        /* buffers may be the table's own bytes */
     uint64_t budget;      /* in bytes */
     uint64_t charged;
     bool too_large; /* the batch failed for its size alone */
@@ -55,7 +54,10 @@ typedef struct tcb_export_slice {
 
 /* An export is reference-counted: the stream holds one reference, and so does every node. */
 typedef struct tcb_export {
-    tcb_heap heap;
+    tcb_heap heap; /* gives out the pool, and after that the caller's memory */
+    tcb_allocator callers;
+    size_t pool_size; /* the pool follows this struct */
+    _Atomic size_t pool_used;
     tcb_arena arena;
     _Atomic size_t references;
     tcb_table **parts;
@@ -74,13 +76,13 @@ typedef struct tcb_export {
     size_t condition_count;
 
     size_t batch_rows;
-    bool share_evenly; /* batches may be shorter than that, to give every thread one */
+    bool share_evenly; /* batches may be shorter than that, to fill a round */
     uint64_t batch_bytes;
     uint64_t memory_limit;
     size_t slice_rows; /* follows the size of the last round's batches */
     uint32_t threads;
-    tcb_export_slice *slices; /* one for each thread */
-    size_t next_slice, slice_count;
+    tcb_export_slice *slices; /* of this round */
+    size_t next_slice, slice_count, most_slices;
 
     tcb_error error; /* its status is TCB_OK until a step fails */
 } tcb_export;
@@ -103,6 +105,7 @@ typedef struct tcb_export_items {
 typedef struct tcb_export_node {
     tcb_export *owner;
     tcb_arena arena;
+    const void *buffers[TCB_ARROW_TEXT + 1]; /* of an array */
 } tcb_export_node;
 
 static inline tcb_arena *tcb_export_arena(void *private_data)
@@ -110,8 +113,17 @@ static inline tcb_arena *tcb_export_arena(void *private_data)
     return &((tcb_export_node *)private_data)->arena;
 }
 
+/* Whether buffers may be the table's own bytes. The first answer for a file takes as long as a
+ * small export, so ask only when there are bytes to lend. */
+static inline bool tcb_export_may_lend(const tcb_export_slice *slice)
+{
+    return tcb_is_protected(slice->owner->parts[slice->rows.part]);
+}
+
 /* export_nodes.c. A started node has zeroed buffers and children, and can be released at any
  * point of its making; so after a failure, releasing the root frees everything. */
+TCB_MUST_CHECK tcb_status tcb_export_create(const tcb_allocator *allocator, size_t columns,
+                                            uint64_t rows, tcb_export **owner, tcb_error *error);
 void tcb_export_release(tcb_export *owner);
 TCB_MUST_CHECK tcb_status tcb_export_start_schema(tcb_export *owner, const char *format,
                                                   size_t children, struct ArrowSchema *schema,

@@ -8,8 +8,7 @@ static tcb_status export_scalars(tcb_export_slice *slice, const tcb_export_colum
                                  tcb_export_items items, bool nullable, struct ArrowArray *array,
                                  tcb_error *error)
 {
-    TCB_TRY(tcb_export_start_array(slice->owner, items.selection.count, 3, 0, array, error));
-    array->n_buffers = 2;
+    TCB_TRY(tcb_export_start_array(slice->owner, items.selection.count, 2, 0, array, error));
     if (nullable && items.selection.count)
         TCB_TRY(tcb_export_start_validity(slice, &items, array, error));
     TCB_TRY(column->type.element == TCB_STRING

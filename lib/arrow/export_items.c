@@ -70,10 +70,10 @@ tcb_status tcb_export_start_validity(tcb_export_slice *slice, tcb_export_items *
                                      struct ArrowArray *array, tcb_error *error)
 {
     tcb_selection rows = items->selection;
-    if (!rows.rows && rows.first % 8 == 0 && slice->may_lend) {
+    if (!rows.rows && rows.first % 8 == 0) {
         tcb_status lent =
             tcb_borrow_presence(items->column, rows.first, rows.count, &items->validity, error);
-        if (lent != TCB_ABSENT)
+        if (lent < 0 || (lent == TCB_OK && tcb_export_may_lend(slice)))
             return lent;
     }
     uint8_t *bitmap;

@@ -1,8 +1,69 @@
 /* Who owns what. A consumer may move any child out of its parent and keep it, so every schema and
- * array has memory of its own and a reference of its own. */
+ * array has memory of its own and a reference of its own.
+ *
+ * That makes many small allocations, which are a tenth of the time of taking a few rows. So the
+ * first ones are cut from a pool, which lasts as long as the export. */
 #include "arrow/export.h"
 
-enum { BUFFER_ALIGNMENT = 64 };
+enum {
+    BUFFER_ALIGNMENT = 64,
+    POOL_ALIGNMENT = _Alignof(max_align_t),
+    /* What a column usually needs: for its place in the export, a field and an array; per row. */
+    POOL_BYTES_PER_COLUMN = 1024,
+    POOL_BYTES_PER_CELL = 8,
+    /* Any one array keeps all of the pool. */
+    LARGEST_POOL = 256 << 10
+};
+
+static char *pool_of(tcb_export *owner)
+{
+    return (char *)owner + tcb_divide_up(sizeof *owner, POOL_ALIGNMENT) * POOL_ALIGNMENT;
+}
+
+static size_t size_with_pool(size_t pool_size)
+{
+    return sizeof(tcb_export) + POOL_ALIGNMENT + pool_size;
+}
+
+static void *allocate_from_pool(void *context, size_t size)
+{
+    tcb_export *owner = context;
+    size_t used = atomic_load_explicit(&owner->pool_used, memory_order_relaxed);
+    while (size <= owner->pool_size - used)
+        if (atomic_compare_exchange_weak(&owner->pool_used, &used,
+                                         used + size + -size % POOL_ALIGNMENT))
+            return pool_of(owner) + used;
+    return owner->callers.allocate(owner->callers.context, size);
+}
+
+static void release_unless_pooled(void *context, void *memory, size_t size)
+{
+    tcb_export *owner = context;
+    if ((uintptr_t)memory - (uintptr_t)pool_of(owner) >= owner->pool_size)
+        owner->callers.release(owner->callers.context, memory, size);
+}
+
+tcb_status tcb_export_create(const tcb_allocator *allocator, size_t columns, uint64_t rows,
+                             tcb_export **owner, tcb_error *error)
+{
+    uint64_t per_column = POOL_BYTES_PER_COLUMN;
+    if (rows <= TCB_EXPORT_STEP)
+        per_column += tcb_divide_up(rows * POOL_BYTES_PER_CELL, POOL_ALIGNMENT) * POOL_ALIGNMENT;
+    size_t pool_size =
+        (size_t)TCB_MIN(tcb_size_mul(columns + UINT64_C(1), per_column), LARGEST_POOL);
+    tcb_heap callers;
+    tcb_export *made;
+    tcb_heap_init(&callers, allocator, TCB_NO_LIMIT);
+    TCB_TRY(tcb_allocate(&callers, size_with_pool(pool_size), &made, error));
+    *made = (tcb_export){.callers = callers.allocator,
+                         .pool_size = pool_size,
+                         .arena = {.heap = &made->heap},
+                         .references = 1};
+    tcb_heap_init(&made->heap, &(tcb_allocator){allocate_from_pool, release_unless_pooled, made},
+                  TCB_NO_LIMIT);
+    *owner = made;
+    return TCB_OK;
+}
 
 void tcb_export_release(tcb_export *owner)
 {
@@ -11,7 +72,7 @@ void tcb_export_release(tcb_export *owner)
     for (size_t i = 0; i < owner->part_count; i++)
         tcb_close(owner->parts[i]);
     tcb_arena_release(&owner->arena);
-    tcb_release(&owner->heap, owner, sizeof *owner);
+    owner->callers.release(owner->callers.context, owner, size_with_pool(owner->pool_size));
 }
 
 static tcb_status create_node(tcb_export *owner, tcb_export_node **node, tcb_error *error)
@@ -87,10 +148,9 @@ tcb_status tcb_export_start_array(tcb_export *owner, size_t length, size_t buffe
     TCB_TRY(create_node(owner, &node, error));
     *array = (struct ArrowArray){.length = (int64_t)length,
                                  .n_buffers = (int64_t)buffers,
+                                 .buffers = node->buffers,
                                  .release = release_array_node,
                                  .private_data = node};
-    TCB_TRY(tcb_arena_allocate_zeroed(&node->arena, tcb_size_mul(buffers, sizeof(void *)),
-                                      &array->buffers, error));
     TCB_TRY(allocate_children(&node->arena, children, sizeof *array, &array->children, error));
     array->n_children = (int64_t)children;
     return TCB_OK;

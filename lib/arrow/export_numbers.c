@@ -193,9 +193,9 @@ tcb_status tcb_export_numbers(tcb_export_slice *slice, const tcb_export_column *
     size_t count = items->selection.count;
     size_t width = column->layer.width;
     bool verbatim = tcb_export_is_verbatim(column);
-    if (verbatim && slice->may_lend) {
+    if (verbatim) {
         tcb_status lent = lend_numbers(items, width, array, error);
-        if (lent != TCB_ABSENT)
+        if (lent < 0 || (lent == TCB_OK && tcb_export_may_lend(slice)))
             return lent;
     }
     void *buffer;

@@ -5,8 +5,11 @@ enum {
     /* Just under a power of two, so that a buffer and its padding fill whole huge pages. */
     DEFAULT_BATCH_ROWS = (1 << 20) - TCB_EXPORT_STEP,
     DEFAULT_BATCH_BYTES = 256 << 20,
-    /* With more threads than this, the default bytes are divided among them. */
-    FULL_BUDGET_THREADS = 4,
+    /* With more slices than this in a round, the default bytes are divided among them. */
+    FULL_BUDGET_SLICES = 4,
+    /* Matches tend to lie together, so one slice each would leave threads idle: ours, and those of
+     * a consumer that works on several batches at once. */
+    FILTERED_SLICES_PER_THREAD = 4,
     /* Rare matches let a slice grow past a batch's rows. Its bitmap should stay in cache. */
     LONGEST_FILTERED_SLICE = 1 << 22,
 
@@ -59,18 +62,21 @@ tcb_status tcb_export_start_rounds(tcb_export *owner, const tcb_arrow_options *o
     uint64_t row_bytes = least_row_bytes(owner);
     owner->rows_left = count_remaining_rows(owner);
     owner->threads = count_useful_threads(owner, row_bytes, options->threads);
+    bool is_uneven = owner->threads > 1 && owner->condition_count && !options->batch_rows &&
+                     !options->batch_bytes;
+    owner->most_slices = (size_t)owner->threads * (is_uneven ? FILTERED_SLICES_PER_THREAD : 1);
     owner->memory_limit = options->memory_limit ? options->memory_limit
                                                 : tcb_table_describe(owner->parts[0]).memory_limit;
-    uint64_t bytes = options->batch_bytes
-                         ? options->batch_bytes
-                         : DEFAULT_BATCH_BYTES / tcb_divide_up(owner->threads, FULL_BUDGET_THREADS);
+    uint64_t bytes = options->batch_bytes ? options->batch_bytes
+                                          : DEFAULT_BATCH_BYTES / tcb_divide_up(owner->most_slices,
+                                                                                FULL_BUDGET_SLICES);
     owner->batch_bytes = TCB_MIN(bytes, TCB_MIN(owner->memory_limit, INT32_MAX));
     owner->share_evenly = !options->batch_rows;
     owner->batch_rows =
         options->batch_rows ? TCB_MIN(options->batch_rows, TCB_MAX_ROWS) : DEFAULT_BATCH_ROWS;
     size_t fitting = whole_bytes_of_rows((size_t)(owner->batch_bytes / row_bytes));
     owner->slice_rows = TCB_MIN(owner->batch_rows, fitting);
-    return tcb_arena_allocate_zeroed(&owner->arena, owner->threads * sizeof *owner->slices,
+    return tcb_arena_allocate_zeroed(&owner->arena, owner->most_slices * sizeof *owner->slices,
                                      &owner->slices, error);
 }
 
@@ -99,20 +105,19 @@ static tcb_status export_slice(void *context, size_t index, uint32_t worker, tcb
 static void cut_slices(tcb_export *owner)
 {
     size_t most = owner->slice_rows;
-    uint64_t share = owner->rows_left / owner->threads + 8;
+    uint64_t share = owner->rows_left / owner->most_slices + 8;
     if (owner->share_evenly && share < most)
         most = whole_bytes_of_rows((size_t)share);
     owner->next_slice = owner->slice_count = 0;
-    for (size_t i = 0; i < owner->remaining_count && owner->slice_count < owner->threads; i++) {
+    for (size_t i = 0; i < owner->remaining_count && owner->slice_count < owner->most_slices; i++) {
         tcb_export_rows rows = owner->remaining[i];
         tcb_selection whole = rows.selection;
-        for (size_t done = 0; done < whole.count && owner->slice_count < owner->threads;
+        for (size_t done = 0; done < whole.count && owner->slice_count < owner->most_slices;
              done += most) {
             rows.selection = tcb_selection_part(whole, done, most);
             owner->slices[owner->slice_count++] = (tcb_export_slice){
                 .owner = owner,
                 .rows = rows,
-                .may_lend = tcb_is_protected(owner->parts[rows.part]),
                 .budget = rows.selection.count > 1 ? owner->batch_bytes : owner->memory_limit,
                 .scratch = {.heap = &owner->heap}};
         }

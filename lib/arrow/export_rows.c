@@ -106,12 +106,22 @@ static tcb_status test_listed_span(row_request *request, uint64_t *first, uint8_
                               request->where.count, *first, (size_t)count, *bitmap, error);
 }
 
-/* The common case: rows of part 0. Returns how many come before any other. */
+/* The common case: rows of part 0, which has `end` of them. Copies groups of them up to the first
+ * that has another row, and returns the count. A group has no comparison, so that it is vectorised
+ * on any processor. */
 static size_t copy_plain_rows(tcb_dataset_rows rows, uint64_t end, uint32_t *list)
 {
+    enum { GROUP = 8 };
     size_t count = 0;
-    for (; rows.list && count < rows.count && rows.list[count] < end; count++)
-        list[count] = (uint32_t)rows.list[count];
+    for (; rows.list && rows.count - count >= GROUP; count += GROUP) {
+        uint64_t signs = 0;
+        for (size_t i = count; i < count + GROUP; i++) {
+            signs |= rows.list[i] | (end - 1 - rows.list[i]);
+            list[i] = (uint32_t)rows.list[i];
+        }
+        if (signs > INT64_MAX)
+            break;
+    }
     return count;
 }
 
@@ -122,14 +132,12 @@ static tcb_status choose_listed_rows(tcb_export *owner, row_request *request, tc
     if (request->where.count)
         TCB_TRY(test_listed_span(request, &first_tested, &matches, error));
     uint32_t *list;
-    uint32_t *parts;
+    uint32_t *parts = NULL;
     uint64_t size = tcb_size_mul(request->rows.count, sizeof *list);
     TCB_TRY(tcb_arena_allocate(&owner->arena, size, &list, error));
-    TCB_TRY(tcb_arena_allocate_zeroed(&owner->arena, size, &parts, error));
 
     uint64_t first_part_rows = tcb_row_count(owner->parts[0]);
     size_t count = matches ? 0 : copy_plain_rows(request->rows, first_part_rows, list);
-    bool mixed = false;
     for (size_t i = count; i < request->rows.count; i++) {
         uint64_t row = listed_row(request, i);
         size_t part = 0;
@@ -139,13 +147,15 @@ static tcb_status choose_listed_rows(tcb_export *owner, row_request *request, tc
         if (matches && (row == UINT64_MAX || !tcb_bit(matches, (size_t)(row - first_tested))))
             continue;
         owner->has_misses |= row == UINT64_MAX;
-        mixed |= row >= first_part_rows;
-        parts[count] = (uint32_t)part;
+        if (row >= first_part_rows && !parts)
+            TCB_TRY(tcb_arena_allocate_zeroed(&owner->arena, size, &parts, error));
+        if (parts)
+            parts[count] = (uint32_t)part;
         list[count++] = (uint32_t)part_row;
     }
     if (count)
         owner->remaining[owner->remaining_count++] =
-            (tcb_export_rows){.selection = {list, 0, count}, .parts = mixed ? parts : NULL};
+            (tcb_export_rows){.selection = {list, 0, count}, .parts = parts};
     return TCB_OK;
 }
 

@@ -184,8 +184,10 @@ static tcb_status describe_list(tcb_export *owner, const tcb_export_column *colu
 static tcb_status describe_field(tcb_export *owner, const tcb_export_column *column,
                                  struct ArrowSchema *schema, tcb_error *error)
 {
-    char number[NUMBERED_TEXT_SIZE];
-    (void)snprintf(number, sizeof number, "%" PRId32, tcb_column_tag(column->in_part[0]));
+    /* snprintf() would take a fifth of the time that a field does. */
+    char digits[NUMBERED_TEXT_SIZE] = "", *number = digits + sizeof digits - 1;
+    for (int32_t rest = tcb_column_tag(column->in_part[0]); rest > 0; rest /= 10)
+        *--number = (char)('0' + rest % 10);
     tcb_metadata_pair tag = metadata_pair(TCB_METADATA_TAG, number);
     TCB_TRY(column->type.array ? describe_list(owner, column, &tag, schema, error)
                                : describe_values(owner, column, &tag, schema, error));

@@ -280,7 +280,7 @@ static tcb_status export_views(tcb_export_slice *slice, string_reader *reader,
                               &views, error));
     view_builder builder = {.source = reader->text, .target = reader->text, .start = SIZE_MAX};
     char *own_text = NULL;
-    if (slice->may_lend && reader->text.size) {
+    if (reader->text.size && tcb_export_may_lend(slice)) {
         tcb_status status = look_up_views(slice, reader, &builder, views, error);
         TCB_TRY(status);
         if (status == TCB_OK)

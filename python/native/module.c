@@ -46,9 +46,13 @@ void dealloc_member(PyObject *self)
 }
 
 static PyMethodDef module_methods[] = {
-    {"count", count_stream, METH_O, NULL},      {"metadata", list_metadata, METH_O, NULL},
-    {"pack", pack_folder, METH_VARARGS, NULL},  {"tables", list_tables, METH_VARARGS, NULL},
-    {"write", write_table, METH_VARARGS, NULL}, {0},
+    {"bare_schema", make_bare_schema, METH_O, NULL},
+    {"count", count_stream, METH_O, NULL},
+    {"metadata", list_metadata, METH_O, NULL},
+    {"pack", pack_folder, METH_VARARGS, NULL},
+    {"tables", list_tables, METH_VARARGS, NULL},
+    {"write", write_table, METH_VARARGS, NULL},
+    {0},
 };
 
 static PyModuleDef module_definition = {PyModuleDef_HEAD_INIT, .m_name = "tcbmap._native",

@@ -143,6 +143,7 @@ PyObject *table_parts(PyObject *self, PyObject *conditions);
 /* stream.c */
 PyObject *table_stream(PyObject *self, PyObject *args);
 PyObject *count_stream(PyObject *module, PyObject *capsule);
+PyObject *make_bare_schema(PyObject *module, PyObject *stream_capsule);
 PyObject *list_metadata(PyObject *module, PyObject *capsule);
 
 /* write.c */

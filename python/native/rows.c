@@ -57,6 +57,22 @@ PyObject *table_pack_rows(PyObject *self, PyObject *numbers)
     return while_held(pack_rows, self, numbers);
 }
 
+/* Whether bytes of int64 fill a group and hold only rows that exist, none counted from the end. A
+ * group has no comparison and a fixed length, so that it is vectorised on any processor. */
+static bool are_plain_rows(const char *integers, size_t size, uint64_t row_count)
+{
+    enum { GROUP_SIZE = 128 };
+    uint64_t row, signs = size < GROUP_SIZE ? UINT64_MAX : 0;
+    for (size_t at = 0; at < size && signs <= INT64_MAX; at += GROUP_SIZE) {
+        const char *group = integers + (size - at < GROUP_SIZE ? size - GROUP_SIZE : at);
+        for (size_t i = 0; i < GROUP_SIZE; i += sizeof row) {
+            memcpy(&row, group + i, sizeof row);
+            signs |= row | (row_count - 1 - row);
+        }
+    }
+    return signs <= INT64_MAX;
+}
+
 /* The same for bytes that hold int64. */
 static PyObject *pack_integers(table_object *self, table_handle *handle, PyObject *integers)
 {
@@ -65,6 +81,8 @@ static PyObject *pack_integers(table_object *self, table_handle *handle, PyObjec
     Py_ssize_t size;
     if (PyBytes_AsStringAndSize(integers, &in, &size) < 0)
         return NULL;
+    if (are_plain_rows(in, (size_t)size, handle->row_count))
+        return Py_NewRef(integers);
     PyObject *list = PyBytes_FromStringAndSize(NULL, size);
     char *out = list ? PyBytes_AsString(list) : NULL;
     for (size_t at = 0; list && at + sizeof(int64_t) <= (size_t)size; at += sizeof(int64_t)) {

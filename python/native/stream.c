@@ -131,22 +131,23 @@ static PyObject *make_stream(table_object *self, table_handle *handle, PyObject 
     Py_ssize_t batch_bytes;
     const struct ArrowSchema *requested = NULL;
     tcb_dataset_rows rows;
-    if (!PyArg_ParseTuple(args, "O!OO!innO&", &PyTuple_Type, &names, &chosen, &PyTuple_Type,
-                          &conditions, &strings, &batch_rows, &batch_bytes, optional_schema,
-                          &requested) ||
+    if (!PyArg_ParseTuple(args, "OOO!innO&", &names, &chosen, &PyTuple_Type, &conditions, &strings,
+                          &batch_rows, &batch_bytes, optional_schema, &requested) ||
         !parse_rows(chosen, &rows))
         return NULL;
-    size_t count = (size_t)PyTuple_Size(names);
-    const tcb_column **columns = PyMem_Calloc(count, sizeof(const tcb_column *));
+    Py_ssize_t count = names == Py_None ? 0 : PyTuple_Size(names);
+    if (count < 0)
+        return NULL;
+    const tcb_column **columns = PyMem_Calloc((size_t)count, sizeof(const tcb_column *));
     if (!columns)
         return PyErr_NoMemory();
     PyObject *capsule = NULL;
     parsed_where where;
     if (parse_where(handle->first, conditions, &where) &&
-        find_columns(handle->first, names, columns)) {
+        (!count || find_columns(handle->first, names, columns))) {
         tcb_arrow_options options = {
-            .columns = columns,
-            .column_count = count,
+            .columns = names == Py_None ? NULL : columns,
+            .column_count = (size_t)count,
             .strings = (tcb_arrow_strings)strings,
             .times = self->times,
             .batch_rows = (size_t)batch_rows,
@@ -187,6 +188,51 @@ PyObject *count_stream(PyObject *module, PyObject *capsule)
             return PyLong_FromLongLong(rows);
         rows += batch.length;
     }
+}
+
+static void destroy_schema_capsule(PyObject *capsule)
+{
+    struct ArrowSchema *schema = PyCapsule_GetPointer(capsule, SCHEMA_CAPSULE_NAME);
+    if (schema->release)
+        schema->release(schema);
+    PyMem_Free(schema);
+}
+
+/* Returns the set of the fields' formats. A uuid keeps its metadata, which names its type. */
+static PyObject *drop_metadata(struct ArrowSchema *schema)
+{
+    PyObject *formats = PySet_New(NULL);
+    schema->metadata = NULL;
+    for (int64_t i = 0; formats && i < schema->n_children; i++) {
+        struct ArrowSchema *field = schema->children[i];
+        if (strcmp(field->format, "w:16") != 0)
+            field->metadata = NULL;
+        PyObject *format = PyUnicode_FromString(field->format);
+        if (!format || PySet_Add(formats, format) < 0)
+            Py_CLEAR(formats);
+        Py_XDECREF(format);
+    }
+    return formats;
+}
+
+/* The capsule of a stream's schema without metadata, and the formats in it. */
+PyObject *make_bare_schema(PyObject *module, PyObject *stream_capsule)
+{
+    (void)module;
+    struct ArrowArrayStream *stream = PyCapsule_GetPointer(stream_capsule, STREAM_CAPSULE_NAME);
+    if (!stream)
+        return NULL;
+    struct ArrowSchema *schema = PyMem_Calloc(1, sizeof *schema);
+    if (!schema || stream->get_schema(stream, schema) != 0) {
+        PyMem_Free(schema);
+        return PyErr_NoMemory();
+    }
+    PyObject *capsule = PyCapsule_New(schema, SCHEMA_CAPSULE_NAME, destroy_schema_capsule);
+    if (capsule)
+        return Py_BuildValue("NN", capsule, drop_metadata(schema));
+    schema->release(schema);
+    PyMem_Free(schema);
+    return NULL;
 }
 
 /* The keys and values of a schema's metadata in turn. pyarrow's own view drops repeated keys. */

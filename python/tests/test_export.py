@@ -364,3 +364,17 @@ def test_exporter_files_equal_the_getters(shared):
             result = pa.table(table.select(strings=strings))
             result.validate(full=True)
             assert result.to_pydict() == cells, path
+
+
+@pytest.mark.parametrize("kind", ["<i8", ">i8", "<i4"])
+def test_each_place_in_an_array_of_rows_is_checked(written, kind):
+    table = written({"n": range(100)})
+    for place in range(37):
+        rows = np.arange(74, dtype=kind)[::2]
+        for row in (99, -1, -100):
+            rows[place] = row
+            assert pa.table(table.select(rows=rows))["n"].to_pylist() == list(rows % 100)
+        for row in (100, -101):
+            rows[place] = row
+            with pytest.raises(IndexError):
+                table.select(rows=rows)

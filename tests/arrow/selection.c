@@ -57,7 +57,7 @@ START_TEST(threads_share_the_rows_and_keep_their_order)
     const tcb_column *n = tcb_column_at(table, 0);
     tcb_condition small = {.op = TCB_LESS, .value = tcb_key_int(3000)};
     options = (tcb_arrow_options){.where = &(tcb_arrow_where){&n, &small, 1}, .threads = 2};
-    ck_assert_uint_eq(require_rows(table, options, matches, count), 2);
+    ck_assert_uint_eq(require_rows(table, options, matches, count), 8);
     /* Slices grow while matches are rare, and no batch passes its limit. */
     options.batch_rows = 500;
     ck_assert_uint_lt(require_rows(table, options, matches, count), 50);

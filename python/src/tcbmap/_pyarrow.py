@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import pyarrow
@@ -22,6 +23,8 @@ from tcbmap._pushdown import NotUnderstood
 _BATCH_ROWS = 1 << 17
 _MOST_DIGITS = 38
 _HALF = pyarrow.float16()
+_IPC = pyarrow.dataset.IpcFileFormat()
+_IPC_MAGIC_SIZE = 8
 
 _OPERATORS = {
     "equal": "==",
@@ -58,13 +61,16 @@ def _parse(expression: Expression) -> Any:
     """The tree of an expression, or None if it has parts that are not in _Call's description.
 
     Pickling is the only way to look inside: it gives an IPC file whose metadata lists the nodes,
-    and whose columns hold the scalars that they refer to.
+    and whose columns hold the scalars that they refer to. Reading its two messages takes half as
+    long as opening it.
     """
     try:
-        batch = pyarrow.ipc.open_file(expression.__reduce__()[1][0]).get_batch(0)
-    except pyarrow.ArrowException:
+        file = pyarrow.BufferReader(expression.__reduce__()[1][0].slice(_IPC_MAGIC_SIZE))
+        schema = pyarrow.ipc.read_schema(file)
+        batch = pyarrow.ipc.read_record_batch(pyarrow.ipc.read_message(file), schema)
+    except (pyarrow.ArrowException, OSError):
         return None
-    texts = _native.metadata(batch.schema.__arrow_c_schema__())
+    texts = _native.metadata(schema.__arrow_c_schema__())
     open_calls = [_Call("", [])]
     for key, value in zip(texts[::2], texts[1::2]):
         if key == "call":
@@ -258,7 +264,6 @@ pyarrow.fs.FileSystemHandler.register(_AsIpcFile)
 
 
 def _as_duckdb_field(given: pyarrow.Field) -> pyarrow.Field:
-    """In a type that DuckDB reads, and without metadata, which it parses at each step."""
     kind = given.type
     if isinstance(kind, pyarrow.TimestampType) and kind.tz and kind.unit in ("s", "ms"):
         # DuckDB would cut a constant to the coarser unit.
@@ -268,6 +273,15 @@ def _as_duckdb_field(given: pyarrow.Field) -> pyarrow.Field:
     elif kind == _HALF:
         given = given.with_type(pyarrow.float32())
     return given.remove_metadata()
+
+
+def _duckdb_schema(table: _table.Table) -> pyarrow.Schema:
+    """In types that DuckDB reads, and without metadata, which it parses at each step."""
+    capsule, formats = _native.bare_schema(table._stream(None, (0, 0), (), 0, 0, 0, None))
+    schema = pyarrow.schema(SimpleNamespace(__arrow_c_schema__=lambda: capsule))
+    if any(text.startswith(("d:", "e", "tsm:", "tss:", "w:")) for text in formats):
+        return pyarrow.schema(map(_as_duckdb_field, schema))
+    return schema
 
 
 class _ScannerByCaller:
@@ -285,11 +299,9 @@ class Dataset(pyarrow.dataset.FileSystemDataset):  # type: ignore[misc]
     def __init__(self, table: _table.Table, condition: Expression | None = None) -> None:
         self._table = table
         self._filter = condition
-        exported = pyarrow.RecordBatchReader.from_stream(table.select(rows=range(0))).schema
-        self._schema = pyarrow.schema(map(_as_duckdb_field, exported))
+        self._schema = _duckdb_schema(table)
         files = pyarrow.fs.PyFileSystem(_AsIpcFile(table, self._schema))
-        ipc = pyarrow.dataset.IpcFileFormat()
-        super().__init__([ipc.make_fragment("table", files)], self._schema, ipc, files)
+        super().__init__([_IPC.make_fragment("table", files)], self._schema, _IPC, files)
         if condition is not None:
             self._scan_options = {"filter": condition}
 

@@ -130,9 +130,8 @@ class Table(_native.Table):
         keeps those rows that meet all of its conditions, such as [("age", ">=", 18)]. `strings` is
         the Arrow layout of text, and `times` takes the place of open()'s.
         """
-        if columns is None:
-            names = tuple(self.columns)
-        else:
+        names = None
+        if columns is not None:
             names = tuple(self.column(name).name for name in _options.names(columns))
         # Taking a few rows is so quick that the calls for arguments not given would show.
         conditions = () if where is None else _options.where(where)
@@ -198,7 +197,7 @@ class Selection:
     def __init__(
         self,
         table: Table,
-        columns: tuple[str, ...],
+        columns: tuple[str, ...] | None,
         rows: tuple[int, int] | bytes,
         where: Where,
         strings: int,
@@ -214,7 +213,7 @@ class Selection:
     @property
     def columns(self) -> list[str]:
         """The names of the chosen columns."""
-        return list(self._columns)
+        return self._table.columns if self._columns is None else list(self._columns)
 
     def __len__(self) -> int:
         """With conditions, this tests the rows."""
@@ -241,14 +240,18 @@ class Selection:
 def _as_int64(rows: Any) -> bytes | None:
     """The bytes of an array of integers without nulls, which spares making an object of each."""
     numpy = sys.modules.get("numpy")
-    if numpy is None or not hasattr(rows, "__array__") or hasattr(rows, "_mask"):
+    if numpy is None:
         return None
-    array: Any = numpy.asarray(rows)
-    if array.ndim != 1 or array.dtype.kind not in "iu":
-        return None
-    if array.dtype.kind == "u" and array.max(initial=0) > sys.maxsize:
-        return None
-    return cast(bytes, array.astype(numpy.int64, copy=False).tobytes())
+    if type(rows) is not numpy.ndarray:
+        if not hasattr(rows, "__array__") or hasattr(rows, "_mask"):
+            return None
+        rows = numpy.asarray(rows)
+    if rows.dtype.type is not numpy.int64 or not rows.dtype.isnative:
+        kind = rows.dtype.kind
+        if kind not in "iu" or (kind == "u" and rows.max(initial=0) > sys.maxsize):
+            return None
+        rows = rows.astype(numpy.int64)
+    return cast(bytes, rows.tobytes()) if rows.ndim == 1 else None
 
 
 def _choose_rows(
