@@ -31,8 +31,12 @@
 
 #ifdef __GNUC__
 #define TCB_MUST_CHECK __attribute__((warn_unused_result))
+#define TCB_ALWAYS_INLINE inline __attribute__((always_inline))
+#define TCB_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #else
 #define TCB_MUST_CHECK
+#define TCB_ALWAYS_INLINE inline
+#define TCB_LIKELY(condition) (!!(condition))
 #endif
 
 TCB_BEGIN_DECLS

@@ -1,13 +1,12 @@
-/* Everything that the library and the tool ask of the compiler beyond C11. No other file uses a
- * builtin, an attribute, a pragma or assembly.
+/* Everything that the library and the tool ask of the compiler beyond C11. But for the public
+ * headers, no other file uses a builtin, an attribute, a pragma or assembly.
  *
  * GCC and Clang, clang-cl included, share the first branch. The second is for cl.exe 19.39 (Visual
  * Studio 2022 17.9) or later. */
 #ifndef TCB_BASE_COMPILER_H
 #define TCB_BASE_COMPILER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "tcbmap/status.h"
 
 #define TCB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TCB_LINE_ALIGNED _Alignas(64)
@@ -41,7 +40,6 @@ static inline bool tcb_mul_overflows(int64_t a, int64_t b, int64_t *product);
 
 #if defined(__GNUC__) || defined(__clang__)
 
-#define TCB_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TCB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TCB_INLINE static inline __attribute__((always_inline))
 #define TCB_NOINLINE __attribute__((noinline))
@@ -128,7 +126,6 @@ TCB_INLINE uint32_t tcb_saved_registers(void)
 /* Microsoft's headers declare this type for C++ only, where it is the same. */
 typedef double max_align_t;
 
-#define TCB_LIKELY(condition) (!!(condition))
 #define TCB_UNLIKELY(condition) (!!(condition))
 #define TCB_INLINE static __forceinline
 #define TCB_NOINLINE __declspec(noinline)

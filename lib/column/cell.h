@@ -5,22 +5,29 @@
 #include "column/column.h"
 #include "tcbmap/read.h"
 
+/* The public headers are also C++, so they cannot declare a count of rows as _Atomic. */
+TCB_INLINE _Atomic uint32_t *tcb_shared_count(const uint32_t *count)
+{
+    return (_Atomic uint32_t *)count;
+}
+
 TCB_INLINE size_t tcb_direct_rows(const tcb_column *column, tcb_ctype as)
 {
-    return atomic_load_explicit(&column->direct_rows[as], memory_order_acquire);
+    return atomic_load_explicit(tcb_shared_count(&column->cells.rows[as]), memory_order_acquire);
 }
 
 /* What direct cells do not serve: first uses, checks, walks, promotions and errors. */
-TCB_MUST_CHECK tcb_status tcb_get_general_cell(const tcb_column *column, size_t row, void *value,
-                                               tcb_error *error, tcb_ctype as);
+TCB_MUST_CHECK tcb_status tcb_get_general_cell(const tcb_column *column, tcb_ctype as, size_t row,
+                                               void *value, tcb_error *error);
 
-/* tcb_get() for a valid C type. */
+/* tcb_get() for a valid column and C type. The caller asks the guard after its last cell. */
 TCB_INLINE tcb_status tcb_get_cell(const tcb_column *column, tcb_ctype as, size_t row, void *value,
                                    tcb_error *error)
 {
-    if (TCB_LIKELY(column && row < tcb_direct_rows(column, as)))
-        return column->cells->cell(column->cells, row, value, error);
-    return tcb_get_general_cell(column, row, value, error, as);
+    tcb_status status = TCB_LIKELY(row < tcb_direct_rows(column, as))
+                            ? tcb_load_cell(&column->cells, as, row, false, value)
+                            : TCB_ERR_RANGE;
+    return TCB_LIKELY(status >= 0) ? status : tcb_get_general_cell(column, as, row, value, error);
 }
 
 /* Starts the first loads of a cell, if the column has direct cells. */
@@ -28,10 +35,9 @@ TCB_INLINE void tcb_cell_prefetch(const tcb_column *column, size_t row)
 {
     if (row >= tcb_direct_rows(column, column->ctype))
         return;
-    const tcb_direct *cells = column->cells;
-    TCB_PREFETCH(cells->first_loads + (size_t)((uint64_t)row * cells->first_load_bits / 8));
-    if (cells->presence)
-        TCB_PREFETCH(cells->presence + row / 8);
+    TCB_PREFETCH(column->first_loads + (size_t)((uint64_t)row * column->first_load_bits / 8));
+    if (column->cells.presence)
+        TCB_PREFETCH(column->cells.presence + row / 8);
 }
 
 /* Asks for a RAW string's text where it would lie if the strings of its group were all of one size.
@@ -41,16 +47,16 @@ TCB_INLINE void tcb_cell_prefetch_text(const tcb_column *column, size_t row)
 {
     if (row >= tcb_direct_rows(column, TCB_AS_STRING))
         return;
-    const tcb_direct *cells = column->cells;
-    const tcb_offsets *offsets = &cells->offsets;
+    const tcb_direct *direct = column->cells.direct;
+    const tcb_offsets *offsets = &direct->offsets;
     size_t group = row >> offsets->shift;
-    if (cells->field != TCB_FIELD_NONE || cells->value < TCB_VALUE_TEXT ||
-        group >= cells->entry_count >> offsets->shift)
+    if (direct->field != TCB_FIELD_NONE || direct->value < TCB_VALUE_TEXT ||
+        group >= direct->entry_count >> offsets->shift)
         return;
     uint32_t base = tcb_load_u32(offsets->bases + group * sizeof base);
     uint32_t size = tcb_load_u32(offsets->bases + (group + 1) * sizeof base) - base;
     uint64_t guess = base + ((uint64_t)size * (row - (group << offsets->shift)) >> offsets->shift);
-    TCB_PREFETCH(cells->entries + (size_t)TCB_MIN(guess, offsets->total));
+    TCB_PREFETCH(direct->entries + (size_t)TCB_MIN(guess, offsets->total));
 }
 
 #endif

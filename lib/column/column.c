@@ -45,16 +45,11 @@ tcb_status tcb_check_shortcuts(const tcb_shortcuts *stored, tcb_error *error)
 
 static tcb_status open_column_bitmaps(tcb_column *column, tcb_parser *parser, tcb_error *error)
 {
-    struct {
-        tcb_direct cells;
-        tcb_decoder decoder;
-    } * state;
-    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *state, &state, error));
-    tcb_decoder *decoder = &state->decoder;
+    tcb_decoder *decoder;
+    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *decoder, &decoder, error));
     TCB_TRY(tcb_table_block(column->table, column->slot, parser->arena, &decoder->block, error));
     TCB_TRY(tcb_decoder_open_bitmaps(decoder, &column->slot->descriptor, parser, error));
     column->decoder = decoder;
-    tcb_value_holder(column)->cells = &state->cells;
     if (column->elements)
         atomic_store_explicit(&column->elements->presence, &decoder->array->element_bitmap,
                               memory_order_release);

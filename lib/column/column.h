@@ -5,7 +5,7 @@
  *                                                            +------ tcb_column_warm ------+
  *
  * An open column checks what each read uses, and walks where its block cannot be addressed. With
- * direct cells, tcb_get_*() is one jump to a function that was made for the column's shape.
+ * direct cells, tcb_get_*() reads in the caller's own code; see tcbmap/cells.h.
  */
 #ifndef TCB_COLUMN_COLUMN_H
 #define TCB_COLUMN_COLUMN_H

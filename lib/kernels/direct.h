@@ -13,8 +13,7 @@
 #define TCB_KERNELS_DIRECT_H
 
 #include "base/counter.h"
-#include "os/guard.h"
-#include "tcbmap/types.h"
+#include "tcbmap/cells.h"
 
 typedef enum tcb_run_stage { TCB_NO_RUNS, TCB_SHORT_RUNS, TCB_LONG_RUNS } tcb_run_stage;
 
@@ -44,7 +43,8 @@ typedef enum tcb_value_stage {
     TCB_VALUE_UUID   /* the last 16 bytes */
 } tcb_value_stage;
 
-/* The shapes of the default layout, which get cell readers of their own. */
+/* The shapes of the default layout that tcbmap/cells.h leaves to a cell reader. Each gets its own.
+ */
 /* clang-format off */
 #define TCB_SHAPES_OF_COUNTER(apply, runs, field) \
     apply(runs, field, I32) apply(runs, field, F64) apply(runs, field, ENTRY4) \
@@ -53,9 +53,7 @@ typedef enum tcb_value_stage {
     apply(runs, COUNTER1, BOOL) TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER1) \
     TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER2) TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER_WIDE)
 #define TCB_COMMON_SHAPES(apply) \
-    apply(NO, NONE, ENTRY4) apply(NO, NONE, ENTRY8) apply(NO, NONE, ENTRY16) \
-    apply(NO, NONE, TEXT) apply(NO, NONE, BYTES) apply(NO, SEQUENCE, I32) \
-    apply(NO, BITS, BOOL) apply(NO, BITS, I32) apply(NO, BITS, I64) \
+    apply(NO, NONE, ENTRY16) apply(NO, NONE, TEXT) apply(NO, NONE, BYTES) \
     TCB_SHAPES_OF_COUNTERS(apply, NO) TCB_SHAPES_OF_COUNTERS(apply, SHORT) \
     TCB_SHAPES_OF_COUNTERS(apply, LONG)
 /* clang-format on */
@@ -82,16 +80,7 @@ typedef struct tcb_offsets {
     uint32_t total;
 } tcb_offsets;
 
-typedef struct tcb_direct tcb_direct;
-typedef tcb_status tcb_cell_reader(const tcb_direct *direct, size_t row, void *value,
-                                   tcb_error *error);
-
-struct tcb_direct {
-    /* For whole cells. These are set once the column has no check left to make. */
-    tcb_cell_reader *cell;
-    const uint8_t *presence; /* NULL if all are present */
-    const tcb_guard *guard;
-
+typedef struct tcb_direct {
     const uint8_t *fields;
     uint64_t base;
     size_t width;
@@ -110,12 +99,7 @@ struct tcb_direct {
     tcb_run_stage runs;
     tcb_field_stage field;
     tcb_value_stage value;
-
-    const uint8_t *first_loads; /* a row's first load is at bit row * first_load_bits of this */
-    uint32_t first_load_bits;
-    tcb_cell_reader *general; /* takes over when an index is out of range, and names the fault */
-    const tcb_column *column; /* for `general` */
-};
+} tcb_direct;
 
 static inline void tcb_set_fields(tcb_direct *direct, tcb_field_stage field, const uint8_t *first,
                                   unsigned width, uint32_t slots)
@@ -272,29 +256,6 @@ TCB_INLINE bool tcb_direct_span(const tcb_direct *direct, tcb_value_stage value,
     }
     *text = (tcb_string){(const char *)direct->entries + (start + before), size - before};
     return true;
-}
-
-/* For prefetching, which only needs the cache line. `size` is that of the C type. */
-static inline void tcb_find_first_loads(tcb_direct *direct, size_t size)
-{
-    const tcb_offsets *offsets = &direct->offsets;
-    if (direct->runs) {
-        direct->first_loads = direct->ranks;
-        direct->first_load_bits =
-            direct->runs == TCB_SHORT_RUNS ? TCB_RANK_SIZE * 8 / TCB_RANK_ITEMS : 0;
-    } else if (direct->field >= TCB_FIELD_BITS) {
-        direct->first_loads = direct->fields;
-        direct->first_load_bits =
-            (uint32_t)(direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8);
-    } else if (direct->field == TCB_FIELD_SEQUENCE) {
-        direct->first_loads = (const uint8_t *)direct;
-    } else if (direct->value < TCB_VALUE_TEXT) {
-        direct->first_loads = direct->entries;
-        direct->first_load_bits = (uint32_t)size * 8;
-    } else {
-        direct->first_loads = offsets->lows ? offsets->lows : offsets->bases;
-        direct->first_load_bits = offsets->lows ? 16 : 32;
-    }
 }
 
 #endif

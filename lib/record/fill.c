@@ -225,7 +225,7 @@ tcb_status tcb_fill(const tcb_binding *binding, size_t row, void *record, tcb_er
         if (member->presence.size)
             job.records[member->presence.offset] = status == TCB_OK;
     }
-    return TCB_OK;
+    return tcb_guard_check(binding->table->guard, TCB_OK, error);
 }
 
 tcb_status tcb_fill_range(const tcb_binding *binding, size_t first, size_t count, void *records,

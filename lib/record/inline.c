@@ -7,6 +7,27 @@
 extern inline tcb_uuid tcb_uuid_swap(tcb_uuid uuid);
 extern inline bool tcb_bit(const uint8_t *bitmap, size_t index);
 
+extern inline bool tcb_unpack_cell(const tcb_direct_cells *cells, tcb_ctype as, size_t row,
+                                   tcb_direct_cell *cell);
+extern inline tcb_status tcb_load_cell(const tcb_direct_cells *cells, tcb_ctype as, size_t row,
+                                       bool plain, void *value);
+extern inline tcb_status tcb_get_inline(const tcb_column *column, tcb_ctype as, size_t row,
+                                        void *value, size_t size, tcb_error *error);
+extern inline tcb_status tcb_get_bool(const tcb_column *column, size_t row, bool *value,
+                                      tcb_error *error);
+extern inline tcb_status tcb_get_i32(const tcb_column *column, size_t row, int32_t *value,
+                                     tcb_error *error);
+extern inline tcb_status tcb_get_i64(const tcb_column *column, size_t row, int64_t *value,
+                                     tcb_error *error);
+extern inline tcb_status tcb_get_f32(const tcb_column *column, size_t row, float *value,
+                                     tcb_error *error);
+extern inline tcb_status tcb_get_f64(const tcb_column *column, size_t row, double *value,
+                                     tcb_error *error);
+extern inline tcb_status tcb_get_string(const tcb_column *column, size_t row, tcb_string *value,
+                                        tcb_error *error);
+extern inline tcb_status tcb_get_uuid(const tcb_column *column, size_t row, tcb_uuid *value,
+                                      tcb_error *error);
+
 extern inline tcb_key tcb_key_bool(bool value);
 extern inline tcb_key tcb_key_int(int64_t value);
 extern inline tcb_key tcb_key_real(double value);

@@ -18,11 +18,10 @@ typedef enum tcb_kept {
 } tcb_kept;
 
 struct tcb_column {
-    /* For each C type, the rows that `cells` serves: all for the column's own, once no check is
-     * left to make, and otherwise 0. One comparison so stands for state, type and range. */
-    _Atomic uint32_t direct_rows[TCB_AS_UUID + 1];
+    tcb_direct_cells cells;     /* first, where the public headers look for it */
+    const uint8_t *first_loads; /* a row's first load is at bit row * first_load_bits of this */
+    uint32_t first_load_bits;
     tcb_ctype ctype;
-    tcb_direct *cells;             /* allocated with the decoder */
     atomic_bool cells_are_claimed; /* by the thread that describes them */
     atomic_bool cells_are_described;
 

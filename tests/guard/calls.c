@@ -91,6 +91,9 @@ static void read_values(const tcb_column *column, tcb_error *error)
     tcb_stats stats;
     CALL(tcb_get(column, as, 5, out.values, error));
     CALL(tcb_get(column, as, 0, out.values, error));
+    for (size_t row = 0; row <= 5 && (as == TCB_AS_STRING || as == TCB_AS_I32); row += 5)
+        CALL(as == TCB_AS_STRING ? tcb_get_string(column, row, &out.values->string, error)
+                                 : tcb_get_i32(column, row, out.numbers, error));
     CALL(tcb_read(column, as, 0, BATCH, out.values, out.bits, error));
     CALL(tcb_gather(column, as, some_rows, 3, out.values, out.bits, error));
     CALL(tcb_gather(column, as, some_rows, BATCH, out.values, out.bits, error));

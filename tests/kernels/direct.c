@@ -34,14 +34,8 @@ static void expect_numbers(const tcb_kernel_table *kernels, const tcb_direct *di
     for (size_t i = 0; i < count; i++)
         expect(!memcmp(out + i * size, &models[first + i], size));
 
-    tcb_direct cells = *direct;
-    cells.guard = &tcb_no_guard;
-    cells.presence = any_below(2) ? guarded_bitmap(SECOND_INPUT, direct->slots) : NULL;
-    uint64_t cell = UINT64_MAX;
-    bool present = tcb_bit(cells.presence, first);
-    expect(kernels->cell_reader(&cells)(&cells, first, &cell, NULL) ==
-           (present ? TCB_OK : TCB_ABSENT));
-    expect(!memcmp(&cell, &(uint64_t){present ? models[first] : 0}, size));
+    tcb_direct_cell cell = kernels->cell_reader(direct)(direct, first);
+    expect(cell.bytes && !memcmp(&cell.number, &models[first], size));
 }
 
 void check_direct_bits(const tcb_kernel_table *kernels)

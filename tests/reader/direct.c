@@ -84,7 +84,7 @@ START_TEST(runs_of_any_length_are_found)
     static int32_t values[ROWS], read[ROWS];
     test_random random = test_random_start(120 + (uint64_t)_i);
     for (size_t row = 0, left = 0; row < ROWS; row++, left--) {
-        values[row] = left ? values[row - 1] : (int32_t)test_random_next(&random) >> _i * 3;
+        values[row] = left ? values[row - 1] : (int32_t)test_random_next(&random) >> _i * 2;
         if (!left)
             left = 1 + test_random_below(&random, test_random_below(&random, 4) ? longest[_i] : 3);
     }
@@ -93,7 +93,7 @@ START_TEST(runs_of_any_length_are_found)
     tcb_table *table = table_of_values(&writer, options, TCB_AS_I32, values, ROWS);
     const tcb_column *column = tcb_column_at(table, 0);
     require_agreement(column, MOST_ITEMS, &random);
-    require(has_direct_cells(column) && column->cells->runs != TCB_NO_RUNS);
+    require(has_direct_cells(column) && column->cells.direct->runs != TCB_NO_RUNS);
     assert_ok(tcb_read_i32(column, 0, ROWS, read, NULL, &test_error));
     require(!memcmp(read, values, sizeof values));
     tcb_close(table);
@@ -124,7 +124,7 @@ START_TEST(strings_of_any_length_are_found)
             require(cell.size == strings[row].size && !memcmp(cell.data, text + row, cell.size));
         }
         assert_ok(tcb_column_warm(column, &test_error));
-        require(has_direct_cells(column) && column->cells->value == TCB_VALUE_TEXT);
+        require(has_direct_cells(column) && column->cells.direct->value == TCB_VALUE_TEXT);
     }
     tcb_close(table);
     tcb_writer_close(writer);

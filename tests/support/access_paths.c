@@ -151,19 +151,36 @@ static tcb_status by_batches(test_reading *reading, test_random *random, tcb_err
     return total ? TCB_OK : TCB_ABSENT;
 }
 
+/* The typed calls are compiled into their caller, and tcb_get() is not. */
+static tcb_status get_by_either_call(const tcb_column *column, tcb_ctype as, size_t row,
+                                     tcb_value *value, test_random *random, tcb_error *error)
+{
+    if (test_random_below(random, 2))
+        switch (as) {
+        case TCB_AS_BOOL: return tcb_get_bool(column, row, &value->boolean, error);
+        case TCB_AS_I32: return tcb_get_i32(column, row, &value->i32, error);
+        case TCB_AS_I64: return tcb_get_i64(column, row, &value->i64, error);
+        case TCB_AS_F32: return tcb_get_f32(column, row, &value->f32, error);
+        case TCB_AS_F64: return tcb_get_f64(column, row, &value->f64, error);
+        case TCB_AS_STRING: return tcb_get_string(column, row, &value->string, error);
+        case TCB_AS_UUID: return tcb_get_uuid(column, row, &value->uuid, error);
+        }
+    return tcb_get(column, as, row, value, error);
+}
+
 /* Backwards, so that the first one needs every seek point. */
 static tcb_status by_cell(test_reading *reading, test_random *random, tcb_error *error)
 {
-    (void)random;
     for (size_t row = end_of(reading); row-- > reading->rows.first;) {
         union {
             tcb_value value;
             tcb_range elements;
         } cell;
         memset(&cell, JUNK, sizeof cell);
-        tcb_status status = reading->arrays
-                                ? tcb_get_array(reading->column, row, &cell.elements, error)
-                                : tcb_get(reading->column, reading->as, row, &cell.value, error);
+        tcb_status status =
+            reading->arrays
+                ? tcb_get_array(reading->column, row, &cell.elements, error)
+                : get_by_either_call(reading->column, reading->as, row, &cell.value, random, error);
         TCB_TRY(status);
         put(reading, row, &cell, status == TCB_OK);
     }

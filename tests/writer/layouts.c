@@ -21,16 +21,19 @@ START_TEST(fast_is_addressed_by_row_and_keeps_long_runs)
     declare(writer, "delay", (tcb_type){TCB_INT, .nullable = true});
     declare(writer, "word", (tcb_type){.element = TCB_STRING});
     declare(writer, "day", (tcb_type){.element = TCB_INT});
+    declare(writer, "date", (tcb_type){.element = TCB_INT});
     test_random random = test_random_start(601);
     for (int32_t row = 0; row < ROWS; row++) {
         char text[16];
         uint64_t noise = test_random_next(&random);
         int32_t delay = (int32_t)(noise % (row % 50 ? 60 : 2000)), day = row / 1000;
+        int32_t date = 20270101 + day * 100;
         tcb_string word = {text, (size_t)sprintf(text, "word%d", (int)(noise % WORDS))};
         const tcb_cell cells[] = {{.values = &noise},
                                   {.values = row % 1000 < 990 ? &delay : NULL},
                                   {.values = &word},
-                                  {.values = &day}};
+                                  {.values = &day},
+                                  {.values = &date}};
         assert_ok(tcb_append_row(writer, cells, TCB_COUNT_OF(cells), &test_error));
     }
     tcb_table *table = open_bytes(finish(writer));
@@ -40,7 +43,8 @@ START_TEST(fast_is_addressed_by_row_and_keeps_long_runs)
     ck_assert_str_eq(encodings_of(table, "delay").row_bitmap, "RAW");
     ck_assert_str_eq(encodings_of(table, "word").block, "DICT");
     ck_assert_uint_gt(tcb_column_extent(tcb_column_by_name(table, "word")).count, (size_t)2 * ROWS);
-    ck_assert_str_eq(encodings_of(table, "day").block, "RLE");
+    ck_assert_str_eq(encodings_of(table, "day").block, "BITPACK");
+    ck_assert_str_eq(encodings_of(table, "date").block, "RLE");
     tcb_close(table);
     tcb_writer_close(writer);
 }

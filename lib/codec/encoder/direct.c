@@ -8,6 +8,8 @@ enum {
     WIDEST_DIRECT_PACKING = 57,
     /* Summing a run costs as much as summing about this many packed numbers. */
     SHORTEST_NUMBER_RUNS = 40,
+    /* Flat fields of this many bytes stay in the second cache. */
+    CACHED_FIELDS = 256 << 10,
     /* A dictionary this small is built as quickly as it is estimated. */
     SMALL_DICTIONARY = 1 << 13,
     /* These bound the memory for building a dictionary, whatever the size of the table. */
@@ -35,6 +37,13 @@ static bool runs_pay(const tcb_list *ints, uint64_t other_cost)
 {
     uint64_t runs = ints->end.summary.runs;
     return 2 * cost_of_runs(ints->end.count, runs, tcb_widest_counter(ints)) <= other_cost;
+}
+
+/* A cell takes three times as long through runs as from cached fields. Saving a byte a row or less
+ * is not worth that, but a constant is as quick as any field. */
+static bool flat_is_cheap(const tcb_list *ints, unsigned bits)
+{
+    return ints->end.summary.runs > 1 && bits <= 8 && ints->end.count * bits / 8 <= CACHED_FIELDS;
 }
 
 static bool has_long_runs(const tcb_list *numbers)
@@ -82,10 +91,12 @@ static tcb_status use_progression(tcb_candidate *candidate, const tcb_list *ints
 }
 
 /* Adds the integers of WHOLE or the codes of a dictionary to what comes before them. */
-static tcb_status add_direct_ints(direct_form *form, const tcb_list *ints, tcb_error *error)
+static tcb_status add_direct_ints(direct_form *form, const tcb_list *ints, bool may_be_flat,
+                                  tcb_error *error)
 {
     uint64_t count = ints->end.count, flat = count * tcb_widest_counter(ints);
-    bool in_runs = runs_pay(ints, flat);
+    bool in_runs =
+        runs_pay(ints, flat) && !(may_be_flat && flat_is_cheap(ints, 8 * tcb_widest_counter(ints)));
     form->cost +=
         form->candidate.size +
         (in_runs ? cost_of_runs(count, ints->end.summary.runs, tcb_widest_counter(ints)) : flat);
@@ -104,7 +115,7 @@ static tcb_status make_dictionary(tcb_stream *stream, uint64_t most_entries, dir
     bool has_offsets = stream->element == TCB_STRING && distinct->count > TCB_FEW_ENTRIES;
     *form = (direct_form){tcb_dictionary_candidate(distinct),
                           has_offsets ? (uint64_t)distinct->count * OFFSET_SIZE : 0};
-    TCB_TRY(add_direct_ints(form, &distinct->codes, error));
+    TCB_TRY(add_direct_ints(form, &distinct->codes, stream->element == TCB_STRING, error));
     if (form->candidate.ints.encoding == TCB_RLE)
         form->candidate.encoding = TCB_DICT_RLE;
     return TCB_OK;
@@ -138,7 +149,9 @@ static tcb_status choose_for_ints(tcb_stream *stream, tcb_candidate *choice, tcb
         return status;
     }
     TCB_TRY(choose_flat(stream, choice, error));
-    if (!has_long_runs(stream->values) || !runs_pay(stream->values, choice->size))
+    if (!has_long_runs(stream->values) || !runs_pay(stream->values, choice->size) ||
+        (choice->encoding == TCB_BITPACK &&
+         flat_is_cheap(stream->values, tcb_packed_width(stream->values))))
         return TCB_OK;
     *choice = (tcb_candidate){.encoding = TCB_RLE};
     return tcb_use_even_counters(choice, stream->values, TCB_RLE, error);
@@ -152,7 +165,7 @@ static tcb_status make_whole(tcb_stream *stream, direct_form *form, tcb_error *e
     if (status != TCB_OK)
         return status;
     *form = (direct_form){.candidate = {.encoding = TCB_WHOLE, .size = 1}};
-    return add_direct_ints(form, &stream->wholes, error);
+    return add_direct_ints(form, &stream->wholes, false, error);
 }
 
 /* Bigints and floats have runs only by way of WHOLE or a dictionary. */
