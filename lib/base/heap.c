@@ -45,7 +45,8 @@ bool tcb_heap_count(tcb_heap *heap, uint64_t size)
 
 void tcb_heap_uncount(tcb_heap *heap, size_t size)
 {
-    atomic_fetch_sub(&heap->used, size);
+    if (atomic_load_explicit(&heap->limit, memory_order_relaxed))
+        atomic_fetch_sub(&heap->used, size);
 }
 
 tcb_status tcb_allocate(tcb_heap *heap, uint64_t size, void *memory, tcb_error *error)

@@ -32,6 +32,13 @@ void tcb_release(tcb_heap *heap, void *memory, size_t size);
 bool tcb_heap_count(tcb_heap *heap, uint64_t size);
 void tcb_heap_uncount(tcb_heap *heap, size_t size);
 
+/* For a heap that is about to go. Releases are no longer counted, which spares each an atomic
+ * operation, and nothing more can be allocated. */
+static inline void tcb_heap_end(tcb_heap *heap)
+{
+    atomic_store_explicit(&heap->limit, 0, memory_order_relaxed);
+}
+
 /* Zeroes a secret in a way that the compiler cannot drop. */
 void tcb_wipe(void *memory, size_t size);
 

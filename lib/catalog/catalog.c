@@ -49,7 +49,8 @@ static tcb_status open_entry_bytes(const tcb_catalog_entry *entry, const tcb_opt
     }
     const tcb_listed *listed = &entry->home->folder.tables[entry->index];
     TCB_TRY(tcb_listed_check_name(listed, error));
-    tcb_status status = tcb_open(listed->path, options, table, error);
+    const tcb_location file = {.kind = TCB_AT_PATH, .path = listed->path};
+    tcb_status status = tcb_open_at(&file, options, 0, table, error);
     TCB_TRY(tcb_listed_check_opened(listed, status, status < 0 ? NULL : &(*table)->source, error));
     return status;
 }

@@ -49,6 +49,10 @@ tcb_file tcb_file_of_descriptor(int fd);
 TCB_MUST_CHECK tcb_status tcb_file_identify(tcb_file file, tcb_path_kind *kind,
                                             tcb_file_identity *identity, tcb_error *error);
 
+/* The size of a file that has just been opened, if it is below `limit` and the system tells that at
+ * less cost than an identity. Otherwise 0. */
+size_t tcb_file_small_size(tcb_file file, size_t limit);
+
 /* Whether a file still has the size and the time of writing that it had. */
 static inline bool tcb_file_is_as(tcb_file file, const tcb_file_identity *earlier)
 {

@@ -5,8 +5,9 @@
 #include "base/arith.h"
 
 enum {
-    /* Below this, mapping, faulting and unmapping cost more than reading. */
-    SMALLEST_MAPPED_SIZE = 64 << 10,
+    /* Below this, a lease, page faults and unmapping cost several times as much as reading. From
+     * here on malloc() maps fresh pages for a copy, and those cost more still. */
+    SMALLEST_MAPPED_SIZE = 128 << 10,
     HEAD_SIZE = 2 << 10,
     STREAM_STEP = 4 << 10
 };
@@ -104,6 +105,13 @@ static tcb_status keep_copy(tcb_source *source, tcb_buffer *copy, tcb_status sta
     return TCB_OK;
 }
 
+TCB_INLINE tcb_status copy_source(tcb_source *source, tcb_file file, uint64_t offset, size_t size,
+                                  tcb_heap *heap, tcb_error *error)
+{
+    tcb_buffer copy = {.heap = heap};
+    return keep_copy(source, &copy, copy_range(&copy, file, offset, size, error));
+}
+
 static tcb_status copy_head(tcb_source *source, const tcb_file_range *range, tcb_heap *heap,
                             tcb_error *error)
 {
@@ -124,13 +132,10 @@ static tcb_status map_or_copy(tcb_source *source, const tcb_file_range *range, t
         source->data = tcb_os_map(&source->mapping, range->file, range->offset, range->size);
     else if (mode == TCB_MODE_AUTO && large)
         source->data = tcb_guard_map(&source->guard, range, heap);
-    if (!source->data) {
-        tcb_buffer copy = {.heap = heap};
-        tcb_status status = copy_range(&copy, range->file, range->offset, range->size, error);
-        TCB_TRY(keep_copy(source, &copy, status));
-    } else if (range->size >= TCB_LARGE_MAPPING) {
+    if (!source->data)
+        TCB_TRY(copy_source(source, range->file, range->offset, range->size, heap, error));
+    else if (range->size >= TCB_LARGE_MAPPING)
         TCB_TRY(copy_head(source, range, heap, error));
-    }
     /* A writer may have come and gone before the guard was in place, or during a long copy. */
     if (large && !source->mapping.start && !tcb_file_is_as(range->file, &range->identity))
         return TCB_FAIL(error, TCB_ERR_STALE, "the file was written to while it was opened");
@@ -169,6 +174,19 @@ tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode,
     tcb_file_range range = {0};
     TCB_TRY(tcb_file_open(path, &range.file, error));
     tcb_status status = open_source(source, range, TCB_TO_END, mode, limits, heap, error);
+    tcb_file_close(range.file);
+    return status;
+}
+
+tcb_status tcb_source_open_unidentified(tcb_source *source, const char *path, tcb_mode mode,
+                                        const tcb_stream_limits *limits, tcb_heap *heap,
+                                        tcb_error *error)
+{
+    tcb_file_range range = {0};
+    TCB_TRY(tcb_file_open(path, &range.file, error));
+    size_t size = mode == TCB_MODE_MAP ? 0 : tcb_file_small_size(range.file, SMALLEST_MAPPED_SIZE);
+    tcb_status status = size ? copy_source(source, range.file, 0, size, heap, error)
+                             : open_source(source, range, TCB_TO_END, mode, limits, heap, error);
     tcb_file_close(range.file);
     return status;
 }

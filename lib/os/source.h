@@ -43,6 +43,12 @@ typedef struct tcb_stream_limits {
 TCB_MUST_CHECK tcb_status tcb_source_open(tcb_source *source, const char *path, tcb_mode mode,
                                           const tcb_stream_limits *limits, tcb_heap *heap,
                                           tcb_error *error);
+/* The same for a source that is all zero, and whose `identity` may stay so. That takes an eighth
+ * off the time for a small file. */
+TCB_MUST_CHECK tcb_status tcb_source_open_unidentified(tcb_source *source, const char *path,
+                                                       tcb_mode mode,
+                                                       const tcb_stream_limits *limits,
+                                                       tcb_heap *heap, tcb_error *error);
 TCB_MUST_CHECK tcb_status tcb_source_open_fd(tcb_source *source, int fd, uint64_t offset,
                                              uint64_t length, tcb_mode mode,
                                              const tcb_stream_limits *limits, tcb_heap *heap,

@@ -61,6 +61,9 @@ static tcb_status get_table_bytes(tcb_table *table, const tcb_location *where,
     if (where->kind == TCB_AT_FD)
         return tcb_source_open_fd(&table->source, where->fd, where->offset, where->size,
                                   options->mode, &limits, &table->heap, error);
+    if (where->unidentified)
+        return tcb_source_open_unidentified(&table->source, where->path, options->mode, &limits,
+                                            &table->heap, error);
     return tcb_source_open(&table->source, where->path, options->mode, &limits, &table->heap,
                            error);
 }
@@ -150,8 +153,8 @@ tcb_status tcb_open_at(const tcb_location *where, const tcb_options *options, un
 tcb_status tcb_open(const char *path, const tcb_options *options, tcb_table **table,
                     tcb_error *error)
 {
-    return tcb_open_at(&(tcb_location){.kind = TCB_AT_PATH, .path = path}, options, 0, table,
-                       error);
+    const tcb_location where = {.kind = TCB_AT_PATH, .path = path, .unidentified = true};
+    return tcb_open_at(&where, options, 0, table, error);
 }
 
 tcb_status tcb_open_fd(int fd, uint64_t offset, uint64_t length, const tcb_options *options,
@@ -190,6 +193,7 @@ tcb_table *tcb_retain(const tcb_table *table)
 
 static void destroy_table(tcb_table *table)
 {
+    tcb_heap_end(&table->heap);
     tcb_release_columns(table);
     if (table->release_indexes)
         table->release_indexes(table);

@@ -10,6 +10,7 @@ typedef enum tcb_location_kind { TCB_AT_PATH, TCB_AT_FD, TCB_AT_MEMORY } tcb_loc
 typedef struct tcb_location {
     tcb_location_kind kind;
     const char *path;
+    bool unidentified; /* nothing will ask for the identity of the file at `path` */
     int fd;
     uint64_t offset; /* in `fd` */
     const void *bytes;

@@ -8,7 +8,7 @@
 
 /* A marked table has the int column "number" (mark + row) and the string column "label" (the mark
  * in digits). In the raw layout, equal rows give equal sizes while the marks are equally long. */
-enum { FEW_ROWS = 10, MAPPED_ROWS = 20000 };
+enum { FEW_ROWS = 10, MAPPED_ROWS = 24000 };
 enum { NUMBER_TAG = 1, LABEL_TAG = 2 };
 
 /* The raw layout is implied, and `options` may be NULL. */

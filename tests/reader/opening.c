@@ -43,7 +43,7 @@ static int lowest_free_descriptor(void)
 
 START_TEST(a_path_is_mapped_or_copied_and_its_descriptor_is_closed)
 {
-    static const size_t sizes[] = {3, LARGE, 1100000};
+    static const size_t sizes[] = {3, 32700, LARGE, 1100000};
     tcb_options options = {.mode = (tcb_mode)(_i % MODES)};
     size_t rows = sizes[_i / MODES];
     spelling bytes = counting_table(rows);
@@ -234,7 +234,7 @@ TCase *opening_case(void)
 {
     TCase *tests = test_case_with_scratch("opening");
     tcase_add_loop_test(tests, a_path_is_mapped_or_copied_and_its_descriptor_is_closed, 0,
-                        3 * MODES);
+                        4 * MODES);
     tcase_add_loop_test(tests, a_descriptor_is_read_from_any_offset, 0, 5 * MODES);
     tcase_add_loop_test(tests, memory_is_read_at_any_address, 0, 9);
     tcase_add_loop_test(tests, copied_memory_may_be_freed, 0, MODES);

@@ -84,6 +84,16 @@ tcb_status tcb_file_identify(tcb_file file, tcb_path_kind *kind, tcb_file_identi
     return TCB_OK;
 }
 
+/* A pipe cannot seek, and a terminal or a file of /proc ends at 0. */
+size_t tcb_file_small_size(tcb_file file, size_t limit)
+{
+    off_t end = lseek(file, 0, SEEK_END);
+    if (end < (off_t)limit)
+        return (size_t)TCB_MAX(end, 0);
+    lseek(file, 0, SEEK_SET); /* a disk is read from its position */
+    return 0;
+}
+
 tcb_status tcb_file_read_at(tcb_file file, uint64_t offset, void *bytes, size_t size, size_t *got,
                             tcb_error *error)
 {

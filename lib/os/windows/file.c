@@ -64,6 +64,12 @@ tcb_status tcb_file_identify(tcb_file file, tcb_path_kind *kind, tcb_file_identi
     return TCB_OK;
 }
 
+size_t tcb_file_small_size(tcb_file file, size_t limit)
+{
+    (void)file, (void)limit;
+    return 0;
+}
+
 static tcb_status read_handle(HANDLE file, OVERLAPPED *at, void *bytes, size_t size, size_t *got,
                               tcb_error *error)
 {
