@@ -209,7 +209,8 @@ START_TEST(absent_rows_may_hold_elements)
 }
 END_TEST
 
-/* Unsorted entries whose prefixes reach back over many groups, built one code at a time. */
+/* Unsorted entries whose prefixes reach back over many groups, built one code at a time. Odd rounds
+ * take them as segments, one to an entry, of which a table spells its first few without a group. */
 START_TEST(front_coded_entries_are_built_in_any_order)
 {
     enum { ENTRIES = 700, LONGEST = 200 };
@@ -230,11 +231,22 @@ START_TEST(front_coded_entries_are_built_in_any_order)
         spell_counter(&block, (int64_t)(sizes[i] - shared));
         spell_bytes(&block, texts[i] + shared, sizes[i] - shared);
     }
+    if (_i % 2)
+        spell_counter(&block, ENTRIES);
+    for (int64_t index = 0; _i % 2 && index < ENTRIES; index++) {
+        spell_counter(&block, 1);
+        spell_counter(&block, index);
+    }
     for (int64_t code = 0; code < ENTRIES; code++)
         spell_counter(&block, code);
-    spelling bytes = spell_table_around(ENTRIES, "string DICT_FRONT", block);
-    tcb_table *table = open_spelled(bytes, NULL);
-    for (int probe = 0; probe < 60; probe++) {
+    spelling bytes =
+        spell_table_around(ENTRIES, _i % 2 ? "string DICT_SEG" : "string DICT_FRONT", block);
+    tcb_table *table = NULL;
+    for (int probe = 0; probe < 120; probe++) {
+        if (probe <= 60 && probe % 6 == 0) {
+            tcb_close(table);
+            table = open_spelled(bytes, NULL);
+        }
         size_t row = test_random_below(&random, ENTRIES);
         tcb_string text;
         assert_ok(tcb_get_string(tcb_column_at(table, 0), row, &text, &test_error));
@@ -253,6 +265,6 @@ TCase *properties_case(void)
     tcase_add_loop_test(tests, any_integers_under_any_bitmap, 0, 48);
     tcase_add_loop_test(tests, any_width_for_any_packed_element, 0, 3 * 64);
     tcase_add_loop_test(tests, absent_rows_may_hold_elements, 0, 32);
-    tcase_add_loop_test(tests, front_coded_entries_are_built_in_any_order, 0, 16);
+    tcase_add_loop_test(tests, front_coded_entries_are_built_in_any_order, 0, 32);
     return tests;
 }

@@ -69,6 +69,12 @@ TCB_MUST_CHECK tcb_status tcb_dictionary_build_all(tcb_dictionary *dictionary, t
 TCB_MUST_CHECK tcb_status tcb_dictionary_build_for(tcb_dictionary *dictionary, const int32_t *codes,
                                                    size_t count, bool neighbours, tcb_error *error);
 
+/* Writes the first `size` bytes of an entry of a front-coded list, and builds nothing. `in` is for
+ * messages. */
+TCB_MUST_CHECK tcb_status tcb_spell_front_entry(const tcb_dictionary *list, const tcb_input *in,
+                                                uint32_t index, char *text, uint32_t size,
+                                                tcb_error *error);
+
 /* How many of `most` entries from `first` there are. */
 TCB_INLINE uint32_t tcb_entries_from(const tcb_dictionary *dictionary, uint32_t first,
                                      uint32_t most)

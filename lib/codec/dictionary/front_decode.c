@@ -76,50 +76,86 @@ static tcb_status add_front_point(tcb_seek *seek, size_t offset, uint32_t least,
     return TCB_OK;
 }
 
+/* What the entries that were passed add up to. */
+typedef struct front_totals {
+    uint64_t size; /* of the last */
+    uint64_t text_size;
+    uint32_t least; /* that any shares */
+} front_totals;
+
+TCB_INLINE void add_front_entry(front_totals *totals, uint32_t shared, uint32_t *size)
+{
+    totals->least = TCB_MIN(totals->least, shared);
+    totals->text_size += totals->size;
+    *size = (uint32_t)totals->size;
+}
+
+/* Passes up to `most` entries whose counters are one byte each. Each waits for the one before, so
+ * the way from one to the next is kept to a load, a shift and an addition. */
+TCB_INLINE size_t measure_short_entries(tcb_input *in, size_t most, front_totals *totals,
+                                        uint32_t *sizes)
+{
+    if (tcb_input_left(in) < LONGEST_SHORT_ENTRY)
+        return 0;
+    const uint8_t *head = tcb_input_next(in), *last = in->data + in->size - LONGEST_SHORT_ENTRY;
+    size_t passed = 0;
+    for (; passed < most && head <= last; passed++) {
+        size_t shared = head[0], rest = head[1];
+        if (TCB_UNLIKELY((shared | rest) & 0x81 || shared / 2 > totals->size))
+            break;
+        head += 2 + rest / 2;
+        totals->size = shared / 2 + rest / 2;
+        add_front_entry(totals, (uint32_t)shared / 2, sizes + passed);
+    }
+    in->at = (size_t)(head - in->data);
+    return passed;
+}
+
 static tcb_status measure_front(tcb_dictionary *dictionary, tcb_input *in, tcb_error *error)
 {
     tcb_input local = *in; /* a copy stays in registers */
-    uint64_t size = 0;
-    uint64_t text_size = 0;
+    front_totals totals = {0};
     for (uint32_t first = 0; first < dictionary->count; first += TCB_GROUP_SIZE) {
         uint32_t unwanted[TCB_GROUP_SIZE];
         uint32_t *sizes = dictionary->sizes ? dictionary->sizes + first : unwanted;
         uint32_t count = tcb_entries_from(dictionary, first, TCB_GROUP_SIZE);
-        uint32_t least = INT32_MAX;
-        for (uint32_t i = 0; i < count; i++) {
+        totals.least = INT32_MAX;
+        for (size_t i = 0;
+             (i += measure_short_entries(&local, count - i, &totals, sizes + i)) < count; i++) {
             front_entry entry;
-            TCB_TRY(read_front_entry(&local, &size, &entry, error));
-            least = TCB_MIN(least, entry.shared);
-            sizes[i] = (uint32_t)size;
-            text_size += size;
+            TCB_TRY(read_front_entry(&local, &totals.size, &entry, error));
+            add_front_entry(&totals, entry.shared, sizes + i);
         }
-        TCB_TRY(add_front_point(&dictionary->seek, local.at, least, error));
+        TCB_TRY(add_front_point(&dictionary->seek, local.at, totals.least, error));
     }
     in->at = local.at;
-    dictionary->text_size = text_size;
+    dictionary->text_size = totals.text_size;
     return TCB_OK;
 }
 
-/* `prefix` still lacks the first `*missing` bytes of the group's last entry. Writes the ones that
- * the group stores, and leaves in `*missing` how many come from earlier groups. */
-static tcb_status replay_group(const tcb_dictionary *dictionary, uint32_t group, char *prefix,
+/* `prefix` still lacks the first `*missing` bytes of entry `last`. Writes the ones that its group
+ * stores, and leaves in `*missing` how many come from earlier groups. */
+static tcb_status replay_group(const tcb_dictionary *dictionary, uint32_t last, char *prefix,
                                uint32_t *missing, tcb_error *error)
 {
+    uint32_t group = last / TCB_GROUP_SIZE, count = last % TCB_GROUP_SIZE + 1;
     tcb_position point;
     TCB_TRY(tcb_seek_point(&dictionary->seek, group, &point, error));
     tcb_input in = tcb_block_input(dictionary->block, point.offset);
     uint64_t size = most_shared_into(dictionary, group);
-    uint32_t wanted = *missing;
-    for (uint32_t i = 0; i < TCB_GROUP_SIZE; i++) {
-        front_entry entry;
-        TCB_TRY(read_front_entry(&in, &size, &entry, error));
-        if (entry.shared < wanted)
-            memcpy(prefix + entry.shared, entry.rest.data,
-                   TCB_MIN(entry.rest.size, wanted - entry.shared));
-        *missing = TCB_MIN(*missing, entry.shared);
-    }
-    if (size < wanted)
+    front_entry entries[TCB_GROUP_SIZE];
+    for (uint32_t i = 0; i < count; i++)
+        TCB_TRY(read_front_entry(&in, &size, &entries[i], error));
+    if (size < *missing)
         return TCB_MALFORMED(&in, error, "a shared prefix is longer than the entry before it");
+    /* Each entry is at least as long as the next one shares, so it has the bytes that are taken. */
+    while (*missing && count--) {
+        const front_entry *entry = &entries[count];
+        if (entry->shared < *missing) {
+            memcpy(prefix + entry->shared, entry->rest.data, *missing - entry->shared);
+            *missing = entry->shared;
+        }
+    }
     return tcb_block_check(dictionary->block, point.offset, in.at, error);
 }
 
@@ -136,12 +172,19 @@ static tcb_status recover_prefix(const tcb_dictionary *dictionary, const tcb_inp
         tcb_position point;
         TCB_TRY(tcb_seek_point(&dictionary->seek, group, &point, error));
         if ((uint32_t)point.value < missing)
-            TCB_TRY(replay_group(dictionary, group - 1, prefix, &missing, error));
+            TCB_TRY(replay_group(dictionary, last, prefix, &missing, error));
         group = follow_link(&point, group);
     }
     if (missing)
         return TCB_MALFORMED(in, error, "a shared prefix has no entry to come from");
     return TCB_OK;
+}
+
+tcb_status tcb_spell_front_entry(const tcb_dictionary *list, const tcb_input *in, uint32_t index,
+                                 char *text, uint32_t size, tcb_error *error)
+{
+    TCB_TRY(replay_group(list, index, text, &size, error));
+    return recover_prefix(list, in, index / TCB_GROUP_SIZE, text, size, error);
 }
 
 static tcb_status build_front(tcb_dictionary *dictionary, tcb_input *in, uint32_t first,

@@ -111,6 +111,10 @@ static tcb_status build_joined(tcb_dictionary *dictionary, tcb_input *in, uint32
     (void)count;
     tcb_dictionary *segments = dictionary->segments;
     bool all_built = tcb_dictionary_is_built(segments);
+    /* A group for each piece is much fresh memory, which pays only if more entries follow. */
+    enum { FEW_ENTRIES = 4 };
+    bool by_groups = all_built || !segments->sizes ||
+                     dictionary->count - tcb_checklist_pending(&dictionary->units) >= FEW_ENTRIES;
     tcb_input local = *in; /* copies stay in registers */
     size_t used = *text_used;
     uint32_t pieces;
@@ -122,6 +126,12 @@ static tcb_status build_joined(tcb_dictionary *dictionary, tcb_input *in, uint32
         TCB_TRY(tcb_input_count(&local, &index, error));
         if (TCB_UNLIKELY(index >= segments->count))
             return TCB_MALFORMED(&at_index, error, "%s", piece_fault);
+        if (!by_groups) {
+            uint32_t size = segments->sizes[index];
+            TCB_TRY(tcb_dictionary_claim(dictionary, &local, &used, size, &text, error));
+            TCB_TRY(tcb_spell_front_entry(segments, in, index, text, size, error));
+            continue;
+        }
         if (!all_built)
             TCB_TRY(tcb_dictionary_build_entry(segments, index, error));
         tcb_string piece = segments->strings[index];

@@ -81,7 +81,7 @@ TCB_STEP tcb_progress decode_last_short(const uint8_t *in, uint32_t more, int32_
     uint64_t starts = ~((uint64_t)more << 1);
     tcb_decode_short(in, starts, window);
     size_t items = TCB_MIN(count, tcb_ones((uint32_t)starts));
-    memcpy(out, window, items * sizeof *out);
+    memmove(out, window, items * sizeof *out); /* GCC would make a slow REP MOVSQ of memcpy() */
     unsigned last = tcb_nth_one(starts, (unsigned)items - 1);
     return (tcb_progress){last + 1 + (more >> last & 1), items};
 }
