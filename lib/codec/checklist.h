@@ -36,6 +36,11 @@ TCB_INLINE bool tcb_checklist_is_done(const tcb_checklist *list, size_t piece)
 /* Publishes what the work on pieces [first, end) wrote. Two threads may mark the same piece. */
 static inline void tcb_checklist_mark_range(tcb_checklist *list, size_t first, size_t end)
 {
+    if (list->count == 1 && first < end) { /* as in most small tables, and stores cost less */
+        atomic_store_explicit(list->done, 1, memory_order_release);
+        atomic_store_explicit(&list->pending, 0, memory_order_release);
+        return;
+    }
     for (size_t step; first < end; first += step) {
         step = TCB_MIN(end - first, 32 - first % 32);
         uint32_t bits = (uint32_t)tcb_low_bits((unsigned)step) << first % 32;

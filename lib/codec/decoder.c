@@ -6,7 +6,8 @@
 
 bool tcb_decoder_supports(const tcb_descriptor *descriptor, uint32_t version)
 {
-    tcb_type type = tcb_descriptor_type(descriptor, version);
+    tcb_type type = {0};
+    tcb_descriptor_type(descriptor, version, &type);
     return type.element != TCB_UNKNOWN && tcb_block_allows(type, descriptor->encoding, version);
 }
 
@@ -41,7 +42,7 @@ static tcb_status open_element_bitmap(tcb_decoder *decoder, tcb_parser *parser, 
 tcb_status tcb_decoder_open_bitmaps(tcb_decoder *decoder, const tcb_descriptor *descriptor,
                                     tcb_parser *parser, tcb_error *error)
 {
-    decoder->type = tcb_descriptor_type(descriptor, parser->version);
+    tcb_descriptor_type(descriptor, parser->version, &decoder->type);
     TCB_TRY(check_readable(decoder, descriptor, parser->version, error));
     decoder->encoding = descriptor->encoding;
 

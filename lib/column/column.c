@@ -21,12 +21,13 @@ tcb_status tcb_column_parser(const tcb_column *column, tcb_arena *arena, tcb_par
 {
     const tcb_table *table = column->table;
     tcb_slice outline = column->root.outline;
-    *parser = (tcb_parser){
-        .version = table->header.version,
-        .rows = table->header.rows,
-        .arena = arena,
-        .stored.outline = {table->root.data, (size_t)outline.at + outline.size, outline.at, 0}};
+    tcb_wipe(parser, sizeof *parser); /* GCC would make a slow REP STOSQ of an initialiser */
+    parser->version = table->header.version;
+    parser->rows = table->header.rows;
+    parser->arena = arena;
     tcb_shortcuts *stored = &parser->stored;
+    stored->outline =
+        (tcb_input){table->root.data, (size_t)outline.at + outline.size, outline.at, 0};
     if (outline.size && table->extension_version > 1)
         TCB_TRY(tcb_directory_read_head(&stored->outline, &stored->head, error));
     TCB_TRY(find_slice(column, TCB_SLICE_DIRECTORY, &stored->directory, &stored->lists, error));

@@ -85,15 +85,22 @@ TCB_MUST_CHECK tcb_status tcb_descriptor_read(tcb_input *in, uint32_t version,
 TCB_MUST_CHECK tcb_status tcb_descriptor_write(tcb_buffer *out, uint32_t version,
                                                const tcb_descriptor *descriptor, tcb_error *error);
 
-/* The element is TCB_UNKNOWN if the wire or the count is not defined in this version. */
-tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version);
+/* Fills in a zeroed type, in place because copying a fresh one stalls the processor. The element is
+ * TCB_UNKNOWN if the wire or the count is not defined in this version. */
+void tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version, tcb_type *type);
 /* The reverse, leaving the encoding and the size 0. From version 107 on, every array is variable.
  */
 tcb_descriptor tcb_type_descriptor(tcb_type type, int32_t tag, uint32_t version);
 
 /* Whether a stream of `element`, or a whole block of `type`, may have this encoding. */
 bool tcb_stream_allows(tcb_element element, unsigned encoding, uint32_t version);
-bool tcb_block_allows(tcb_type type, unsigned encoding, uint32_t version);
+TCB_INLINE bool tcb_block_allows(tcb_type type, unsigned encoding, uint32_t version)
+{
+    if (!type.array)
+        return tcb_stream_allows(type.element, encoding, version);
+    return encoding == TCB_RAW || (encoding == TCB_ARRAY && type.element != TCB_UUID &&
+                                   version >= TCB_SINCE_SIGNED_HEADER);
+}
 
 /* The bytes in an element's RAW form, or 0 if that varies. */
 size_t tcb_raw_width(tcb_element element);

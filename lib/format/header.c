@@ -133,7 +133,7 @@ tcb_status tcb_descriptor_write(tcb_buffer *out, uint32_t version, const tcb_des
     return tcb_buffer_append(out, bytes, size + sizeof descriptor->size, error);
 }
 
-tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version)
+void tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version, tcb_type *type)
 {
     unsigned element = descriptor->wire & TCB_WIRE_ELEMENT_MASK;
     unsigned kind = descriptor->wire >> TCB_WIRE_KIND_SHIFT & 3;
@@ -146,13 +146,15 @@ tcb_type tcb_descriptor_type(const tcb_descriptor *descriptor, uint32_t version)
             ? kind <= 1
             : (kind == 0 && count == 1) || (kind == 1 && count >= 1) || (kind == 2 && count == 0);
     if (element >= TCB_UNKNOWN || !shape_defined || (nullable && version < TCB_SINCE_ROW_BITMAPS) ||
-        (element_nullable && (kind == 0 || version < TCB_SINCE_SIGNED_HEADER)))
-        return (tcb_type){.element = TCB_UNKNOWN};
-    return (tcb_type){.element = (tcb_element)element,
-                      .nullable = nullable,
-                      .array = kind != 0,
-                      .element_nullable = element_nullable,
-                      .fixed_length = kind == 1 ? count : 0};
+        (element_nullable && (kind == 0 || version < TCB_SINCE_SIGNED_HEADER))) {
+        type->element = TCB_UNKNOWN;
+        return;
+    }
+    type->element = (tcb_element)element;
+    type->nullable = nullable;
+    type->array = kind != 0;
+    type->element_nullable = element_nullable;
+    type->fixed_length = kind == 1 ? count : 0;
 }
 
 tcb_descriptor tcb_type_descriptor(tcb_type type, int32_t tag, uint32_t version)

@@ -103,14 +103,6 @@ bool tcb_stream_allows(tcb_element element, unsigned encoding, uint32_t version)
     return encoding < defined && element_facts[known_element(element)].encodings & BIT(encoding);
 }
 
-bool tcb_block_allows(tcb_type type, unsigned encoding, uint32_t version)
-{
-    if (!type.array)
-        return tcb_stream_allows(type.element, encoding, version);
-    return encoding == TCB_RAW || (encoding == TCB_ARRAY && type.element != TCB_UUID &&
-                                   version >= TCB_SINCE_SIGNED_HEADER);
-}
-
 const char *tcb_encoding_name(tcb_encoding encoding)
 {
     static const char *const names[TCB_ENCODING_COUNT] = {

@@ -62,6 +62,8 @@ static const tcb_slot *first_out_of_order(tcb_slot *const *slots, size_t count)
 }
 
 /* Data, padding, key indexes and other extensions are interleaved in a file, but each ascends. */
+enum { TAG_SERIES = 4 };
+
 static int tag_series(const tcb_descriptor *descriptor)
 {
     return tcb_is_extension(descriptor) + (descriptor->tag >= TCB_TAG_FIRST_PADDING) +
@@ -72,11 +74,13 @@ static tcb_status sort_tags(tcb_table *table, tcb_error *error)
 {
     /* With the series taken in turn, nearly every file is sorted already. */
     size_t count = table->header.descriptors;
-    size_t placed = 0;
-    for (int series = 0; series <= 3; series++)
-        for (size_t i = 0; i < count; i++)
-            if (tag_series(&table->slots[i].descriptor) == series)
-                table->by_tag[placed++] = &table->slots[i];
+    size_t starts[TAG_SERIES + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[tag_series(&table->slots[i].descriptor) + 1]++;
+    for (size_t series = 1; series < TAG_SERIES; series++)
+        starts[series] += starts[series - 1];
+    for (size_t i = 0; i < count; i++)
+        table->by_tag[starts[tag_series(&table->slots[i].descriptor)]++] = &table->slots[i];
     if (!first_out_of_order(table->by_tag, count))
         return TCB_OK;
     qsort(table->by_tag, count, sizeof(tcb_slot *), compare_slot_tags);
@@ -109,11 +113,11 @@ static void write_default_name(char *name, int32_t tag)
         name[digits--] = (char)('0' + tag % 10);
 }
 
+/* For a column whose type is set. */
 static void init_column(tcb_column *column, tcb_column *owner, tcb_table *table,
-                        const tcb_slot *slot, tcb_type type)
+                        const tcb_slot *slot)
 {
-    column->ctype = tcb_element_ctype(type.element);
-    column->type = type;
+    column->ctype = tcb_element_ctype(column->type.element);
     column->table = table;
     column->slot = slot;
     column->owner = owner;
@@ -144,15 +148,17 @@ static tcb_status create_columns(tcb_table *table, tcb_error *error)
         if (tcb_is_extension(&slot->descriptor))
             continue;
         tcb_column *column = slot->column = &table->columns[table->column_count++];
-        tcb_type type = tcb_descriptor_type(&slot->descriptor, table->header.version);
-        init_column(column, column, table, slot, type);
+        const tcb_type *type = &column->type;
+        tcb_descriptor_type(&slot->descriptor, table->header.version, &column->type);
+        init_column(column, column, table, slot);
         write_default_name(column->default_name, slot->descriptor.tag);
-        if (type.array) {
+        if (type->array) {
             column->elements = spare++;
-            init_column(column->elements, column, table, slot,
-                        (tcb_type){.element = type.element, .nullable = type.element_nullable});
+            column->elements->type =
+                (tcb_type){.element = type->element, .nullable = type->element_nullable};
+            init_column(column->elements, column, table, slot);
         }
-        if (type.element != TCB_UNKNOWN && slot->descriptor.encoding == TCB_RAW &&
+        if (type->element != TCB_UNKNOWN && slot->descriptor.encoding == TCB_RAW &&
             slot->descriptor.size < table->header.rows)
             return tcb_blame(column,
                              TCB_FAIL_AT(error, TCB_ERR_CORRUPT, slot->offset,

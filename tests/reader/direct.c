@@ -184,6 +184,9 @@ static const struct {
     {TEXT(130), "i0*131", STRINGS("'' ''"), TCB_ERR_CORRUPT, "data ends early"},
     {TEXT(130), "i0*132", STRINGS("'' ''"), TCB_ERR_CORRUPT, "points outside"},
     {TEXT(130), "i0 i1 i131*130", STRINGS("'' ''"), TCB_ERR_CORRUPT, "points outside"},
+    /* Low bits of 0, 1, 2, 0, 4, 4...: only spans in the middle of the group are wrong. */
+    {"5 x18 256 130", "i65536 i2 i262148*64 i0 i0", STRINGS("'' ''"), TCB_ERR_CORRUPT,
+     "points outside"},
     {TEXT(131), "i0*132", STRINGS("'' ''"), TCB_ERR_CORRUPT, "data ends early"},
     {TEXT(129), "i0*132", STRINGS("'' ''"), TCB_ERR_CORRUPT, "goes on after its last value"},
     {TEXT(132), "i0 i1 i4*130", STRINGS("2 xc3a9 ''"), TCB_ERR_CORRUPT, "is not UTF-8"},

@@ -3,6 +3,7 @@
  * Nothing is built for them. A group of neighbours is checked the first time that one of them is
  * read, against the checksums and for UTF-8, and a bit remembers that. */
 #include "codec/direct/direct.h"
+#include "kernels/scalar.h"
 
 enum {
     /* A group is at most this many items, and on average this many bytes. */
@@ -63,13 +64,14 @@ tcb_status tcb_spans_open(tcb_values *values, tcb_parser *parser, tcb_value_stag
 
 static bool is_ascii_stretch(const uint8_t *bytes, size_t size)
 {
+    enum { STEP = 32 };
+    if (size < STEP)
+        return tcb_is_short_ascii(bytes, size);
     uint64_t seen = 0;
-    size_t at = 0;
-    for (; at + 2 * sizeof seen <= size; at += 2 * sizeof seen)
-        seen |= tcb_load_u64(bytes + at) | tcb_load_u64(bytes + at + sizeof seen);
-    for (; at < size; at++)
-        seen |= bytes[at];
-    return !(seen & UINT64_C(0x8080808080808080));
+    for (size_t at = 0; at + STEP < size; at += STEP)
+        seen |= (tcb_load_u64(bytes + at) | tcb_load_u64(bytes + at + 8)) |
+                (tcb_load_u64(bytes + at + 16) | tcb_load_u64(bytes + at + 24));
+    return !(seen & TCB_TOP_BITS) && tcb_is_short_ascii(bytes + size - STEP, STEP);
 }
 
 static tcb_status check_each_string(const tcb_values *values, size_t first, size_t end,
@@ -88,25 +90,38 @@ static tcb_status check_each_string(const tcb_values *values, size_t first, size
     return TCB_OK;
 }
 
+/* Whether each of spans [first, end) starts where the one before ends. They then fill `stretch`. */
+static bool find_stretch(const tcb_offsets *offsets, size_t first, size_t end, tcb_range *stretch)
+{
+    uint32_t from, start, size;
+    bool sound = tcb_offsets_span(offsets, first, &from, &size);
+    uint32_t to = from + size;
+    size_t next = first + 1;
+    /* Under one base, a span that starts out of place puts the last one out of place too. */
+    if (offsets->lows && first >> offsets->shift == (end - 1) >> offsets->shift)
+        for (; next + 1 < end; next++) {
+            uint32_t pair = tcb_load_u32(offsets->lows + next * sizeof(uint16_t));
+            to += (uint16_t)((pair >> 16) - pair);
+        }
+    for (; next < end; next++, to += size)
+        sound &= tcb_offsets_span(offsets, next, &start, &size) && start == to;
+    *stretch = (tcb_range){from, to - from};
+    return sound;
+}
+
 static tcb_status check_span_group(tcb_values *values, size_t group, tcb_error *error)
 {
     const tcb_direct *direct = &values->described;
     size_t first = group << values->span_shift;
     size_t end = TCB_MIN(first + ((size_t)1 << values->span_shift), direct->entry_count);
     TCB_TRY(tcb_offsets_check(&direct->offsets, values->lists, first, end, error));
-
-    /* Each span must start where the one before ends, so that one stretch holds them all. */
-    uint32_t from, size, start;
-    bool sound = tcb_offsets_span(&direct->offsets, first, &from, &size);
-    uint32_t to = from + size;
-    for (size_t i = first + 1; i < end; i++, to += size)
-        sound &= tcb_offsets_span(&direct->offsets, i, &start, &size) && start == to;
-    if (!sound)
+    tcb_range stretch;
+    if (!find_stretch(&direct->offsets, first, end, &stretch))
         return tcb_refuse_directory(values, error);
-    TCB_TRY(tcb_block_check_at(values->block, direct->entries + from, to - from, error));
-    if (direct->value == TCB_VALUE_TEXT && !is_ascii_stretch(direct->entries + from, to - from))
+    const uint8_t *bytes = direct->entries + stretch.first;
+    TCB_TRY(tcb_block_check_at(values->block, bytes, stretch.count, error));
+    if (direct->value == TCB_VALUE_TEXT && !is_ascii_stretch(bytes, stretch.count))
         TCB_TRY(check_each_string(values, first, end, error));
-    tcb_checklist_mark(&values->span_groups, group);
     return TCB_OK;
 }
 
@@ -114,9 +129,11 @@ tcb_status tcb_spans_check(tcb_values *values, size_t first, size_t end, tcb_err
 {
     if (first == end || !tcb_checklist_pending(&values->span_groups))
         return TCB_OK;
-    for (size_t group = first >> values->span_shift; group << values->span_shift < end; group++)
+    size_t first_group = first >> values->span_shift, group = first_group;
+    for (; group << values->span_shift < end; group++)
         if (!tcb_checklist_is_done(&values->span_groups, group))
             TCB_TRY(check_span_group(values, group, error));
+    tcb_checklist_mark_range(&values->span_groups, first_group, group);
     return TCB_OK;
 }
 
@@ -130,6 +147,6 @@ tcb_status tcb_spans_check_codes(tcb_values *values, const uint32_t *codes, size
     unsigned shift = values->span_shift;
     for (size_t i = 0; i < count; i++)
         if (TCB_UNLIKELY(!tcb_checklist_is_done(groups, codes[i] >> shift)))
-            TCB_TRY(check_span_group(values, codes[i] >> shift, error));
+            TCB_TRY(tcb_spans_check(values, codes[i], (size_t)codes[i] + 1, error));
     return TCB_OK;
 }
