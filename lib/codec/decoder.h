@@ -65,4 +65,10 @@ TCB_MUST_CHECK tcb_status tcb_verify_block(const tcb_block *block, const tcb_des
                                            bool as_bytes, const tcb_parser *parser,
                                            tcb_error *error);
 
+/* Walks a block in the same manner, and appends its slice of SEEK. */
+TCB_MUST_CHECK tcb_status tcb_find_seek_points(const tcb_block *block,
+                                               const tcb_descriptor *descriptor,
+                                               const tcb_parser *parser, tcb_buffer *slice,
+                                               tcb_error *error);
+
 #endif

@@ -32,7 +32,7 @@ typedef struct tcb_shortcuts {
     tcb_block *directory; /* the DIRECTORY extension, or NULL if the column has no slice of it */
     tcb_input lists;      /* what is left of that slice */
 
-    /* Extension version 1 has seek points instead. */
+    /* The `small` layout, and extension version 1, have seek points instead. */
     tcb_block *home;       /* the SEEK extension, or NULL if the column has no slice of it */
     tcb_input points;      /* that slice */
     uint64_t segment_text; /* what the segments, and the entries, take when spelled out */

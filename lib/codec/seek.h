@@ -1,7 +1,7 @@
 /* Seek points: saved positions from which a sequential stream can be decoded.
  *
- * Point 0 is the stream's start. The others are added as reads reach them or, in a file of
- * extension version 1, read from SEEK, in the same form. Stored ones are untrusted, so a decoder
+ * Point 0 is the stream's start. The others are added as reads reach them, or read
+ * from SEEK, in the same form. Stored ones are untrusted, so a decoder
  * must be safe from any position.
  */
 #ifndef TCB_CODEC_SEEK_H

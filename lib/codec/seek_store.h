@@ -1,4 +1,4 @@
-/* A column's seek points as extension version 1 stored them, which docs/format.md specifies. */
+/* A column's seek points as SEEK stores them, which docs/format.md specifies. */
 #ifndef TCB_CODEC_SEEK_STORE_H
 #define TCB_CODEC_SEEK_STORE_H
 

@@ -14,6 +14,30 @@ static tcb_status open_whole_decoder(tcb_decoder *decoder, const tcb_block *bloc
     return tcb_decoder_open_values(decoder, as_bytes, &parser, error);
 }
 
+/* Of `parser`, only the version, the rows and the arena count. */
+static tcb_status walk_afresh(tcb_decoder *decoder, const tcb_block *block,
+                              const tcb_descriptor *descriptor, const tcb_parser *parser,
+                              tcb_buffer *outline, tcb_error *error)
+{
+    const tcb_parser bare = {.version = parser->version,
+                             .rows = parser->rows,
+                             .arena = parser->arena,
+                             .outline = outline};
+    TCB_TRY(open_whole_decoder(decoder, block, descriptor, false, bare, error));
+    TCB_TRY(tcb_bytes_verify(&decoder->row_bitmap.bytes, error));
+    if (decoder->array)
+        TCB_TRY(tcb_bytes_verify(&decoder->array->element_bitmap.bytes, error));
+    return tcb_values_verify(&decoder->values, error);
+}
+
+tcb_status tcb_find_seek_points(const tcb_block *block, const tcb_descriptor *descriptor,
+                                const tcb_parser *parser, tcb_buffer *slice, tcb_error *error)
+{
+    tcb_decoder decoder;
+    TCB_TRY(walk_afresh(&decoder, block, descriptor, parser, NULL, error));
+    return tcb_seek_store(&decoder, slice, error);
+}
+
 static tcb_status compare_made(const tcb_buffer *made, const tcb_input *stored, const char *what,
                                tcb_error *error)
 {
@@ -40,15 +64,8 @@ static tcb_status verify_afresh(const tcb_block *block, const tcb_descriptor *de
                                 const tcb_parser *parser, tcb_buffer *made, tcb_error *error)
 {
     const tcb_shortcuts *stored = &parser->stored;
-    const tcb_parser bare = {
-        .version = parser->version, .rows = parser->rows, .arena = parser->arena, .outline = made};
     tcb_decoder decoder;
-    TCB_TRY(open_whole_decoder(&decoder, block, descriptor, false, bare, error));
-    TCB_TRY(tcb_bytes_verify(&decoder.row_bitmap.bytes, error));
-    if (decoder.array)
-        TCB_TRY(tcb_bytes_verify(&decoder.array->element_bitmap.bytes, error));
-    TCB_TRY(tcb_values_verify(&decoder.values, error));
-
+    TCB_TRY(walk_afresh(&decoder, block, descriptor, parser, made, error));
     if (tcb_input_left(&stored->outline))
         TCB_TRY(compare_made(made, &stored->outline, "outline", error));
     if (stored->home) {

@@ -30,6 +30,11 @@ tcb_status tcb_visit_block(const tcb_output_block *block, tcb_sink *sink, void *
                           &(tail_visit){block->tail->width, sink, context}, error);
 }
 
+tcb_status tcb_append_to_buffer(void *buffer, const uint8_t *bytes, size_t size, tcb_error *error)
+{
+    return tcb_buffer_append(buffer, bytes, size, error);
+}
+
 static tcb_status write_root(tcb_buffer *out, const tcb_assembly *assembly, tcb_error *error)
 {
     const tcb_output_block *end = assembly->blocks + assembly->count;

@@ -34,6 +34,10 @@ static inline tcb_output_block tcb_extension_block(int32_t tag, const uint8_t *d
     return (tcb_output_block){.descriptor = descriptor, .data = data, .alignment = alignment};
 }
 
+/* A tcb_sink for a tcb_buffer. */
+TCB_MUST_CHECK tcb_status tcb_append_to_buffer(void *buffer, const uint8_t *bytes, size_t size,
+                                               tcb_error *error);
+
 /* The blocks go into the file in this order, after ROOT and SUMS. */
 typedef struct tcb_assembly {
     const tcb_writer_options *options; /* all but its layout and what concerns parts counts */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "codec/decoder.h"
 #include "keys/build.h"
 #include "writer/zones.h"
 
@@ -15,18 +16,53 @@ enum {
 
 typedef struct tcb_encoded_column {
     tcb_encoded_block block;
-    tcb_spool zones; /* its slice of BOUNDS */
+    tcb_spool points; /* its slice of SEEK */
+    tcb_spool zones;  /* its slice of BOUNDS */
 } encoded_column;
+
+static tcb_output_block bytes_of_block(const tcb_encoded_block *block)
+{
+    return (tcb_output_block){
+        .descriptor = block->descriptor, .spool = &block->bytes, .tail = block->tail};
+}
+
+/* The points are those that a reader would add, so a decoder walks a copy of the block. */
+static tcb_status find_seek_points(const tcb_encoded_table *table, encoded_column *encoded,
+                                   tcb_error *error)
+{
+    tcb_heap *heap = &table->writer->spill.scratch;
+    tcb_output_block block = bytes_of_block(&encoded->block);
+    tcb_buffer copy = {.heap = heap}, points = copy;
+    tcb_arena arena = {.heap = heap};
+    tcb_parser parser = {.version = table->writer->rules.version,
+                         .rows = (uint32_t)table->rows->rows,
+                         .arena = &arena};
+    tcb_status status = tcb_buffer_reserve(&copy, block.descriptor.size, error);
+    if (status == TCB_OK)
+        status = tcb_visit_block(&block, tcb_append_to_buffer, &copy, error);
+    if (status == TCB_OK)
+        status =
+            tcb_find_seek_points(&(tcb_block){.data = copy.data, .size = block.descriptor.size},
+                                 &block.descriptor, &parser, &points, error);
+    if (status == TCB_OK)
+        status = tcb_spool_drain(&encoded->points, &points, error);
+    tcb_arena_release(&arena);
+    tcb_buffer_release(&points);
+    tcb_buffer_release(&copy);
+    return status;
+}
 
 static tcb_status encode_column(const tcb_encoded_table *table, size_t number, tcb_error *error)
 {
     const tcb_writer_column *column = &table->rows->columns[number];
     encoded_column *encoded = &table->columns[number];
-    TCB_TRY(tcb_encode_block(&column->rows, &table->writer->rules, &encoded->block, error));
+    const tcb_encoding_rules *rules = &table->writer->rules;
+    TCB_TRY(tcb_encode_block(&column->rows, rules, &encoded->block, error));
     if (encoded->block.excess)
         return TCB_OK;
-    return tcb_find_bounds(column, table->writer->options.bare, &encoded->zones,
-                           &table->bounds[number], error);
+    if (tcb_weighs_every_encoding(rules) && !rules->bare && table->rows->rows)
+        TCB_TRY(find_seek_points(table, encoded, error));
+    return tcb_find_bounds(column, rules->bare, &encoded->zones, &table->bounds[number], error);
 }
 
 /* Indexes take a large share of the memory, so one task builds them all in turn. */
@@ -96,8 +132,8 @@ static tcb_status start_encoded_table(tcb_encoded_table *table, tcb_error *error
     TCB_TRY(tcb_arena_allocate(arena, columns * sizeof *table->columns, &table->columns, error));
     TCB_TRY(tcb_arena_allocate(arena, indexes * sizeof *table->indexes, &table->indexes, error));
     while (table->column_count < columns)
-        table->columns[table->column_count++] =
-            (encoded_column){tcb_encoded_block_start(spill), tcb_spool_start(spill)};
+        table->columns[table->column_count++] = (encoded_column){
+            tcb_encoded_block_start(spill), tcb_spool_start(spill), tcb_spool_start(spill)};
     while (table->index_count < indexes)
         table->indexes[table->index_count++] = (tcb_index_block){.block = tcb_spool_start(spill)};
     return TCB_OK;
@@ -131,12 +167,10 @@ static tcb_status list_column(tcb_encoded_table *table, size_t number, tcb_outpu
     const tcb_field *field = &table->rows->columns[number].field;
     encoded_column *encoded = &table->columns[number];
     tcb_encoded_block *block = &encoded->block;
-    *out = (tcb_output_block){.descriptor = block->descriptor,
-                              .spool = &block->bytes,
-                              .tail = block->tail,
-                              .aligned_at = (uint32_t)block->bytes.size,
-                              .summary = {(const char *)block->outline.data, block->outline.size},
-                              .field = *field};
+    *out = bytes_of_block(block);
+    out->aligned_at = (uint32_t)block->bytes.size;
+    out->summary = (tcb_string){(const char *)block->outline.data, block->outline.size};
+    out->field = *field;
     out->descriptor.tag = field->tag;
     uint32_t tail_size = block->tail ? block->descriptor.size - out->aligned_at : 0;
     if (tail_size >= LARGE_ALIGNED_SIZE && options->layout != TCB_LAYOUT_SMALL)
@@ -146,10 +180,12 @@ static tcb_status list_column(tcb_encoded_table *table, size_t number, tcb_outpu
     note_size(table, block->excess, field);
     if (options->bare)
         return TCB_OK;
-    TCB_TRY(add_slice(&table->slices[TCB_SLICE_DIRECTORY], &block->directory,
-                      &out->slice_sizes[TCB_SLICE_DIRECTORY], error));
-    return add_slice(&table->slices[TCB_SLICE_BOUNDS], &encoded->zones,
-                     &out->slice_sizes[TCB_SLICE_BOUNDS], error);
+    tcb_spool *const slices[TCB_SLICE_KINDS] = {[TCB_SLICE_SEEK] = &encoded->points,
+                                                [TCB_SLICE_DIRECTORY] = &block->directory,
+                                                [TCB_SLICE_BOUNDS] = &encoded->zones};
+    for (size_t kind = 0; kind < TCB_SLICE_KINDS; kind++)
+        TCB_TRY(add_slice(&table->slices[kind], slices[kind], &out->slice_sizes[kind], error));
+    return TCB_OK;
 }
 
 static tcb_output_block spooled_extension(tcb_encoded_table *table, int32_t tag,
@@ -228,6 +264,7 @@ void tcb_encoded_table_release(tcb_encoded_table *table)
     tcb_image_release(&table->image);
     for (size_t i = 0; i < table->column_count; i++) {
         tcb_encoded_block_release(&table->columns[i].block);
+        tcb_spool_release(&table->columns[i].points);
         tcb_spool_release(&table->columns[i].zones);
     }
     for (size_t i = 0; i < table->index_count; i++)

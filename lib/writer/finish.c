@@ -143,17 +143,11 @@ tcb_status tcb_writer_finish_fd(tcb_writer *writer, int fd, tcb_error *error)
     return end_finishing(&job, status);
 }
 
-static tcb_status append_to_buffer(void *buffer, const uint8_t *bytes, size_t size,
-                                   tcb_error *error)
-{
-    return tcb_buffer_append(buffer, bytes, size, error);
-}
-
 static tcb_status finish_in_buffer(finishing *job, tcb_buffer *out, tcb_error *error)
 {
     TCB_TRY(encode_one_table(job, error));
     TCB_TRY(tcb_buffer_reserve(out, job->table.image.size, error));
-    TCB_TRY(tcb_image_emit(&job->table.image, append_to_buffer, out, error));
+    TCB_TRY(tcb_image_emit(&job->table.image, tcb_append_to_buffer, out, error));
     return tcb_buffer_append(&job->writer->outputs, out, sizeof *out, error);
 }
 

@@ -115,7 +115,7 @@ START_TEST(directories_bounds_and_indexes_are_pinned)
         size_t size;
         uint64_t hash;
     } pins[] = {{TCB_LAYOUT_FAST, 513851, 0x7bd46f176b544afd},
-                {TCB_LAYOUT_SMALL, 381747, 0x4bb8aaadc2f0127b},
+                {TCB_LAYOUT_SMALL, 389683, 0x2e8b40dc38664d3f},
                 {TCB_LAYOUT_RAW, 975708, 0xaff3caeecb01ef24}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},

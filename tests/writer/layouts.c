@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "support/counting_allocator.h"
+#include "support/scratch.h"
 #include "writer/model.h"
 
 static tcb_encodings encodings_of(const tcb_table *table, const char *name)
@@ -137,6 +138,29 @@ START_TEST(fast_suits_each_kind_of_column)
 }
 END_TEST
 
+/* A read that walked from the start would meet the damage. */
+START_TEST(small_has_seek_points)
+{
+    static int32_t values[KIND_ROWS];
+    test_random random = test_random_start(606);
+    for (size_t row = 0; row < KIND_ROWS; row++)
+        values[row] = (int32_t)test_random_below(&random, row % 100 ? 50 : 1000000);
+    tcb_writer *writer = open_writer((tcb_writer_options){.layout = TCB_LAYOUT_SMALL});
+    declare(writer, "x", (tcb_type){.element = TCB_INT});
+    assert_ok(tcb_append(writer, 0, TCB_AS_I32, values, KIND_ROWS, NULL, &test_error));
+    test_file file = test_finish(writer);
+    file.bytes[file.size / 2] ^= 1;
+    tcb_table *table = open_bytes((tcb_bytes){file.bytes, file.size});
+    ck_assert_str_eq(encodings_of(table, "x").block, "VARINT");
+    int32_t last;
+    assert_ok(tcb_get_i32(tcb_column_at(table, 0), KIND_ROWS - 1, &last, &test_error));
+    ck_assert_int_eq(last, values[KIND_ROWS - 1]);
+    assert_status(tcb_verify(table, &test_error), TCB_ERR_CORRUPT);
+    tcb_close(table);
+    free(file.bytes);
+}
+END_TEST
+
 START_TEST(held_memory_is_below_the_typed_column)
 {
     enum { BATCH = 1000, BATCHES = 1000 };
@@ -181,6 +205,7 @@ TCase *layouts_case(void)
     tcase_add_test(tests, many_floats_go_into_an_unaligned_block);
     tcase_add_loop_test(tests, only_a_bare_file_hides_long_strings_behind_a_shared_prefix, 0, 3);
     tcase_add_loop_test(tests, fast_suits_each_kind_of_column, 0, TCB_COUNT_OF(kinds));
+    tcase_add_test(tests, small_has_seek_points);
     tcase_add_test(tests, held_memory_is_below_the_typed_column);
     return tests;
 }

@@ -57,12 +57,6 @@ typedef struct block_encoder {
     tcb_spool bitmap;
 } block_encoder;
 
-/* Whether encodings are chosen among all, and not for being direct. */
-static bool weighs_every_encoding(const tcb_encoding_rules *rules)
-{
-    return rules->layout == TCB_LAYOUT_SMALL || rules->pick;
-}
-
 static tcb_candidate take_candidate(const tcb_encoding_rules *rules,
                                     const tcb_candidates *candidates)
 {
@@ -74,7 +68,7 @@ static tcb_status write_bitmap(block_encoder *encoder, const tcb_bit_list *bits,
 {
     const tcb_encoding_rules *rules = encoder->rules;
     bool is_byte_stream = rules->version >= TCB_SINCE_SIGNED_HEADER;
-    if (!is_byte_stream || !weighs_every_encoding(rules)) {
+    if (!is_byte_stream || !tcb_weighs_every_encoding(rules)) {
         if (is_byte_stream)
             TCB_TRY(tcb_write_byte_field(&encoder->out, TCB_RAW, error));
         return tcb_bit_list_write(bits, encoder->out.block, error);
@@ -96,7 +90,7 @@ static tcb_status choose_values(block_encoder *encoder, tcb_candidate *choice, t
         *choice = tcb_bytes_candidate(stream);
         return TCB_OK;
     }
-    if (weighs_every_encoding(rules)) {
+    if (tcb_weighs_every_encoding(rules)) {
         tcb_candidates candidates = {.complete = rules->pick};
         TCB_TRY(rows->type.array ? tcb_offer_arrays(rows, stream, &candidates, error)
                                  : tcb_offer_stream(stream, &candidates, error));
@@ -182,7 +176,7 @@ tcb_status tcb_encode_block(const tcb_column_rows *rows, const tcb_encoding_rule
         .rules = rules,
         .block = block,
         .out = {.block = &block->bytes,
-                .lists = rules->bare || weighs_every_encoding(rules) ? NULL : &block->directory,
+                .lists = rules->bare || tcb_weighs_every_encoding(rules) ? NULL : &block->directory,
                 .directory.lists = &encoder.out.pending,
                 .pending.heap = &spill->scratch,
                 .fields.heap = &spill->heap},

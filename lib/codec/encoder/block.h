@@ -43,6 +43,13 @@ typedef struct tcb_encoding_rules {
     void *pick_context;
 } tcb_encoding_rules;
 
+/* Whether encodings are chosen among all, and not for being direct. Such a block has no directory.
+ */
+static inline bool tcb_weighs_every_encoding(const tcb_encoding_rules *rules)
+{
+    return rules->layout == TCB_LAYOUT_SMALL || rules->pick;
+}
+
 typedef struct tcb_encoded_block {
     tcb_descriptor descriptor; /* without a tag */
     tcb_spool bytes;
