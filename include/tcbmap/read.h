@@ -12,9 +12,8 @@
 
 TCB_BEGIN_DECLS
 
-/* One cell: TCB_OK or TCB_ABSENT. Only a column's first use allocates. In a bare file or the small
- * layout the first cell walks to its row; see tcb_column_warm(). The library also exports these as
- * functions. */
+/* One cell: TCB_OK or TCB_ABSENT. Only a column's first use allocates. In a bare file the first
+ * cell walks to its row; see tcb_column_warm(). The library also exports these as functions. */
 TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_bool(const tcb_column *column,
                                                                  size_t row, bool *value,
                                                                  tcb_error *error)

@@ -36,6 +36,7 @@ static tcb_status start_runs(run_set *set, const row_order *order, tcb_type type
         tcb_column_rows *run = &set->runs[set->count];
         *run = tcb_column_rows_start(type, order->spill);
         run->values.is_text = false; /* it has been checked */
+        run->values.is_brief = true;
         set->readers[set->count] = tcb_rows_read(run);
     }
     return TCB_OK;
@@ -158,10 +159,10 @@ static tcb_status merge_key_runs(row_order *order, run_set *set, tcb_list *merge
 static row_order start_order(tcb_spill *spill, const tcb_column_rows *keys,
                              uint64_t column_row_size)
 {
-    enum { FEWEST_RUN_ROWS = 256, MOST_RUN_ROWS = 1 << 24 };
+    enum { SMALLEST_RUN = 16 << 10, FEWEST_RUN_ROWS = 16, MOST_RUN_ROWS = 1 << 24 };
     uint64_t key_row_size = tcb_window_row_size(keys) + 2 * sizeof(tcb_sort_entry);
     uint64_t row_size = TCB_MAX(key_row_size, column_row_size);
-    uint64_t fitting = spill->limit / 4 / TCB_MAX(row_size, 1);
+    uint64_t fitting = TCB_MAX(spill->limit / 4, SMALLEST_RUN) / row_size;
     size_t run_rows = (size_t)TCB_MIN(TCB_MAX(fitting, FEWEST_RUN_ROWS), MOST_RUN_ROWS);
     return (row_order){spill,
                        keys->count,

@@ -13,13 +13,14 @@ rows() {
         for (i = 0; i < 200000; i++) printf "%d,t%0500d\n", i * 7919 % 200003, i
     }'
 }
-options=(--sort-by id --unique text --threads 2)
+seals=()
 keys=()
 if has_openssl; then
     tcb keygen key
-    options+=(--encrypt-with key --sign-with key)
+    seals=(--encrypt-with key --sign-with key)
     keys=(--key-file key --mac-key-file key)
 fi
+options=(--sort-by id --unique text --threads 2 "${seals[@]}")
 
 rows | tcb import - in.tcb --format csv
 rows | within 32768 120 import - capped.tcb --memory-limit 32M --threads 2
@@ -49,6 +50,14 @@ awk 'BEGIN {
 }' | tcb import - long.tcb --format csv
 within 49152 120 convert long.tcb capped.tcb --memory-limit 16M "${options[@]}"
 tcb verify capped.tcb "${keys[@]}" >/dev/null
+
+# Rows of 96 KB, sorted. Bytes get no dictionary.
+awk 'BEGIN {
+    for (tail = "AAAA"; length(tail) < 128000;) tail = tail tail
+    print "id,text"
+    for (i = 0; i < 300; i++) printf "%d,%04d%s\n", i * 7 % 300, i, tail
+}' | tcb import - long.tcb --format csv --type text=bytes
+within 28672 120 convert long.tcb capped.tcb --memory-limit 16M --sort-by id --threads 1 "${seals[@]}"
 
 # Memory follows the cells that are present.
 awk 'BEGIN { for (i = 0; i < 30000; i++) printf "{\"k%d\":%d.5}\n", i * 7919 % 1000, i }' >sparse.jsonl

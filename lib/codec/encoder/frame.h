@@ -69,11 +69,12 @@ TCB_INLINE size_t tcb_run_end(const void *values, size_t width, size_t at, size_
 }
 
 /* Whether the open frame should be stored before it takes another entry. */
-static inline bool tcb_frame_text_is_full(size_t text_size, size_t entries)
+static inline bool tcb_frame_text_is_full(const tcb_list *list, size_t text_size, size_t entries)
 {
     /* A few long strings get the chance to repeat. */
     enum { USUAL_TEXT = 48 << 10, FEW_ENTRIES = 16, MOST_TEXT = 4 << 20 };
-    return text_size > USUAL_TEXT && (entries >= FEW_ENTRIES || text_size > MOST_TEXT);
+    return text_size > USUAL_TEXT &&
+           (list->is_brief || entries >= FEW_ENTRIES || text_size > MOST_TEXT);
 }
 
 #endif

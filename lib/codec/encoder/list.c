@@ -97,7 +97,7 @@ static size_t open_text_size(const tcb_list *list)
 tcb_status tcb_list_save(tcb_list *list, uint64_t incoming, tcb_error *error)
 {
     if (incoming > TCB_MIN(SMALL_APPEND, TCB_FRAME_VALUES - list->end.open) ||
-        tcb_frame_text_is_full(open_text_size(list), list->end.entries))
+        tcb_frame_text_is_full(list, open_text_size(list), list->end.entries))
         TCB_TRY(store_open_frame(list, error));
     list->saved = list->end;
     list->saved_size = list->frames.size;

@@ -34,6 +34,7 @@ typedef struct tcb_list {
     tcb_ctype ctype; /* as appended. A bool is held and read as an int32 */
     size_t width;    /* of a value as it is read */
     bool is_text;    /* strings must be UTF-8 */
+    bool is_brief; /* many such lists are read at once, so a frame takes no more text than usual */
     tcb_list_end end;
     tcb_spool frames;
 

@@ -92,7 +92,7 @@ tcb_status tcb_string_frame_add(tcb_list *list, const tcb_string *strings, const
             tcb_same_bytes(list->text.data + open.bounds[code], string.data, string.size))
             continue;
         size_t used = open.bounds[open.entries];
-        if (TCB_UNLIKELY(tcb_frame_text_is_full(used, open.entries)) && !holds_saved)
+        if (TCB_UNLIKELY(tcb_frame_text_is_full(list, used, open.entries)) && !holds_saved)
             break;
         if (TCB_UNLIKELY(string.size > list->text.capacity - used))
             TCB_TRY(grow_open_text(&list->text, used, string.size, error));
