@@ -68,7 +68,7 @@ tcb_status tcb_parallel_for(size_t count, uint32_t threads, tcb_task *task, void
                           .forks_blocked = tcb_forks_are_blocked(),
                           .failed_index = count,
                           .error = error};
-    const tcb_thread_job job = {run_tasks_in_new_thread, &loop};
+    const tcb_thread_job job = {run_tasks_in_new_thread, &loop, .is_urgent = true};
     size_t workers = count > 1 ? TCB_MIN(count, tcb_thread_count(threads)) : 1;
     tcb_thread others[TCB_MAX_THREADS - 1];
     size_t started = 0;

@@ -17,6 +17,7 @@ typedef pthread_t tcb_thread;
 typedef struct tcb_thread_job {
     void (*run)(void *context);
     void *context;
+    bool is_urgent; /* the caller goes on working, and the job should not wait for its core */
 } tcb_thread_job;
 
 /* False if the system starts no thread. `job` must outlive the thread, which takes none of the

@@ -166,7 +166,7 @@ static void answer_breaks(void *unused)
 static bool start_lease_thread(int fd, rlim_t limit)
 {
     enum { DESCRIPTORS_TO_PREPARE = 1024 };
-    static const tcb_thread_job job = {answer_breaks, NULL};
+    static const tcb_thread_job job = {.run = answer_breaks};
     if (leases.state == THREAD_UNSTARTED) {
         int far = fcntl(fd, F_DUPFD_CLOEXEC, (int)TCB_MIN(limit, DESCRIPTORS_TO_PREPARE) - 1);
         if (far >= 0)

@@ -20,6 +20,32 @@ static void *run_thread_job(void *argument)
     return NULL;
 }
 
+/* Linux may queue a new thread behind its creator for milliseconds while another core is idle. So
+ * the thread starts on any other, and is then free to move. Only glibc has the attribute. */
+static bool start_on_other_core(tcb_thread *thread, pthread_attr_t *attributes,
+                                const tcb_thread_job *job)
+{
+#if defined(__GLIBC__) && defined(CPU_COUNT)
+    cpu_set_t allowed;
+    int own = sched_getcpu();
+    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return false;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)own, &others);
+    bool started = CPU_COUNT(&others) &&
+                   pthread_attr_setaffinity_np(attributes, sizeof others, &others) == 0 &&
+                   pthread_create(thread, attributes, run_thread_job, (void *)job) == 0;
+    if (started)
+        pthread_setaffinity_np(*thread, sizeof allowed, &allowed);
+    else
+        pthread_attr_setaffinity_np(attributes, 0, &allowed);
+    return started;
+#else
+    (void)thread, (void)attributes, (void)job;
+    return false;
+#endif
+}
+
 /* A thread inherits its signal mask. A fault must stay deliverable, or the kernel skips its handler
  * and kills the process. */
 bool tcb_thread_start(tcb_thread *thread, const tcb_thread_job *job)
@@ -34,7 +60,8 @@ bool tcb_thread_start(tcb_thread *thread, const tcb_thread_job *job)
     for (size_t i = 0; i < TCB_COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    bool started = pthread_create(thread, &attributes, run_thread_job, (void *)job) == 0;
+    bool started = (job->is_urgent && start_on_other_core(thread, &attributes, job)) ||
+                   pthread_create(thread, &attributes, run_thread_job, (void *)job) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;
