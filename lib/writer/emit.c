@@ -4,7 +4,10 @@
 #include "os/replace.h"
 #include "writer/assemble.h"
 
-enum { JOINED_WRITE_SIZE = 256 << 10, WRITEBACK_STEP = 2 << 20 };
+/* Linux caches a file in pieces as large and as aligned as its writes were. Large pieces are twice
+ * as quick to write, and five times as quick for readers to map. Twice this size would take huge
+ * pages, which can be slow to get. */
+enum { WRITE_SIZE = 1 << 20, WRITEBACK_STEP = 2 * WRITE_SIZE };
 
 static tcb_status emit_from(const tcb_image *image, size_t start, tcb_sink *sink, void *context,
                             tcb_error *error)
@@ -32,47 +35,41 @@ tcb_status tcb_image_emit(const tcb_image *image, tcb_sink *sink, void *context,
     return tcb_seal(&table, &keys, image->head.heap, sink, context, error);
 }
 
-/* Joins small pieces, to spare calls to the system. */
 typedef struct file_sink {
     tcb_file file;
     tcb_buffer joined;
-    size_t unsynced; /* written since writeback was last started */
+    uint64_t written;
 } file_sink;
 
 /* The disk works while the rest is being written, which shortens the sync at the end. */
-static tcb_status write_ahead_of_sync(file_sink *out, const uint8_t *bytes, size_t size,
-                                      tcb_error *error)
-{
-    TCB_TRY(tcb_file_write(out->file, bytes, size, error));
-    out->unsynced += size;
-    if (out->unsynced >= WRITEBACK_STEP) {
-        tcb_file_start_writeback(out->file);
-        out->unsynced = 0;
-    }
-    return TCB_OK;
-}
-
 static tcb_status flush_file_sink(file_sink *out, tcb_error *error)
 {
-    size_t size = out->joined.size;
+    TCB_TRY(tcb_file_write(out->file, out->joined.data, out->joined.size, error));
+    out->written += out->joined.size;
     out->joined.size = 0;
-    return size ? write_ahead_of_sync(out, out->joined.data, size, error) : TCB_OK;
+    if (out->written % WRITEBACK_STEP == 0)
+        tcb_file_start_writeback(out->file);
+    return TCB_OK;
 }
 
 static tcb_status write_piece(void *context, const uint8_t *bytes, size_t size, tcb_error *error)
 {
     file_sink *out = context;
-    bool joins = size < JOINED_WRITE_SIZE / 4;
-    if (!joins || out->joined.size + size > JOINED_WRITE_SIZE)
-        TCB_TRY(flush_file_sink(out, error));
-    return joins ? tcb_buffer_append(&out->joined, bytes, size, error)
-                 : write_ahead_of_sync(out, bytes, size, error);
+    for (size_t step; size; bytes += step, size -= step) {
+        if (out->joined.size == WRITE_SIZE)
+            TCB_TRY(flush_file_sink(out, error));
+        step = TCB_MIN(size, WRITE_SIZE - out->joined.size);
+        TCB_TRY(tcb_buffer_append(&out->joined, bytes, step, error));
+    }
+    return TCB_OK;
 }
 
 tcb_status tcb_image_write(const tcb_image *image, tcb_file file, tcb_error *error)
 {
     file_sink out = {file, {.heap = image->head.heap}, 0};
-    tcb_status status = tcb_image_emit(image, write_piece, &out, error);
+    tcb_status status = tcb_buffer_reserve(&out.joined, TCB_MIN(image->size, WRITE_SIZE), error);
+    if (status == TCB_OK)
+        status = tcb_image_emit(image, write_piece, &out, error);
     if (status == TCB_OK)
         status = flush_file_sink(&out, error);
     tcb_buffer_release(&out.joined);
