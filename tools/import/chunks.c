@@ -1,6 +1,7 @@
 #include "import/chunks.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <tcbmap/threads.h>
@@ -18,7 +19,7 @@ typedef struct pipeline {
 
     pthread_mutex_t join_lock; /* guards the rest */
     pthread_cond_t turn_moved;
-    uint64_t chunks_joined;
+    _Atomic uint64_t chunks_joined;
     staged_table *table;
     text_buffer carry; /* an unfinished row */
     size_t carry_size;
@@ -34,10 +35,30 @@ typedef struct worker {
     bool was_read;
 } worker;
 
+/* Waits here are mostly shorter than waking a thread takes, so each starts without sleeping. */
+enum { YIELDS_BEFORE_SLEEPING = 1000 };
+
+static void lock_soon(pthread_mutex_t *lock)
+{
+    for (int i = 0; i < YIELDS_BEFORE_SLEEPING; i++, sched_yield())
+        if (pthread_mutex_trylock(lock) == 0)
+            return;
+    pthread_mutex_lock(lock);
+}
+
+static void lock_in_turn(pipeline *line, uint64_t number)
+{
+    for (int i = 0; i < YIELDS_BEFORE_SLEEPING && line->chunks_joined != number; i++)
+        sched_yield();
+    lock_soon(&line->join_lock);
+    while (line->chunks_joined != number)
+        pthread_cond_wait(&line->turn_moved, &line->join_lock);
+}
+
 /* False if there is no more. */
 static bool take_chunk(pipeline *line, worker *self)
 {
-    pthread_mutex_lock(&line->read_lock);
+    lock_soon(&line->read_lock);
     input *in = line->in;
     bool has_more = !line->is_drained && !line->has_failed;
     if (has_more) {
@@ -122,9 +143,7 @@ static bool work_on_chunk(pipeline *line, worker *self)
     bool is_parsed = self->fork && self->was_read && !rest.is_last &&
                      line->format->parse(line->format->context, self->fork, &rest);
 
-    pthread_mutex_lock(&line->join_lock);
-    while (line->chunks_joined != self->number)
-        pthread_cond_wait(&line->turn_moved, &line->join_lock);
+    lock_in_turn(line, self->number);
     if (!line->has_failed && !take_turn(line, self, is_parsed ? &rest : NULL))
         line->has_failed = true;
     if (self->fork)
@@ -139,7 +158,7 @@ static tcb_status work_with_fork(void *context, size_t index, uint32_t thread, t
 {
     (void)index, (void)thread, (void)error;
     pipeline *line = context;
-    pthread_mutex_lock(&line->join_lock);
+    lock_soon(&line->join_lock);
     worker self = {.fork = fork_table(line->table, NULL)};
     pthread_mutex_unlock(&line->join_lock);
     while (work_on_chunk(line, &self))
