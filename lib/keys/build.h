@@ -70,15 +70,7 @@ typedef struct tcb_key_source {
 } tcb_key_source;
 
 /* Sorts the keys in the memory of `out`'s heap, and appends their index as above. */
-TCB_MUST_CHECK tcb_status tcb_key_index_build_aligned(const tcb_key_source *source, tcb_buffer *out,
-                                                      size_t alignment, size_t *start,
-                                                      tcb_error *error);
-
-static inline tcb_status tcb_key_index_build(const tcb_key_source *source, tcb_buffer *out,
-                                             tcb_error *error)
-{
-    size_t start;
-    return tcb_key_index_build_aligned(source, out, 1, &start, error);
-}
+TCB_MUST_CHECK tcb_status tcb_key_index_build(const tcb_key_source *source, tcb_buffer *out,
+                                              size_t alignment, size_t *start, tcb_error *error);
 
 #endif

@@ -55,8 +55,7 @@ static tcb_status append_key_index(tcb_index *index, size_t *start, tcb_error *e
             return status;
     }
     tcb_key_source source = {index->type, index->rows, read_key_part, index};
-    return tcb_key_index_build_aligned(&source, &index->built, TCB_KEY_INDEX_ALIGNMENT, start,
-                                       error);
+    return tcb_key_index_build(&source, &index->built, TCB_KEY_INDEX_ALIGNMENT, start, error);
 }
 
 static tcb_status build_key_index(tcb_table *table, tcb_index *index, tcb_error *error)

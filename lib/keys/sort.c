@@ -204,7 +204,10 @@ static tcb_status next_sorted_keys(void *context, size_t position, bool whole, t
     const key_rows *keys = context;
     const tcb_sort_entry *entries = keys->entries + position;
     size_t count = batch->count = TCB_MIN(keys->present - position, TCB_KEY_BATCH);
+    /* The builder's own cache misses come between batches, and stop the processor's prefetcher. */
+    size_t ahead = TCB_MIN(keys->present - position - count, TCB_KEY_BATCH);
     for (size_t i = 0; i < count; i++) {
+        TCB_PREFETCH(entries + i + ahead);
         batch->rows[i] = entries[i].row;
         batch->leads[i] = entries[i].leads;
         batch->ordinals[i] = entries[i].word;
@@ -214,8 +217,8 @@ static tcb_status next_sorted_keys(void *context, size_t position, bool whole, t
     return TCB_OK;
 }
 
-tcb_status tcb_key_index_build_aligned(const tcb_key_source *source, tcb_buffer *out,
-                                       size_t alignment, size_t *start, tcb_error *error)
+tcb_status tcb_key_index_build(const tcb_key_source *source, tcb_buffer *out, size_t alignment,
+                               size_t *start, tcb_error *error)
 {
     tcb_arena arena = {.heap = out->heap};
     key_rows keys;

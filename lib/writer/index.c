@@ -43,7 +43,7 @@ static tcb_status build_in_memory(const tcb_rowset *rows, const tcb_key_columns 
     tcb_key_source source = {tcb_key_type_of(rows, key), (uint32_t)rows->rows, read_key_window,
                              windows};
     if (status == TCB_OK)
-        status = tcb_key_index_build(&source, &bytes, error);
+        status = tcb_key_index_build(&source, &bytes, 1, &(size_t){0}, error);
     while (loaded--)
         tcb_window_release(&windows[loaded]);
     if (status == TCB_OK)

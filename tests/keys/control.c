@@ -172,7 +172,7 @@ START_TEST(a_long_string_in_many_keys_is_not_read_for_each)
     tcb_heap heap;
     tcb_heap_init(&heap, NULL, TCB_NO_LIMIT);
     tcb_buffer block = {.heap = &heap};
-    assert_ok(tcb_key_index_build(&source, &block, &test_error));
+    assert_ok(tcb_key_index_build(&source, &block, 1, &(size_t){0}, &test_error));
     tcb_key_head head;
     tcb_input in = {.data = block.data, .size = tcb_key_head_size(2)};
     assert_ok(tcb_key_head_read(&in, block.size, &head, &test_error));
