@@ -54,10 +54,10 @@ typedef struct tcb_export_slice {
 
 /* An export is reference-counted: the stream holds one reference, and so does every node. */
 typedef struct tcb_export {
-    tcb_heap heap; /* gives out the pool, and after that the caller's memory */
+    tcb_heap heap; /* gives out the slab, and after that the caller's memory */
     tcb_allocator callers;
-    size_t pool_size; /* the pool follows this struct */
-    _Atomic size_t pool_used;
+    size_t slab_size; /* the slab follows this struct */
+    _Atomic size_t slab_used;
     tcb_arena arena;
     _Atomic size_t references;
     tcb_table **parts;

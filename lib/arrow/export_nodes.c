@@ -2,64 +2,64 @@
  * array has memory of its own and a reference of its own.
  *
  * That makes many small allocations, which are a tenth of the time of taking a few rows. So the
- * first ones are cut from a pool, which lasts as long as the export. */
+ * first ones are cut from a slab, which lasts as long as the export. */
 #include "arrow/export.h"
 
 enum {
     BUFFER_ALIGNMENT = 64,
-    POOL_ALIGNMENT = _Alignof(max_align_t),
+    SLAB_ALIGNMENT = _Alignof(max_align_t),
     /* What a column usually needs: for its place in the export, a field and an array; per row. */
-    POOL_BYTES_PER_COLUMN = 1024,
-    POOL_BYTES_PER_CELL = 8,
-    /* Any one array keeps all of the pool. */
-    LARGEST_POOL = 256 << 10
+    SLAB_BYTES_PER_COLUMN = 1024,
+    SLAB_BYTES_PER_CELL = 8,
+    /* Any one array keeps all of the slab. */
+    LARGEST_SLAB = 256 << 10
 };
 
-static char *pool_of(tcb_export *owner)
+static char *slab_of(tcb_export *owner)
 {
-    return (char *)owner + tcb_divide_up(sizeof *owner, POOL_ALIGNMENT) * POOL_ALIGNMENT;
+    return (char *)owner + tcb_divide_up(sizeof *owner, SLAB_ALIGNMENT) * SLAB_ALIGNMENT;
 }
 
-static size_t size_with_pool(size_t pool_size)
+static size_t size_with_slab(size_t slab_size)
 {
-    return sizeof(tcb_export) + POOL_ALIGNMENT + pool_size;
+    return sizeof(tcb_export) + SLAB_ALIGNMENT + slab_size;
 }
 
-static void *allocate_from_pool(void *context, size_t size)
+static void *allocate_from_slab(void *context, size_t size)
 {
     tcb_export *owner = context;
-    size_t used = atomic_load_explicit(&owner->pool_used, memory_order_relaxed);
-    while (size <= owner->pool_size - used)
-        if (atomic_compare_exchange_weak(&owner->pool_used, &used,
-                                         used + size + -size % POOL_ALIGNMENT))
-            return pool_of(owner) + used;
+    size_t used = atomic_load_explicit(&owner->slab_used, memory_order_relaxed);
+    while (size <= owner->slab_size - used)
+        if (atomic_compare_exchange_weak(&owner->slab_used, &used,
+                                         used + size + -size % SLAB_ALIGNMENT))
+            return slab_of(owner) + used;
     return owner->callers.allocate(owner->callers.context, size);
 }
 
-static void release_unless_pooled(void *context, void *memory, size_t size)
+static void release_unless_in_slab(void *context, void *memory, size_t size)
 {
     tcb_export *owner = context;
-    if ((uintptr_t)memory - (uintptr_t)pool_of(owner) >= owner->pool_size)
+    if ((uintptr_t)memory - (uintptr_t)slab_of(owner) >= owner->slab_size)
         owner->callers.release(owner->callers.context, memory, size);
 }
 
 tcb_status tcb_export_create(const tcb_allocator *allocator, size_t columns, uint64_t rows,
                              tcb_export **owner, tcb_error *error)
 {
-    uint64_t per_column = POOL_BYTES_PER_COLUMN;
+    uint64_t per_column = SLAB_BYTES_PER_COLUMN;
     if (rows <= TCB_EXPORT_STEP)
-        per_column += tcb_divide_up(rows * POOL_BYTES_PER_CELL, POOL_ALIGNMENT) * POOL_ALIGNMENT;
-    size_t pool_size =
-        (size_t)TCB_MIN(tcb_size_mul(columns + UINT64_C(1), per_column), LARGEST_POOL);
+        per_column += tcb_divide_up(rows * SLAB_BYTES_PER_CELL, SLAB_ALIGNMENT) * SLAB_ALIGNMENT;
+    size_t slab_size =
+        (size_t)TCB_MIN(tcb_size_mul(columns + UINT64_C(1), per_column), LARGEST_SLAB);
     tcb_heap callers;
     tcb_export *made;
     tcb_heap_init(&callers, allocator, TCB_NO_LIMIT);
-    TCB_TRY(tcb_allocate(&callers, size_with_pool(pool_size), &made, error));
+    TCB_TRY(tcb_allocate(&callers, size_with_slab(slab_size), &made, error));
     *made = (tcb_export){.callers = callers.allocator,
-                         .pool_size = pool_size,
+                         .slab_size = slab_size,
                          .arena = {.heap = &made->heap},
                          .references = 1};
-    tcb_heap_init(&made->heap, &(tcb_allocator){allocate_from_pool, release_unless_pooled, made},
+    tcb_heap_init(&made->heap, &(tcb_allocator){allocate_from_slab, release_unless_in_slab, made},
                   TCB_NO_LIMIT);
     *owner = made;
     return TCB_OK;
@@ -72,7 +72,7 @@ void tcb_export_release(tcb_export *owner)
     for (size_t i = 0; i < owner->part_count; i++)
         tcb_close(owner->parts[i]);
     tcb_arena_release(&owner->arena);
-    owner->callers.release(owner->callers.context, owner, size_with_pool(owner->pool_size));
+    owner->callers.release(owner->callers.context, owner, size_with_slab(owner->slab_size));
 }
 
 static tcb_status create_node(tcb_export *owner, tcb_export_node **node, tcb_error *error)

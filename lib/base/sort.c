@@ -113,9 +113,9 @@ static void split_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_
 }
 
 /* Dictionary columns repeat one address many times. Moves one entry for each address to the front
- * and points the ranks of the others at it, so that a long string is read once. */
+ * and points the places of the others at it, so that a long string is read once. */
 static size_t drop_string_aliases(const tcb_string *strings, tcb_sort_entry *entries,
-                                  tcb_sort_entry *scratch, size_t count, uint32_t *ranks)
+                                  tcb_sort_entry *scratch, size_t count, uint32_t *places)
 {
     /* An empty string may have the address of the next one, and must not split up its rows. */
     for (uint32_t i = 0; i < count; i++)
@@ -127,7 +127,7 @@ static size_t drop_string_aliases(const tcb_string *strings, tcb_sort_entry *ent
         tcb_sort_entry entry = entries[i];
         if (kept && entry.word == original.word &&
             strings[entry.row].size == strings[original.row].size) {
-            ranks[entry.row] = STRING_ALIAS | original.row;
+            places[entry.row] = STRING_ALIAS | original.row;
         } else {
             entries[kept] = (tcb_sort_entry){.row = entry.row, .leads = !kept};
             original = entry;
@@ -154,16 +154,16 @@ void tcb_sort_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_sort
     }
 }
 
-void tcb_rank_strings_in(const tcb_string *strings, uint32_t count, uint32_t *ranks,
-                         tcb_sort_entry *entries, tcb_sort_entry *scratch)
+void tcb_place_strings(const tcb_string *strings, uint32_t count, uint32_t *places,
+                       tcb_sort_entry *entries, tcb_sort_entry *scratch)
 {
-    size_t kept = drop_string_aliases(strings, entries, scratch, count, ranks);
+    size_t kept = drop_string_aliases(strings, entries, scratch, count, places);
     tcb_sort_strings(strings, entries, scratch, kept);
     for (uint32_t at = 0, groups = 0; at < kept; at++) {
         groups += entries[at].leads;
-        ranks[entries[at].row] = groups - 1;
+        places[entries[at].row] = groups - 1;
     }
     for (size_t i = 0; i < count; i++)
-        if (ranks[i] & STRING_ALIAS)
-            ranks[i] = ranks[ranks[i] & ~STRING_ALIAS];
+        if (places[i] & STRING_ALIAS)
+            places[i] = places[places[i] & ~STRING_ALIAS];
 }

@@ -91,7 +91,7 @@ void tcb_sort_strings(const tcb_string *strings, tcb_sort_entry *group, tcb_sort
 
 /* Gives each of fewer than 2^31 strings its place among the distinct ones, working in two arrays
  * of `count` entries. Many strings at one address are read once. */
-void tcb_rank_strings_in(const tcb_string *strings, uint32_t count, uint32_t *ranks,
-                         tcb_sort_entry *entries, tcb_sort_entry *scratch);
+void tcb_place_strings(const tcb_string *strings, uint32_t count, uint32_t *places,
+                       tcb_sort_entry *entries, tcb_sort_entry *scratch);
 
 #endif

@@ -39,7 +39,7 @@ TCB_MUST_CHECK tcb_status tcb_key_head_of(const tcb_key_stream *stream, uint32_t
                                           tcb_key_head *head, tcb_error *error);
 
 typedef struct tcb_key_output {
-    /* Room in which the map's slots are filled: a multiple of TCB_SEGMENT_SIZE, or enough for all.
+    /* Room in which the map's slots are filled: a multiple of TCB_BAND_SIZE, or enough for all.
      * Version 1 needs the latter. */
     uint8_t *window;
     size_t window_size;

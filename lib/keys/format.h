@@ -40,9 +40,9 @@ enum {
     /* A key with no room in this many buckets is left to the binary search, so that no choice of
      * keys makes building or finding slow. */
     TCB_BUCKET_PROBES = 16,
-    /* Probes stay within a segment of this many buckets, so segments can be filled one by one. */
-    TCB_SEGMENT_BUCKETS = 1 << 14,
-    TCB_SEGMENT_SIZE = TCB_SEGMENT_BUCKETS * TCB_BUCKET_SIZE,
+    /* Probes stay within a band of this many buckets, so bands can be filled one by one. */
+    TCB_BAND_BUCKETS = 1 << 14,
+    TCB_BAND_SIZE = TCB_BAND_BUCKETS * TCB_BUCKET_SIZE,
     /* A dictionary can put one long string in every key, at no cost in the file. */
     TCB_KEY_MOST_HASHED = 1024,
     TCB_KEY_SAMPLE_INTERVAL = 16,
@@ -193,8 +193,8 @@ static inline uint32_t tcb_home_bucket(uint64_t hash, uint32_t buckets)
 /* The bucket after the last one that a key from `home` can lie in. */
 static inline uint32_t tcb_probe_end(uint32_t home, uint32_t buckets)
 {
-    uint32_t segment_end = (home | (TCB_SEGMENT_BUCKETS - 1)) + 1;
-    return TCB_MIN(home + TCB_BUCKET_PROBES, TCB_MIN(segment_end, buckets));
+    uint32_t band_end = (home | (TCB_BAND_BUCKETS - 1)) + 1;
+    return TCB_MIN(home + TCB_BUCKET_PROBES, TCB_MIN(band_end, buckets));
 }
 
 static inline uint32_t tcb_bucket_target_at(const uint8_t *bucket, size_t slot)

@@ -116,22 +116,22 @@ static void split_groups(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_
     }
 }
 
-/* Stands in for a part of strings with their ranks, which sort the same way. */
-static tcb_status rank_key_part(const key_rows *keys, key_part *part, tcb_sort_entry *entries,
-                                tcb_arena *arena, tcb_error *error)
+/* Stands in for a part of strings with their places in sorted order, which sort the same way. */
+static tcb_status place_key_part(const key_rows *keys, key_part *part, tcb_sort_entry *entries,
+                                 tcb_arena *arena, tcb_error *error)
 {
     tcb_string *strings = part->values;
     for (size_t row = 0; row < keys->rows; row++)
         if (!tcb_bit(keys->presence, row))
             strings[row] = (tcb_string){"", 0};
-    uint32_t *ranks;
+    uint32_t *places;
     tcb_sort_entry *scratch;
-    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(keys->rows, sizeof *ranks), &ranks, error));
-    tcb_arena ranked = *arena;
+    TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(keys->rows, sizeof *places), &places, error));
+    tcb_arena placed = *arena;
     TCB_TRY(tcb_arena_allocate(arena, tcb_size_mul(keys->rows, sizeof *scratch), &scratch, error));
-    tcb_rank_strings_in(strings, keys->rows, ranks, entries, scratch);
-    tcb_arena_rewind(arena, ranked);
-    *part = (key_part){{TCB_AS_I32, 0}, sizeof *ranks, ranks};
+    tcb_place_strings(strings, keys->rows, places, entries, scratch);
+    tcb_arena_rewind(arena, placed);
+    *part = (key_part){{TCB_AS_I32, 0}, sizeof *places, places};
     return TCB_OK;
 }
 
@@ -156,7 +156,7 @@ static tcb_status sort_key_entries(const key_rows *keys, const key_part *parts,
 
 static tcb_status sort_key_rows(key_rows *keys, tcb_arena *arena, tcb_error *error)
 {
-    /* Absent strings are ranked too. */
+    /* Absent strings get places too. */
     size_t room = keys->present;
     for (size_t i = 0; i < keys->type->count; i++)
         if (keys->parts[i].type.ctype == TCB_AS_STRING)
@@ -171,7 +171,7 @@ static tcb_status sort_key_rows(key_rows *keys, tcb_arena *arena, tcb_error *err
     memcpy(parts, keys->parts, sizeof parts);
     for (size_t i = 0; i < keys->type->count; i++)
         if (parts[i].type.ctype == TCB_AS_STRING)
-            TCB_TRY(rank_key_part(keys, &parts[i], keys->entries, arena, error));
+            TCB_TRY(place_key_part(keys, &parts[i], keys->entries, arena, error));
     TCB_TRY(sort_key_entries(keys, parts, keys->entries, arena, error));
     tcb_arena_rewind(arena, kept);
     return TCB_OK;

@@ -126,8 +126,8 @@ static uint64_t verifying_window_size(const tcb_index *index, const tcb_heap *he
 {
     uint64_t all = index->at.slots_end - index->at.slots;
     size_t used = atomic_load(&heap->used), spare = heap->limit - TCB_MIN(used, heap->limit);
-    uint64_t segments = TCB_MAX(spare / 2 / TCB_SEGMENT_SIZE, 1);
-    return index->head.version == 1 ? all : TCB_MIN(all, segments * TCB_SEGMENT_SIZE);
+    uint64_t bands = TCB_MAX(spare / 2 / TCB_BAND_SIZE, 1);
+    return index->head.version == 1 ? all : TCB_MIN(all, bands * TCB_BAND_SIZE);
 }
 
 /* If the stored order is that of all rows with a key, sorted, then those rows decide every other

@@ -5,7 +5,7 @@
 #include "tcbmap.h"
 #include "tcbmap/dataset.h"
 #include "writer/parts.h"
-#include "writer/window.h"
+#include "writer/row_buffer.h"
 
 static tcb_status check_same_sealing(const tcb_writer_options *options, tcb_table_info old,
                                      tcb_error *error)

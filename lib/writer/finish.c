@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "writer/parts.h"
+#include "writer/row_buffer.h"
 #include "writer/sort.h"
-#include "writer/window.h"
 
 typedef struct finishing {
     tcb_writer *writer;

@@ -5,25 +5,25 @@
 #include <inttypes.h>
 
 #include "keys/build.h"
+#include "writer/row_buffer.h"
 #include "writer/sort.h"
-#include "writer/window.h"
 
-static tcb_status read_key_window(const void *windows, size_t part, void *values, uint8_t *presence,
+static tcb_status read_key_buffer(const void *buffers, size_t part, void *values, uint8_t *presence,
                                   tcb_error *error)
 {
     (void)error;
-    const tcb_window *window = (const tcb_window *)windows + part;
-    memcpy(values, window->values.data, window->values.size);
-    if (window->presence.data)
-        memcpy(presence, window->presence.data, tcb_bitmap_size(window->count));
+    const tcb_row_buffer *buffer = (const tcb_row_buffer *)buffers + part;
+    memcpy(values, buffer->values.data, buffer->values.size);
+    if (buffer->presence.data)
+        memcpy(presence, buffer->presence.data, tcb_bitmap_size(buffer->count));
     return TCB_OK;
 }
 
-static tcb_status load_whole_column(tcb_window *window, const tcb_column_rows *rows,
+static tcb_status load_whole_column(tcb_row_buffer *buffer, const tcb_column_rows *rows,
                                     tcb_error *error)
 {
     tcb_rows_reader reader = tcb_rows_read(rows);
-    tcb_status status = tcb_window_load(window, &reader, (size_t)rows->count, error);
+    tcb_status status = tcb_row_buffer_load(buffer, &reader, (size_t)rows->count, error);
     tcb_rows_reader_release(&reader);
     return status;
 }
@@ -31,21 +31,21 @@ static tcb_status load_whole_column(tcb_window *window, const tcb_column_rows *r
 static tcb_status build_in_memory(const tcb_rowset *rows, const tcb_key_columns *key,
                                   tcb_spool *block, tcb_error *error)
 {
-    tcb_window windows[TCB_MAX_KEY_COLUMNS];
+    tcb_row_buffer buffers[TCB_MAX_KEY_COLUMNS];
     tcb_buffer bytes = {.heap = &block->spill->scratch};
     tcb_status status = TCB_OK;
     size_t loaded = 0;
     for (; loaded < key->count && status == TCB_OK; loaded++) {
         const tcb_column_rows *column = &rows->columns[key->columns[loaded]].rows;
-        windows[loaded] = tcb_window_start(column->type, block->spill);
-        status = load_whole_column(&windows[loaded], column, error);
+        buffers[loaded] = tcb_row_buffer_start(column->type, block->spill);
+        status = load_whole_column(&buffers[loaded], column, error);
     }
-    tcb_key_source source = {tcb_key_type_of(rows, key), (uint32_t)rows->rows, read_key_window,
-                             windows};
+    tcb_key_source source = {tcb_key_type_of(rows, key), (uint32_t)rows->rows, read_key_buffer,
+                             buffers};
     if (status == TCB_OK)
         status = tcb_key_index_build(&source, &bytes, 1, &(size_t){0}, error);
     while (loaded--)
-        tcb_window_release(&windows[loaded]);
+        tcb_row_buffer_release(&buffers[loaded]);
     if (status == TCB_OK)
         status = tcb_spool_drain(block, &bytes, error);
     tcb_buffer_release(&bytes);
@@ -148,7 +148,7 @@ static tcb_status write_sorted_keys(external_build *build, const tcb_key_type *t
     TCB_TRY(spool_key_batch(build, error));
     TCB_TRY(tcb_key_head_of(&stream, TCB_KEY_INDEX_VERSION, &head, error));
     uint64_t wanted = TCB_MIN(block->spill->limit / 4, tcb_key_sections_of(&head).end);
-    size_t size = (size_t)(wanted / TCB_SEGMENT_SIZE + 1) * TCB_SEGMENT_SIZE;
+    size_t size = (size_t)(wanted / TCB_BAND_SIZE + 1) * TCB_BAND_SIZE;
     TCB_TRY(tcb_buffer_reserve(&build->window, size, error));
     tcb_key_output output = {build->window.data, size, write_extent, build};
     TCB_TRY(tcb_key_index_write(&stream, &head, &output, error));
@@ -182,7 +182,8 @@ static bool index_fits_in_memory(const tcb_writer *writer, const tcb_rowset *row
     /* Two sort entries and the index itself. The builder also copies each value. */
     uint64_t row_size = 48;
     for (size_t i = 0; i < key->count; i++)
-        row_size += tcb_window_row_size(&rows->columns[key->columns[i]].rows) + sizeof(tcb_value);
+        row_size +=
+            tcb_row_buffer_row_size(&rows->columns[key->columns[i]].rows) + sizeof(tcb_value);
     return tcb_size_mul(rows->rows, row_size) <= writer->spill.limit / 3;
 }
 

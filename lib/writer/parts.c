@@ -1,7 +1,7 @@
 /* Splitting rows into parts. */
 #include "writer/parts.h"
 
-#include "writer/window.h"
+#include "writer/row_buffer.h"
 
 /* An eighth is left spare, since rows differ in size. */
 uint64_t tcb_fitting_rows(const tcb_writer *writer, uint64_t rows, uint64_t excess)

@@ -2,7 +2,7 @@
 
 #include "base/order.h"
 #include "base/sort.h"
-#include "writer/window.h"
+#include "writer/row_buffer.h"
 
 static const tcb_type sort_key_type = {.element = TCB_STRING, .logical = TCB_BYTES};
 
@@ -22,13 +22,13 @@ typedef struct run_set {
     size_t count;
     tcb_column_rows *runs;
     tcb_rows_reader *readers;
-    tcb_window window;
+    tcb_row_buffer buffer;
 } run_set;
 
 static tcb_status start_runs(run_set *set, const row_order *order, tcb_type type, tcb_error *error)
 {
     *set = (run_set){.arena.heap = &order->spill->scratch,
-                     .window = tcb_window_start(type, order->spill)};
+                     .buffer = tcb_row_buffer_start(type, order->spill)};
     TCB_TRY(tcb_arena_allocate(&set->arena, order->runs * sizeof *set->runs, &set->runs, error));
     TCB_TRY(
         tcb_arena_allocate(&set->arena, order->runs * sizeof *set->readers, &set->readers, error));
@@ -48,7 +48,7 @@ static void release_runs(run_set *set)
         tcb_rows_reader_release(&set->readers[i]);
         tcb_column_rows_release(&set->runs[i]);
     }
-    tcb_window_release(&set->window);
+    tcb_row_buffer_release(&set->buffer);
     tcb_arena_release(&set->arena);
 }
 
@@ -57,9 +57,9 @@ static size_t rows_of_run(const row_order *order, size_t run)
     return (size_t)TCB_MIN(order->rows - (uint64_t)run * order->run_rows, order->run_rows);
 }
 
-/* Sorts the keys in the window, and records their order. `entries` has room for twice as many. */
-static tcb_status sort_stretch(row_order *order, const tcb_window *keys, tcb_sort_entry *entries,
-                               tcb_column_rows *run, tcb_error *error)
+/* Sorts the keys in the buffer, and records their order. `entries` has room for twice as many. */
+static tcb_status sort_stretch(row_order *order, const tcb_row_buffer *keys,
+                               tcb_sort_entry *entries, tcb_column_rows *run, tcb_error *error)
 {
     for (uint32_t i = 0; i < keys->count; i++)
         entries[i] = (tcb_sort_entry){.row = i, .leads = !i};
@@ -70,7 +70,7 @@ static tcb_status sort_stretch(row_order *order, const tcb_window *keys, tcb_sor
         for (size_t i = 0; i < count; i++)
             places[i] = (int32_t)entries[first + i].row;
         TCB_TRY(tcb_list_append(&order->places, places, NULL, 0, count, error));
-        TCB_TRY(tcb_window_gather(keys, places, count, run, error));
+        TCB_TRY(tcb_row_buffer_gather(keys, places, count, run, error));
     }
     return tcb_column_rows_flush(run, error);
 }
@@ -80,11 +80,11 @@ static tcb_status sort_into_runs(row_order *order, tcb_rows_reader *keys, run_se
 {
     TCB_TRY(tcb_buffer_reserve(entries, 2 * sizeof(tcb_sort_entry) * rows_of_run(order, 0), error));
     for (size_t run = 0; run < order->runs; run++) {
-        tcb_window_clear(&set->window);
-        TCB_TRY(tcb_window_load(&set->window, keys, rows_of_run(order, run), error));
-        TCB_TRY(sort_stretch(order, &set->window, (void *)entries->data, &set->runs[run], error));
+        tcb_row_buffer_clear(&set->buffer);
+        TCB_TRY(tcb_row_buffer_load(&set->buffer, keys, rows_of_run(order, run), error));
+        TCB_TRY(sort_stretch(order, &set->buffer, (void *)entries->data, &set->runs[run], error));
     }
-    tcb_window_release(&set->window);
+    tcb_row_buffer_release(&set->buffer);
     return tcb_list_flush(&order->places, error);
 }
 
@@ -160,7 +160,7 @@ static row_order start_order(tcb_spill *spill, const tcb_column_rows *keys,
                              uint64_t column_row_size)
 {
     enum { SMALLEST_RUN = 16 << 10, FEWEST_RUN_ROWS = 16, MOST_RUN_ROWS = 1 << 24 };
-    uint64_t key_row_size = tcb_window_row_size(keys) + 2 * sizeof(tcb_sort_entry);
+    uint64_t key_row_size = tcb_row_buffer_row_size(keys) + 2 * sizeof(tcb_sort_entry);
     uint64_t row_size = TCB_MAX(key_row_size, column_row_size);
     uint64_t fitting = TCB_MAX(spill->limit / 4, SMALLEST_RUN) / row_size;
     size_t run_rows = (size_t)TCB_MIN(TCB_MAX(fitting, FEWEST_RUN_ROWS), MOST_RUN_ROWS);
@@ -227,18 +227,18 @@ typedef struct column_sort {
 static tcb_status permute_stretch(column_sort *sort, size_t count, tcb_column_rows *out,
                                   tcb_error *error)
 {
-    tcb_window *window = &sort->set.window;
-    tcb_window_clear(window);
-    TCB_TRY(tcb_window_load(window, &sort->rows, count, error));
+    tcb_row_buffer *buffer = &sort->set.buffer;
+    tcb_row_buffer_clear(buffer);
+    TCB_TRY(tcb_row_buffer_load(buffer, &sort->rows, count, error));
     for (size_t step; count; count -= step) {
         const void *places;
         TCB_TRY(tcb_list_take(&sort->places, count, &places, &step, error));
-        TCB_TRY(tcb_window_gather(window, places, step, out, error));
+        TCB_TRY(tcb_row_buffer_gather(buffer, places, step, out, error));
     }
     return tcb_column_rows_flush(out, error);
 }
 
-/* Loads what each run gives to the next `count` rows, and sets where in the window that starts. */
+/* Loads what each run gives to the next `count` rows, and sets where in the buffer that starts. */
 static tcb_status load_run_shares(column_sort *sort, size_t count, int32_t *starts,
                                   tcb_error *error)
 {
@@ -250,11 +250,11 @@ static tcb_status load_run_shares(column_sort *sort, size_t count, int32_t *star
         for (size_t i = 0; i < step; i++)
             starts[((const int32_t *)sources)[i]]++;
     }
-    tcb_window_clear(&set->window);
+    tcb_row_buffer_clear(&set->buffer);
     for (size_t run = 0; run < set->count; run++) {
         size_t share = (size_t)starts[run];
-        starts[run] = (int32_t)set->window.count;
-        TCB_TRY(tcb_window_load(&set->window, &set->readers[run], share, error));
+        starts[run] = (int32_t)set->buffer.count;
+        TCB_TRY(tcb_row_buffer_load(&set->buffer, &set->readers[run], share, error));
     }
     return TCB_OK;
 }
@@ -269,7 +269,7 @@ static tcb_status merge_stretch(column_sort *sort, size_t count, int32_t *starts
         TCB_TRY(tcb_list_take(&sort->sources, count, &sources, &step, error));
         for (size_t i = 0; i < step; i++)
             places[i] = starts[((const int32_t *)sources)[i]]++;
-        TCB_TRY(tcb_window_gather(&sort->set.window, places, step, out, error));
+        TCB_TRY(tcb_row_buffer_gather(&sort->set.buffer, places, step, out, error));
     }
     return TCB_OK;
 }
@@ -322,7 +322,7 @@ tcb_status tcb_sort_rows(tcb_writer *writer, const tcb_rowset *rows, const tcb_k
     uint32_t threads = tcb_writer_threads(writer);
     uint64_t widest = 0;
     for (size_t i = 0; i < rows->count; i++)
-        widest = TCB_MAX(widest, tcb_window_row_size(&rows->columns[i].rows));
+        widest = TCB_MAX(widest, tcb_row_buffer_row_size(&rows->columns[i].rows));
 
     tcb_column_rows keys = tcb_column_rows_start(sort_key_type, spill);
     tcb_status status = tcb_make_sort_keys(rows, key, false, &keys, error);

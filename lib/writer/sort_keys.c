@@ -1,7 +1,7 @@
 /* Sort keys: bytes that compare as a row's key does. No key is a prefix of another, so what follows
  * one does not change their order. */
+#include "writer/row_buffer.h"
 #include "writer/sort.h"
-#include "writer/window.h"
 
 /* After an index's key: its row, big-endian, then unless it is numeric its ordinal and hash. */
 static size_t trailer_size(const tcb_key_type *type)
@@ -23,7 +23,7 @@ typedef struct sort_key_maker {
     tcb_key_type type;
     bool for_index;
     tcb_rows_reader readers[TCB_MAX_KEY_COLUMNS];
-    tcb_window windows[TCB_MAX_KEY_COLUMNS];
+    tcb_row_buffer buffers[TCB_MAX_KEY_COLUMNS];
     tcb_buffer bytes; /* of the keys of one step */
 } sort_key_maker;
 
@@ -54,7 +54,7 @@ static tcb_status add_key_part(sort_key_maker *maker, size_t part, const void *v
     uint64_t text = is_string ? ((const tcb_string *)value)->size : 0;
     TCB_TRY(tcb_buffer_reserve(&maker->bytes, 2 * text + 1 + sizeof(tcb_uuid), error));
     uint8_t *out = maker->bytes.data + maker->bytes.size;
-    if (!maker->for_index && maker->windows[part].type.nullable)
+    if (!maker->for_index && maker->buffers[part].type.nullable)
         *out++ = !value;
     if (is_string)
         out = put_escaped_string(out, *(const tcb_string *)value);
@@ -74,7 +74,7 @@ static tcb_status add_sort_key(sort_key_maker *maker, size_t index, uint64_t row
     const tcb_key_type *type = &maker->type;
     const void *values[TCB_MAX_KEY_COLUMNS] = {NULL};
     for (size_t part = 0; part < type->count; part++) {
-        values[part] = tcb_window_value(&maker->windows[part], index);
+        values[part] = tcb_row_buffer_value(&maker->buffers[part], index);
         if (!values[part] && maker->for_index)
             return TCB_ABSENT;
     }
@@ -95,8 +95,8 @@ static tcb_status add_sort_keys(sort_key_maker *maker, uint64_t first, size_t co
                                 tcb_column_rows *out, tcb_error *error)
 {
     for (size_t part = 0; part < maker->type.count; part++) {
-        tcb_window_clear(&maker->windows[part]);
-        TCB_TRY(tcb_window_load(&maker->windows[part], &maker->readers[part], count, error));
+        tcb_row_buffer_clear(&maker->buffers[part]);
+        TCB_TRY(tcb_row_buffer_load(&maker->buffers[part], &maker->readers[part], count, error));
     }
     tcb_string keys[TCB_FRAME_VALUES];
     size_t made = 0;
@@ -123,9 +123,9 @@ tcb_status tcb_make_sort_keys(const tcb_rowset *rows, const tcb_key_columns *key
     uint64_t row_size = 0;
     for (size_t part = 0; part < key->count; part++) {
         const tcb_column_rows *column = &rows->columns[key->columns[part]].rows;
-        row_size += tcb_window_row_size(column);
+        row_size += tcb_row_buffer_row_size(column);
         maker.readers[part] = tcb_rows_read(column);
-        maker.windows[part] = tcb_window_start(column->type, spill);
+        maker.buffers[part] = tcb_row_buffer_start(column->type, spill);
     }
     /* A whole frame of long strings could pass the memory limit. */
     enum { STEP_BYTES = 1 << 20 };
@@ -136,7 +136,7 @@ tcb_status tcb_make_sort_keys(const tcb_rowset *rows, const tcb_key_columns *key
             add_sort_keys(&maker, first, (size_t)TCB_MIN(rows->rows - first, step), out, error);
     for (size_t part = 0; part < key->count; part++) {
         tcb_rows_reader_release(&maker.readers[part]);
-        tcb_window_release(&maker.windows[part]);
+        tcb_row_buffer_release(&maker.buffers[part]);
     }
     tcb_buffer_release(&maker.bytes);
     return status == TCB_OK ? tcb_column_rows_flush(out, error) : status;

@@ -1,6 +1,6 @@
 #include "writer/zones.h"
 
-#include "writer/window.h"
+#include "writer/row_buffer.h"
 
 typedef struct zone_finder {
     tcb_bounds_builder builder;

@@ -26,10 +26,10 @@ static tcb_status copy_to_file(void *context, uint64_t at, const void *bytes, si
     return TCB_OK;
 }
 
-/* Writes a table's stored index again in this version, a segment of slots at a time. */
+/* Writes a table's stored index again in this version, a band of slots at a time. */
 static test_file rewrite_index(const tcb_table *table, uint32_t version)
 {
-    static uint8_t window[TCB_SEGMENT_SIZE];
+    static uint8_t window[TCB_BAND_SIZE];
     tcb_key_walk walk;
     tcb_key_stream stream = tcb_key_walk_start(&walk, fixture_index(table), TCB_WALK_BY_INDEX);
     tcb_key_head head;
@@ -167,7 +167,7 @@ START_TEST(the_bytes_do_not_depend_on_the_window)
     tcb_table *table = fixture_table(TCB_INT, keys, ROWS, STORED);
     const tcb_index *index = fixture_index(table);
     require(index->head.map == (_i ? TCB_MAP_NARROW : TCB_MAP_DIRECT));
-    require(index->at.slots_end - index->at.slots > TCB_SEGMENT_SIZE);
+    require(index->at.slots_end - index->at.slots > TCB_BAND_SIZE);
     free(rewrite_index(table, TCB_KEY_INDEX_VERSION).bytes);
     tcb_close(table);
 }

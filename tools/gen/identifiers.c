@@ -100,7 +100,7 @@ static int compare_claims(const void *first, const void *second)
     const claim *b = *(claim *const *)second;
     int order = strcmp(a->identifier, b->identifier);
     if (!order)
-        order = a->rank - b->rank;
+        order = a->precedence - b->precedence;
     if (!order)
         order = (strcmp(a->name, a->identifier) != 0) - (strcmp(b->name, b->identifier) != 0);
     if (!order)

@@ -16,7 +16,7 @@ bool is_listed(const char *word, const char *list);
 /* A request for an identifier within one scope. */
 typedef struct claim {
     char *name;       /* what the identifier is made from */
-    int rank;         /* where two collide, the lower rank keeps the plain identifier */
+    int precedence;   /* where two collide, the lower number keeps the plain identifier */
     char *identifier; /* the answer */
 } claim;
 

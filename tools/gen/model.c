@@ -37,13 +37,14 @@ typedef struct scope {
 } scope;
 
 /* Takes `words`. */
-static void scope_claim(scope *names, template_node *node, const char *name, char *words, int rank)
+static void scope_claim(scope *names, template_node *node, const char *name, char *words,
+                        int precedence)
 {
     if ((names->count & (names->count - 1)) == 0) {
         names->claims = reallocate(names->claims, 2 * names->count + 1, sizeof(claim));
         names->variables = reallocate(names->variables, 2 * names->count + 1, sizeof(variable));
     }
-    names->claims[names->count] = (claim){.name = words, .rank = rank};
+    names->claims[names->count] = (claim){.name = words, .precedence = precedence};
     names->variables[names->count++] = (variable){node, name};
 }
 
@@ -137,11 +138,11 @@ static void add_columns(const model *all, table_model *table, size_t *next_slot)
     qsort(table->slots, table->slot_count, sizeof(column_slot), compare_tags);
 }
 
-enum { RANK_COLUMN, RANK_STEP, RANK_COUNT };
+enum { PRECEDENCE_COLUMN, PRECEDENCE_STEP, PRECEDENCE_COUNT };
 
 /* Takes `words`. */
 static template_node *add_getter(const model *all, const table_model *table, scope *members,
-                                 const column_slot *place, char *words, int rank)
+                                 const column_slot *place, char *words, int precedence)
 {
     tcb_type type = tcb_column_type(place->column);
     template_node *node = node_add(table->node, "getters");
@@ -151,8 +152,9 @@ static template_node *add_getter(const model *all, const table_model *table, sco
     node_set_if(node, "array", type.array);
     node_set_if(node, "optional_array", type.array && type.nullable);
     if (type.array && all->target == LANGUAGE_C)
-        scope_claim(members, node, "count_member", allocate_text("%s count", words), RANK_COUNT);
-    scope_claim(members, node, "member", words, rank);
+        scope_claim(members, node, "count_member", allocate_text("%s count", words),
+                    PRECEDENCE_COUNT);
+    scope_claim(members, node, "member", words, precedence);
     return node;
 }
 
@@ -192,7 +194,7 @@ static void add_step(const model *all, const table_model *table, scope *members,
         return;
     }
     template_node *node =
-        add_getter(all, table, members, from, step_words(from->column), RANK_STEP);
+        add_getter(all, table, members, from, step_words(from->column), PRECEDENCE_STEP);
     set_types(all, node, tcb_column_type(from->column), target);
     node_set(node, "target_slot", "%zu", to->slot);
     node_set(to->node, "is_target", "true");
@@ -319,7 +321,7 @@ static bool add_members(const model *all, const table_model *table)
         if (place)
             set_types(all,
                       add_getter(all, table, &members, place,
-                                 allocate_text("%s", tcb_column_name(column)), RANK_COLUMN),
+                                 allocate_text("%s", tcb_column_name(column)), PRECEDENCE_COLUMN),
                       tcb_column_type(column), NULL);
     }
     for (size_t i = 0; i < count; i++)

@@ -5,7 +5,7 @@
 
 #include "cli/columns.h"
 #include "print/listing.h"
-#include "print/window.h"
+#include "print/row_buffer.h"
 #include "text/parse.h"
 
 enum {
@@ -15,8 +15,8 @@ enum {
 };
 
 typedef struct printed_column {
-    window cells;
-    window elements;
+    row_buffer cells;
+    row_buffer elements;
     size_t elements_end; /* of the batch; nothing past it is read ahead */
 } printed_column;
 
@@ -59,9 +59,9 @@ row_printer *printer_open(const table_source *source, const arguments *args)
     for (size_t i = 0; i < chosen.count; i++) {
         const tcb_column *column = chosen.columns[i];
         printed_column *printed = &printer->columns[i];
-        window_open(&printed->cells, column, printer->capacity);
+        row_buffer_open(&printed->cells, column, printer->capacity);
         if (printed->cells.type.array)
-            window_open(&printed->elements, tcb_column_elements(column), printer->capacity);
+            row_buffer_open(&printed->elements, tcb_column_elements(column), printer->capacity);
         tcb_type type = printed->cells.type;
         printer->headings[i] =
             (heading){tcb_column_name(column), !type.array && is_number_type(type)};
@@ -100,25 +100,25 @@ void printer_close(row_printer *printer, bool complete)
         listing_finish(&printer->rows, complete);
     watch_output_source(NULL, NULL);
     for (size_t i = 0; i < printer->count; i++) {
-        window_close(&printer->columns[i].cells);
-        window_close(&printer->columns[i].elements);
+        row_buffer_close(&printer->columns[i].cells);
+        row_buffer_close(&printer->columns[i].elements);
     }
     free(printer->columns);
     free(printer->headings);
     free(printer);
 }
 
-static tcb_status read_elements(window *elements, size_t first, size_t end, tcb_error *error)
+static tcb_status read_elements(row_buffer *elements, size_t first, size_t end, tcb_error *error)
 {
-    return window_read(elements, (tcb_range){first, smaller(end - first, elements->capacity)},
-                       error);
+    return row_buffer_read(elements, (tcb_range){first, smaller(end - first, elements->capacity)},
+                           error);
 }
 
-/* Elements pass through their window, so one array may be of any length. */
+/* Elements pass through their buffer, so one array may be of any length. */
 static tcb_status print_array(listing *rows, printed_column *column, tcb_range array,
                               tcb_error *error)
 {
-    window *elements = &column->elements;
+    row_buffer *elements = &column->elements;
     size_t end = array.first + array.count;
     size_t read_end = end > column->elements_end ? end : column->elements_end;
     listing_open_array(rows);
@@ -129,7 +129,7 @@ static tcb_status print_array(listing *rows, printed_column *column, tcb_range a
                 return status;
         }
         if (!listing_add_element(rows, &elements->type,
-                                 window_at(elements, at - elements->rows.first)))
+                                 row_buffer_at(elements, at - elements->rows.first)))
             break;
     }
     listing_close_array(rows);
@@ -143,7 +143,7 @@ static bool print_row(row_printer *printer, size_t index)
     listing_start_row(rows);
     for (printed_column *column = printer->columns, *end = column + printer->count; column < end;
          column++) {
-        const void *value = window_at(&column->cells, index);
+        const void *value = row_buffer_at(&column->cells, index);
         if (!value || !column->cells.type.array)
             listing_add(rows, &column->cells.type, value);
         else if (print_array(rows, column, *(const tcb_range *)value, &error) < 0)
@@ -156,7 +156,7 @@ static bool print_row(row_printer *printer, size_t index)
 static tcb_status read_column(printed_column *column, tcb_range rows, bool is_last,
                               tcb_error *error)
 {
-    tcb_status status = window_read(&column->cells, rows, error);
+    tcb_status status = row_buffer_read(&column->cells, rows, error);
     if (status < 0 || !column->cells.type.array)
         return status;
     size_t end = column->elements_end = (size_t)column->cells.offsets[rows.count];
@@ -176,7 +176,7 @@ static void evict_pages_behind(row_printer *printer, size_t row)
         tcb_column_evict(printer->columns[i].cells.column);
 }
 
-/* Fills the windows with the `listed` rows, or if that is NULL with a range. */
+/* Fills the row_buffers with the `listed` rows, or if that is NULL with a range. */
 static bool read_batch(row_printer *printer, tcb_range rows, const uint32_t *listed)
 {
     evict_pages_behind(printer, rows.first);
@@ -185,11 +185,11 @@ static bool read_batch(row_printer *printer, tcb_range rows, const uint32_t *lis
         printed_column *column = &printer->columns[i];
         column->elements_end = 0;
         tcb_error error;
-        tcb_status status = listed ? window_gather(&column->cells, listed, rows.count, &error)
+        tcb_status status = listed ? row_buffer_gather(&column->cells, listed, rows.count, &error)
                                    : read_column(column, rows, is_last, &error);
         if (status < 0)
             return column_succeeded(status, printer->source, &error);
-        window_prefetch_text(&column->cells, rows.count);
+        row_buffer_prefetch_text(&column->cells, rows.count);
     }
     start_listing(printer);
     return true;

@@ -18,7 +18,7 @@ char *format_base64(char *out, tcb_string bytes)
 }
 
 /* One more than a digit's value, or 0. It has no branches, which random digits would defeat. */
-static unsigned base64_rank(unsigned c)
+static unsigned base64_digit(unsigned c)
 {
     return (c - 'A' < 26) * (c - 'A' + 1) | (c - 'a' < 26) * (c - 'a' + 27) |
            (c - '0' < 10) * (c - '0' + 53) | (unsigned)((c == '+') | (c == '-')) * 63 |
@@ -32,10 +32,10 @@ bool scan_base64(tcb_string text, char *room, tcb_string *bytes)
     uint32_t pending = 0, bits = 0;
     size_t size = 0;
     for (size_t i = 0; i < text.size; i++) {
-        unsigned rank = base64_rank((uint8_t)text.data[i]);
-        if (rank == 0)
+        unsigned digit = base64_digit((uint8_t)text.data[i]);
+        if (digit == 0)
             return false;
-        pending = pending << 6 | (rank - 1);
+        pending = pending << 6 | (digit - 1);
         bits += 6;
         if (bits >= 8) {
             bits -= 8;

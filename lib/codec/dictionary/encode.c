@@ -84,18 +84,18 @@ static tcb_status offer_front_coded(tcb_stream *stream, tcb_candidates *candidat
     TCB_TRY(tcb_front_list_build(sorted, &stream->distinct.strings, &stream->arena, error));
     if (expands_too_far(stream, sorted->size))
         return TCB_OK;
-    tcb_int_sizes ranks;
-    TCB_TRY(tcb_front_list_rank(sorted, &stream->distinct.codes, &stream->ranks, error));
-    TCB_TRY(tcb_measure_ints(&stream->ranks, false, &ranks, error));
+    tcb_int_sizes places;
+    TCB_TRY(tcb_front_list_places(sorted, &stream->distinct.codes, &stream->places, error));
+    TCB_TRY(tcb_measure_ints(&stream->places, false, &places, error));
     tcb_candidate entries = {.encoding = TCB_DICT_FRONT, .size = sorted->size};
-    return offer_family(candidates, entries, &ranks, error);
+    return offer_family(candidates, entries, &places, error);
 }
 
 static tcb_status write_front_coded(const tcb_stream *stream, const tcb_candidate *choice,
                                     tcb_block_output *out, tcb_error *error)
 {
     TCB_TRY(tcb_write_front_list(out, &stream->sorted, error));
-    return tcb_write_ints(out, &stream->ranks, choice->ints, error);
+    return tcb_write_ints(out, &stream->places, choice->ints, error);
 }
 
 const tcb_encoder tcb_front_encoder = {TCB_DICT_FRONT, offer_front_coded, write_front_coded};

@@ -24,14 +24,14 @@ static size_t shared_prefix_size(tcb_string a, tcb_string b)
 }
 
 /* The bytes that an entry adds to the previous entry, and the length of their shared prefix. */
-static tcb_string front_coded_rest(const tcb_front_list *list, size_t rank, size_t *shared)
+static tcb_string front_coded_rest(const tcb_front_list *list, size_t place, size_t *shared)
 {
-    if (rank + (size_t)2 * FRONT_LOOKAHEAD < list->count) {
-        TCB_PREFETCH(&list->strings[list->order[rank + (size_t)2 * FRONT_LOOKAHEAD]]);
-        TCB_PREFETCH(list->strings[list->order[rank + FRONT_LOOKAHEAD]].data);
+    if (place + (size_t)2 * FRONT_LOOKAHEAD < list->count) {
+        TCB_PREFETCH(&list->strings[list->order[place + (size_t)2 * FRONT_LOOKAHEAD]]);
+        TCB_PREFETCH(list->strings[list->order[place + FRONT_LOOKAHEAD]].data);
     }
-    tcb_string string = list->strings[list->order[rank]];
-    *shared = rank ? shared_prefix_size(list->strings[list->order[rank - 1]], string) : 0;
+    tcb_string string = list->strings[list->order[place]];
+    *shared = place ? shared_prefix_size(list->strings[list->order[place - 1]], string) : 0;
     return (tcb_string){string.data + *shared, string.size - *shared};
 }
 
@@ -56,13 +56,13 @@ tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_pool *pool, tcb_
     uint64_t array_size = (uint64_t)list->count * sizeof(uint32_t);
     TCB_TRY(tcb_arena_allocate(arena, array_size, &list->order, error));
     TCB_TRY(order_front_list(list, arena->heap, error));
-    TCB_TRY(tcb_arena_allocate(arena, array_size, &list->ranks, error));
-    for (uint32_t rank = 0; rank < list->count; rank++)
-        list->ranks[list->order[rank]] = rank;
+    TCB_TRY(tcb_arena_allocate(arena, array_size, &list->places, error));
+    for (uint32_t place = 0; place < list->count; place++)
+        list->places[list->order[place]] = place;
 
     list->size = tcb_counter_size(list->count);
-    for (size_t rank = 0, shared; rank < list->count; rank++) {
-        size_t rest = front_coded_rest(list, rank, &shared).size;
+    for (size_t place = 0, shared; place < list->count; place++) {
+        size_t rest = front_coded_rest(list, place, &shared).size;
         list->size += tcb_counter_size((int64_t)shared) + tcb_counter_size((int64_t)rest) + rest;
     }
     return TCB_OK;
@@ -71,31 +71,32 @@ tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_pool *pool, tcb_
 tcb_status tcb_write_front_list(tcb_block_output *out, const tcb_front_list *list, tcb_error *error)
 {
     TCB_TRY(tcb_write_counter_field(out, list->count, error));
-    for (size_t rank = 0, shared; rank < list->count; rank++) {
-        tcb_string rest = front_coded_rest(list, rank, &shared);
+    for (size_t place = 0, shared; place < list->count; place++) {
+        tcb_string rest = front_coded_rest(list, place, &shared);
         TCB_TRY(tcb_write_counters(out->block, &(int32_t){(int32_t)shared}, 1, 0, error));
         TCB_TRY(tcb_write_strings(out, &rest, 1, false, error));
     }
     return TCB_OK;
 }
 
-typedef struct rank_lookup {
-    const uint32_t *ranks;
+typedef struct place_lookup {
+    const uint32_t *places;
     tcb_list *out;
-} rank_lookup;
+} place_lookup;
 
-static tcb_status append_ranks(void *context, const tcb_frame *frame, tcb_error *error)
+static tcb_status append_places(void *context, const tcb_frame *frame, tcb_error *error)
 {
-    const rank_lookup *lookup = context;
-    int32_t ranks[TCB_FRAME_VALUES];
-    tcb_kernels()->gather(lookup->ranks, sizeof *ranks, frame->values, ranks, frame->count);
-    return tcb_list_append(lookup->out, ranks, NULL, 0, frame->count, error);
+    const place_lookup *lookup = context;
+    int32_t places[TCB_FRAME_VALUES];
+    tcb_kernels()->gather(lookup->places, sizeof *places, frame->values, places, frame->count);
+    return tcb_list_append(lookup->out, places, NULL, 0, frame->count, error);
 }
 
-tcb_status tcb_front_list_rank(const tcb_front_list *list, const tcb_list *numbers, tcb_list *ranks,
-                               tcb_error *error)
+tcb_status tcb_front_list_places(const tcb_front_list *list, const tcb_list *numbers,
+                                 tcb_list *places, tcb_error *error)
 {
-    return tcb_list_derive(ranks, numbers, append_ranks, &(rank_lookup){list->ranks, ranks}, error);
+    return tcb_list_derive(places, numbers, append_places, &(place_lookup){list->places, places},
+                           error);
 }
 
 tcb_segments tcb_segments_start(tcb_spill *spill)
@@ -104,7 +105,7 @@ tcb_segments tcb_segments_start(tcb_spill *spill)
     return (tcb_segments){.pool = tcb_pool_start(&spill->scratch),
                           .piece_counts = ints,
                           .pieces = ints,
-                          .piece_ranks = ints};
+                          .piece_places = ints};
 }
 
 /* Text is cut after a separator, and between a digit and anything else. */
@@ -134,7 +135,7 @@ static tcb_status flush_pieces(tcb_segments *segments, piece_batch *batch, tcb_e
     return TCB_OK;
 }
 
-/* Lists where pieces end, from `first` to `last`. Every place is noted, and kept only if it is a
+/* Lists where pieces end, from `first` to `last`. Every byte is noted, and kept only if it is a
  * boundary, which spares a branch that random text would mispredict. */
 static size_t find_piece_ends(tcb_string entry, uint32_t first, uint32_t last, uint32_t *ends)
 {
@@ -196,7 +197,7 @@ static uint64_t least_index_bytes(uint64_t count, uint64_t distinct)
     return count;
 }
 
-/* A piece's index is its rank, so it is at least the number of pieces with a lower first byte. */
+/* A piece's index is its place, so it is at least the number of pieces with a lower first byte. */
 static uint64_t least_segments_size(piece_census *census, const tcb_pool *pieces)
 {
     for (; census->counted < pieces->count; census->counted++)
@@ -239,11 +240,12 @@ tcb_status tcb_segments_build(tcb_segments *segments, const tcb_pool *entries, u
     TCB_TRY(tcb_list_flush(&segments->piece_counts, error));
     TCB_TRY(tcb_list_flush(&segments->pieces, error));
     TCB_TRY(tcb_front_list_build(&segments->list, &segments->pool, arena, error));
-    TCB_TRY(tcb_front_list_rank(&segments->list, &segments->pieces, &segments->piece_ranks, error));
+    TCB_TRY(
+        tcb_front_list_places(&segments->list, &segments->pieces, &segments->piece_places, error));
     tcb_list_release(&segments->pieces);
     segments->size = segments->list.size + tcb_counter_size(entries->count);
     TCB_TRY(add_counters_size(&segments->piece_counts, &segments->size, error));
-    return add_counters_size(&segments->piece_ranks, &segments->size, error);
+    return add_counters_size(&segments->piece_places, &segments->size, error);
 }
 
 typedef struct segment_writer {
@@ -270,7 +272,7 @@ tcb_status tcb_write_segments(tcb_block_output *out, const tcb_segments *segment
 {
     TCB_TRY(tcb_write_front_list(out, &segments->list, error));
     TCB_TRY(tcb_write_counter_field(out, (int64_t)segments->piece_counts.end.count, error));
-    segment_writer writer = {out->block, tcb_list_read(&segments->piece_ranks)};
+    segment_writer writer = {out->block, tcb_list_read(&segments->piece_places)};
     tcb_status status =
         tcb_list_visit(&segments->piece_counts, write_segmented_entries, &writer, error);
     tcb_list_reader_release(&writer.pieces);
@@ -282,5 +284,5 @@ void tcb_segments_release(tcb_segments *segments)
     tcb_pool_release(&segments->pool);
     tcb_list_release(&segments->piece_counts);
     tcb_list_release(&segments->pieces);
-    tcb_list_release(&segments->piece_ranks);
+    tcb_list_release(&segments->piece_places);
 }

@@ -9,8 +9,8 @@
 typedef struct tcb_front_list {
     const tcb_string *strings;
     uint32_t count;
-    uint32_t *ranks; /* of each string */
-    uint32_t *order; /* the string with each rank */
+    uint32_t *places; /* of each string in sorted order */
+    uint32_t *order;  /* the string with each place */
     uint64_t size;
 } tcb_front_list;
 
@@ -20,16 +20,16 @@ TCB_MUST_CHECK tcb_status tcb_front_list_build(tcb_front_list *list, const tcb_p
 TCB_MUST_CHECK tcb_status tcb_write_front_list(tcb_block_output *out, const tcb_front_list *list,
                                                tcb_error *error);
 
-/* Fills the empty list `ranks` with the rank of each string in `numbers`. */
-TCB_MUST_CHECK tcb_status tcb_front_list_rank(const tcb_front_list *list, const tcb_list *numbers,
-                                              tcb_list *ranks, tcb_error *error);
+/* Fills the empty list `places` with the place of each string in `numbers`. */
+TCB_MUST_CHECK tcb_status tcb_front_list_places(const tcb_front_list *list, const tcb_list *numbers,
+                                                tcb_list *places, tcb_error *error);
 
 typedef struct tcb_segments {
     tcb_pool pool;
     tcb_front_list list;
     tcb_list piece_counts; /* of each entry */
     tcb_list pieces;       /* of all entries, as numbers in the pool */
-    tcb_list piece_ranks;  /* the same as ranks in `list` */
+    tcb_list piece_places; /* the same as places in `list` */
     uint64_t size;
 } tcb_segments;
 

@@ -25,7 +25,7 @@ tcb_stream tcb_stream_start(const tcb_list *values, tcb_element element, uint32_
                         .packed = tcb_spool_start(spill),
                         .wholes = tcb_list_start(TCB_AS_I32, spill),
                         .distinct = tcb_distinct_start(spill),
-                        .ranks = tcb_list_start(TCB_AS_I32, spill),
+                        .places = tcb_list_start(TCB_AS_I32, spill),
                         .segments = tcb_segments_start(spill),
                         .arena.heap = &spill->scratch};
 }
@@ -35,7 +35,7 @@ void tcb_stream_release(tcb_stream *stream)
     tcb_spool_release(&stream->packed);
     tcb_list_release(&stream->wholes);
     tcb_distinct_release(&stream->distinct);
-    tcb_list_release(&stream->ranks);
+    tcb_list_release(&stream->places);
     tcb_segments_release(&stream->segments);
     tcb_arena_release(&stream->arena);
 }

@@ -17,7 +17,7 @@ typedef struct tcb_stream {
     tcb_distinct distinct;
     tcb_int_sizes code_sizes;
     tcb_front_list sorted;
-    tcb_list ranks;
+    tcb_list places;
     tcb_segments segments;
     tcb_arena arena;
 } tcb_stream;

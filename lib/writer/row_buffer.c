@@ -1,4 +1,4 @@
-#include "writer/window.h"
+#include "writer/row_buffer.h"
 
 #include "codec/encoder/short_strings.h"
 #include "kernels/kernels.h"
@@ -82,34 +82,34 @@ tcb_status tcb_copy_rows(tcb_rows_reader *reader, uint64_t count, tcb_column_row
     return TCB_OK;
 }
 
-tcb_window tcb_window_start(tcb_type type, tcb_spill *spill)
+tcb_row_buffer tcb_row_buffer_start(tcb_type type, tcb_spill *spill)
 {
     tcb_buffer empty = {.heap = &spill->scratch};
-    return (tcb_window){.type = type,
-                        .width = tcb_ctype_size(tcb_element_ctype(type.element)),
-                        .presence = empty,
-                        .element_presence = empty,
-                        .ends = empty,
-                        .values = empty,
-                        .text.heap = empty.heap};
+    return (tcb_row_buffer){.type = type,
+                            .width = tcb_ctype_size(tcb_element_ctype(type.element)),
+                            .presence = empty,
+                            .element_presence = empty,
+                            .ends = empty,
+                            .values = empty,
+                            .text.heap = empty.heap};
 }
 
-void tcb_window_clear(tcb_window *window)
+void tcb_row_buffer_clear(tcb_row_buffer *buffer)
 {
-    window->count = window->ends.size = window->values.size = 0;
-    tcb_arena_release(&window->text);
+    buffer->count = buffer->ends.size = buffer->values.size = 0;
+    tcb_arena_release(&buffer->text);
 }
 
-void tcb_window_release(tcb_window *window)
+void tcb_row_buffer_release(tcb_row_buffer *buffer)
 {
-    tcb_window_clear(window);
-    tcb_buffer_release(&window->presence);
-    tcb_buffer_release(&window->element_presence);
-    tcb_buffer_release(&window->ends);
-    tcb_buffer_release(&window->values);
+    tcb_row_buffer_clear(buffer);
+    tcb_buffer_release(&buffer->presence);
+    tcb_buffer_release(&buffer->element_presence);
+    tcb_buffer_release(&buffer->ends);
+    tcb_buffer_release(&buffer->values);
 }
 
-uint64_t tcb_window_row_size(const tcb_column_rows *rows)
+uint64_t tcb_row_buffer_row_size(const tcb_column_rows *rows)
 {
     const tcb_list *values = &rows->values;
     uint64_t bytes = values->end.count * values->width + values->end.summary.raw_size;
@@ -123,14 +123,14 @@ static tcb_status reserve_bits(tcb_buffer *bits, size_t count, size_t more, tcb_
     return tcb_buffer_reserve(bits, more / 8 + 1 + TCB_ENCODE_SLACK, error);
 }
 
-static tcb_status keep_window_text(tcb_window *window, tcb_string *strings, size_t count,
+static tcb_status keep_buffer_text(tcb_row_buffer *buffer, tcb_string *strings, size_t count,
                                    tcb_error *error)
 {
     uint64_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += strings[i].size;
     uint8_t *text;
-    TCB_TRY(tcb_arena_allocate(&window->text, size, &text, error));
+    TCB_TRY(tcb_arena_allocate(&buffer->text, size, &text, error));
     for (size_t i = 0; i < count; i++) {
         const char *copy = (const char *)text;
         text = tcb_copy_bytes(text, strings[i].data, strings[i].size);
@@ -139,21 +139,21 @@ static tcb_status keep_window_text(tcb_window *window, tcb_string *strings, size
     return TCB_OK;
 }
 
-static tcb_status load_scalars(tcb_window *window, tcb_rows_reader *reader, uint64_t count,
+static tcb_status load_scalars(tcb_row_buffer *buffer, tcb_rows_reader *reader, uint64_t count,
                                tcb_error *error)
 {
-    tcb_buffer *values = &window->values;
-    tcb_buffer *bits = window->type.array ? &window->element_presence : &window->presence;
-    TCB_TRY(tcb_buffer_reserve(values, tcb_size_mul(count, window->width), error));
+    tcb_buffer *values = &buffer->values;
+    tcb_buffer *bits = buffer->type.array ? &buffer->element_presence : &buffer->presence;
+    TCB_TRY(tcb_buffer_reserve(values, tcb_size_mul(count, buffer->width), error));
     tcb_scalars taken;
     for (; count; count -= taken.count) {
         TCB_TRY(tcb_take_scalars(reader, count, &taken, error));
-        size_t held = values->size / window->width;
+        size_t held = values->size / buffer->width;
         void *added =
-            memcpy(values->data + values->size, taken.values, taken.count * window->width);
-        values->size += taken.count * window->width;
-        if (window->type.element == TCB_STRING)
-            TCB_TRY(keep_window_text(window, added, taken.count, error));
+            memcpy(values->data + values->size, taken.values, taken.count * buffer->width);
+        values->size += taken.count * buffer->width;
+        if (buffer->type.element == TCB_STRING)
+            TCB_TRY(keep_buffer_text(buffer, added, taken.count, error));
         if (taken.presence) {
             TCB_TRY(reserve_bits(bits, held, (size_t)count, error));
             tcb_copy_bits_to(bits->data, held, taken.presence, 0, taken.count);
@@ -162,13 +162,13 @@ static tcb_status load_scalars(tcb_window *window, tcb_rows_reader *reader, uint
     return TCB_OK;
 }
 
-static tcb_status load_ends(tcb_window *window, tcb_rows_reader *reader, size_t count,
+static tcb_status load_ends(tcb_row_buffer *buffer, tcb_rows_reader *reader, size_t count,
                             uint64_t *elements, tcb_error *error)
 {
-    TCB_TRY(tcb_buffer_reserve(&window->ends, (uint64_t)count * sizeof(size_t), error));
-    size_t *ends = (size_t *)(void *)window->ends.data + window->count;
-    size_t held = window->values.size / window->width;
-    window->ends.size += count * sizeof *ends;
+    TCB_TRY(tcb_buffer_reserve(&buffer->ends, (uint64_t)count * sizeof(size_t), error));
+    size_t *ends = (size_t *)(void *)buffer->ends.data + buffer->count;
+    size_t held = buffer->values.size / buffer->width;
+    buffer->ends.size += count * sizeof *ends;
     for (size_t step; count; count -= step) {
         const void *lengths;
         TCB_TRY(tcb_list_take(&reader->lengths, count, &lengths, &step, error));
@@ -180,60 +180,60 @@ static tcb_status load_ends(tcb_window *window, tcb_rows_reader *reader, size_t 
     return TCB_OK;
 }
 
-tcb_status tcb_window_load(tcb_window *window, tcb_rows_reader *reader, size_t count,
-                           tcb_error *error)
+tcb_status tcb_row_buffer_load(tcb_row_buffer *buffer, tcb_rows_reader *reader, size_t count,
+                               tcb_error *error)
 {
-    tcb_type type = window->type;
+    tcb_type type = buffer->type;
     uint64_t values = type.array ? (uint64_t)count * type.fixed_length : count;
     if (type.array && type.nullable) {
-        TCB_TRY(reserve_bits(&window->presence, window->count, count, error));
-        TCB_TRY(tcb_bit_reader_take(&reader->row_bits, count, window->presence.data, window->count,
+        TCB_TRY(reserve_bits(&buffer->presence, buffer->count, count, error));
+        TCB_TRY(tcb_bit_reader_take(&reader->row_bits, count, buffer->presence.data, buffer->count,
                                     error));
     }
     if (tcb_has_lengths(type))
-        TCB_TRY(load_ends(window, reader, count, &values, error));
-    window->count += count;
-    return load_scalars(window, reader, values, error);
+        TCB_TRY(load_ends(buffer, reader, count, &values, error));
+    buffer->count += count;
+    return load_scalars(buffer, reader, values, error);
 }
 
-static tcb_status gather_arrays(const tcb_window *window, const int32_t *order, size_t count,
+static tcb_status gather_arrays(const tcb_row_buffer *buffer, const int32_t *order, size_t count,
                                 tcb_column_rows *out, tcb_error *error)
 {
-    const size_t *ends = (const void *)window->ends.data;
+    const size_t *ends = (const void *)buffer->ends.data;
     for (size_t i = 0; i < count; i++) {
-        size_t row = (size_t)order[i], length = window->type.fixed_length, first = row * length;
+        size_t row = (size_t)order[i], length = buffer->type.fixed_length, first = row * length;
         if (!length) {
             first = row ? ends[row - 1] : 0;
             length = ends[row] - first;
             TCB_TRY(tcb_list_append(&out->lengths, &(int32_t){(int32_t)length}, NULL, 0, 1, error));
         }
-        if (window->type.element_nullable)
-            TCB_TRY(tcb_bit_list_append(&out->element_bits, window->element_presence.data, first,
+        if (buffer->type.element_nullable)
+            TCB_TRY(tcb_bit_list_append(&out->element_bits, buffer->element_presence.data, first,
                                         length, error));
-        TCB_TRY(tcb_list_append(&out->values, window->values.data, NULL, first, length, error));
+        TCB_TRY(tcb_list_append(&out->values, buffer->values.data, NULL, first, length, error));
     }
     return TCB_OK;
 }
 
-tcb_status tcb_window_gather(const tcb_window *window, const int32_t *order, size_t count,
-                             tcb_column_rows *out, tcb_error *error)
+tcb_status tcb_row_buffer_gather(const tcb_row_buffer *buffer, const int32_t *order, size_t count,
+                                 tcb_column_rows *out, tcb_error *error)
 {
     out->count += count;
-    if (window->type.nullable) {
+    if (buffer->type.nullable) {
         uint8_t bits[TCB_FRAME_VALUES / 8] = {0};
         for (size_t i = 0; i < count; i++)
-            bits[i / 8] |= (uint8_t)(tcb_bit(window->presence.data, (size_t)order[i]) << i % 8);
+            bits[i / 8] |= (uint8_t)(tcb_bit(buffer->presence.data, (size_t)order[i]) << i % 8);
         TCB_TRY(tcb_bit_list_append(&out->row_bits, bits, 0, count, error));
     }
-    if (window->type.array)
-        return gather_arrays(window, order, count, out, error);
+    if (buffer->type.array)
+        return gather_arrays(buffer, order, count, out, error);
     tcb_value values[TCB_FRAME_VALUES];
-    if (window->type.element == TCB_BOOL)
+    if (buffer->type.element == TCB_BOOL)
         for (size_t i = 0; i < count; i++)
-            ((uint8_t *)values)[i] = window->values.data[order[i]];
+            ((uint8_t *)values)[i] = buffer->values.data[order[i]];
     else
-        tcb_kernels()->gather(window->values.data, window->width, order, values, count);
-    for (size_t i = 0; window->type.element == TCB_STRING && i < count; i++)
+        tcb_kernels()->gather(buffer->values.data, buffer->width, order, values, count);
+    for (size_t i = 0; buffer->type.element == TCB_STRING && i < count; i++)
         TCB_PREFETCH(((const tcb_string *)values)[i].data);
     return tcb_list_append(&out->values, values, NULL, 0, count, error);
 }

@@ -1,6 +1,6 @@
 /* Reading a column's rows back in order, and holding a stretch of them in memory. */
-#ifndef TCB_WRITER_WINDOW_H
-#define TCB_WRITER_WINDOW_H
+#ifndef TCB_WRITER_ROW_BUFFER_H
+#define TCB_WRITER_ROW_BUFFER_H
 
 #include "codec/packed/encode.h"
 #include "writer/writer.h"
@@ -35,7 +35,7 @@ TCB_MUST_CHECK tcb_status tcb_copy_rows(tcb_rows_reader *reader, uint64_t count,
                                         tcb_column_rows *out, tcb_error *error);
 
 /* Rows of one column, with random access. */
-typedef struct tcb_window {
+typedef struct tcb_row_buffer {
     tcb_type type;
     size_t width; /* of a value, in the element's own C type */
     size_t count;
@@ -44,28 +44,29 @@ typedef struct tcb_window {
     tcb_buffer ends; /* of variable arrays, a size_t each */
     tcb_buffer values;
     tcb_arena text;
-} tcb_window;
+} tcb_row_buffer;
 
-tcb_window tcb_window_start(tcb_type type, tcb_spill *spill);
-void tcb_window_clear(tcb_window *window);
-void tcb_window_release(tcb_window *window);
+tcb_row_buffer tcb_row_buffer_start(tcb_type type, tcb_spill *spill);
+void tcb_row_buffer_clear(tcb_row_buffer *buffer);
+void tcb_row_buffer_release(tcb_row_buffer *buffer);
 
-/* About the memory that a window takes for one of these rows. */
-uint64_t tcb_window_row_size(const tcb_column_rows *rows);
+/* About the memory that a buffer takes for one of these rows. */
+uint64_t tcb_row_buffer_row_size(const tcb_column_rows *rows);
 
 /* Adds the next `count` rows. */
-TCB_MUST_CHECK tcb_status tcb_window_load(tcb_window *window, tcb_rows_reader *reader, size_t count,
-                                          tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_row_buffer_load(tcb_row_buffer *buffer, tcb_rows_reader *reader,
+                                              size_t count, tcb_error *error);
 
 /* The value in a row of a scalar column, or NULL if it is absent. */
-static inline const void *tcb_window_value(const tcb_window *window, size_t row)
+static inline const void *tcb_row_buffer_value(const tcb_row_buffer *buffer, size_t row)
 {
-    return tcb_bit(window->presence.data, row) ? window->values.data + row * window->width : NULL;
+    return tcb_bit(buffer->presence.data, row) ? buffer->values.data + row * buffer->width : NULL;
 }
 
 /* Appends the rows that `order` lists, at most a frame of them, to `out`. */
-TCB_MUST_CHECK tcb_status tcb_window_gather(const tcb_window *window, const int32_t *order,
-                                            size_t count, tcb_column_rows *out, tcb_error *error);
+TCB_MUST_CHECK tcb_status tcb_row_buffer_gather(const tcb_row_buffer *buffer, const int32_t *order,
+                                                size_t count, tcb_column_rows *out,
+                                                tcb_error *error);
 
 /* Makes `count` columns like those of `model`, without rows. Release it even on failure.
  */

@@ -1,15 +1,15 @@
-#include "print/window.h"
+#include "print/row_buffer.h"
 
 #include <stdlib.h>
 
 #include "base/compiler.h"
 #include "cli/report.h"
 
-void window_open(window *cells, const tcb_column *column, size_t capacity)
+void row_buffer_open(row_buffer *cells, const tcb_column *column, size_t capacity)
 {
     tcb_type type = tcb_column_type(column);
     size_t width = type.array ? sizeof(tcb_range) : tcb_ctype_size(tcb_element_ctype(type.element));
-    *cells = (window){
+    *cells = (row_buffer){
         .column = column,
         .type = type,
         .capacity = capacity,
@@ -20,14 +20,14 @@ void window_open(window *cells, const tcb_column *column, size_t capacity)
     };
 }
 
-void window_close(window *cells)
+void row_buffer_close(row_buffer *cells)
 {
     free(cells->values);
     free(cells->presence);
     free(cells->offsets);
 }
 
-tcb_status window_read(window *cells, tcb_range rows, tcb_error *error)
+tcb_status row_buffer_read(row_buffer *cells, tcb_range rows, tcb_error *error)
 {
     cells->rows = rows;
     if (!cells->type.array)
@@ -42,7 +42,8 @@ tcb_status window_read(window *cells, tcb_range rows, tcb_error *error)
     return status;
 }
 
-tcb_status window_gather(window *cells, const uint32_t *rows, size_t count, tcb_error *error)
+tcb_status row_buffer_gather(row_buffer *cells, const uint32_t *rows, size_t count,
+                             tcb_error *error)
 {
     if (cells->type.array)
         return tcb_gather_arrays(cells->column, rows, count, cells->values, cells->presence, error);
@@ -50,7 +51,7 @@ tcb_status window_gather(window *cells, const uint32_t *rows, size_t count, tcb_
                       cells->values, cells->presence, error);
 }
 
-void window_prefetch_text(const window *cells, size_t count)
+void row_buffer_prefetch_text(const row_buffer *cells, size_t count)
 {
     const tcb_string *strings = cells->values;
     if (cells->type.element == TCB_STRING && !cells->type.array)
