@@ -87,9 +87,10 @@ tcb_status tcb_bitmap_gather(tcb_bitmap *bitmap, const uint32_t *rows, size_t co
     const uint8_t *bits = tcb_bytes_plain(&bitmap->bytes);
     if (!bits)
         return gather_encoded_bits(bitmap, rows, count, out, error);
-    if (!atomic_load_explicit(&bitmap->checked, memory_order_acquire))
-        for (size_t i = 0; i < count; i++)
-            TCB_TRY(tcb_bitmap_test(bitmap, rows[i], error));
+    if (!atomic_load_explicit(&bitmap->checked, memory_order_acquire) &&
+        bitmap->bytes.encoding == TCB_RAW)
+        TCB_TRY(tcb_block_check_items(bitmap->bytes.block, (tcb_items){bits, 1, 1}, rows, count,
+                                      error));
     tcb_kernels()->gather_bits(bits, rows, out, count);
     return TCB_OK;
 }

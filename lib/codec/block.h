@@ -55,6 +55,17 @@ TCB_INLINE tcb_status tcb_block_check_at(tcb_block *block, const uint8_t *bytes,
     return tcb_block_check(block, from, from + size, error);
 }
 
+/* Items of one size within a block, none longer than the smallest chunk. */
+typedef struct tcb_items {
+    const uint8_t *first;
+    uint32_t stride, width; /* in bits */
+} tcb_items;
+
+/* The same for the items at these indexes, which exist. */
+TCB_MUST_CHECK tcb_status tcb_block_check_items(tcb_block *block, tcb_items items,
+                                                const uint32_t *indexes, size_t count,
+                                                tcb_error *error);
+
 /* A cursor at `at`, or at the block's end if that comes first. */
 TCB_INLINE tcb_input tcb_block_input(const tcb_block *block, size_t at)
 {

@@ -5,9 +5,13 @@
 #include "format/extension.h"
 #include "kernels/kernels.h"
 
-static inline bool tcb_chunk_matches(const uint8_t *chunk, size_t size, const uint8_t *sum)
+/* `next` is the chunk that will be checked after this one, or NULL. */
+static inline bool tcb_chunk_matches(const uint8_t *chunk, size_t size, const uint8_t *sum,
+                                     const uint8_t *next)
 {
-    return tcb_kernels()->checksum(chunk, size) == tcb_load_u64(sum);
+    const tcb_kernel_table *kernels = tcb_kernels();
+    return tcb_load_u64(sum) ==
+           (next ? kernels->checksum_before(chunk, size, next) : kernels->checksum(chunk, size));
 }
 
 /* Writes the sums of one block, which may come in pieces of any size. */

@@ -132,6 +132,8 @@ typedef struct tcb_kernel_table {
                         uint8_t *bits);
     /* XXH3, 64 bits, unseeded. */
     uint64_t (*checksum)(const uint8_t *bytes, size_t size);
+    /* The same, while as many bytes from `next` are fetched. Those need not all exist. */
+    uint64_t (*checksum_before)(const uint8_t *bytes, size_t size, const uint8_t *next);
 
     size_t (*count_bits)(const uint8_t *bits, size_t count);
     /* The index of the first bit equal to `wanted`, or `count`. */

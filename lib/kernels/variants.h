@@ -62,7 +62,8 @@
     apply(variant, gather_bits) \
     apply(variant, fill) \
     apply(variant, expand_runs) \
-    apply(variant, checksum)
+    apply(variant, checksum) \
+    apply(variant, checksum_before)
 
 #define TCB_AVX512_KERNELS(apply, variant) \
     apply(variant, gather) \
@@ -78,6 +79,7 @@
     apply(variant, summarize_reals) \
     apply(variant, match) \
     apply(variant, checksum) \
+    apply(variant, checksum_before) \
     apply(variant, count_bits) \
     apply(variant, list_bits)
 

@@ -85,6 +85,7 @@ void check_checksum(const tcb_kernel_table *kernels)
     for (size_t size = 1; size < 4200; size++) {
         const uint8_t *bytes = guarded_noise(INPUT, size);
         expect(kernels->checksum(bytes, size) == tcb_hash(bytes, size, 0));
+        expect(kernels->checksum_before(bytes, size, bytes + size) == tcb_hash(bytes, size, 0));
     }
 }
 

@@ -230,6 +230,52 @@ START_TEST(wrong_seek_points_lead_to_errors_within_the_block)
 }
 END_TEST
 
+/* Gathers list their chunks first. Rows near the damage find the items that straddle two. */
+START_TEST(a_gather_checks_the_chunks_that_its_cells_do)
+{
+    enum { ROWS = 9000, MOST_PICKS = 600 };
+    static const tcb_element elements[] = {TCB_INT, TCB_BIGINT, TCB_DOUBLE, TCB_UUID};
+    test_random random = test_random_start(700 + (uint64_t)_i);
+    model_table model = {.rows = ROWS};
+    model_add_column(&model, &random, (tcb_type){.element = elements[_i % 4], .nullable = _i & 4});
+    tcb_writer *writer;
+    tcb_bytes written = model_bytes(&model, &(tcb_writer_options){0}, &random, &writer);
+    spelling bytes = {0};
+    spell_bytes(&bytes, written.data, written.size);
+    tcb_table *table = open_spelled(bytes, NULL);
+    tcb_range block = tcb_column_extent(tcb_column_at(table, 0));
+    tcb_ctype as = test_own_ctype(tcb_column_at(table, 0));
+    tcb_close(table);
+    bytes.data[block.first + test_random_below(&random, block.count)] ^= 1;
+
+    static tcb_value values[MOST_PICKS];
+    static bool is_damaged[ROWS];
+    table = open_spelled(bytes, NULL);
+    for (size_t row = 0; row < ROWS; row++)
+        is_damaged[row] = tcb_get(tcb_column_at(table, 0), as, row, values, NULL) < 0;
+    tcb_close(table);
+    for (size_t edge = 0; edge < ROWS; edge++) {
+        if (edge && edge + 1 < ROWS && is_damaged[edge - 1] == is_damaged[edge + 1])
+            continue;
+        uint32_t rows[MOST_PICKS];
+        size_t count = 2 + test_random_below(&random, MOST_PICKS - 1);
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = (uint32_t)test_random_below(&random, ROWS);
+            rows[i] = is_damaged[rows[i]] ? (uint32_t)edge : rows[i];
+        }
+        rows[count / 2] = (uint32_t)edge;
+        table = open_spelled(bytes, NULL);
+        assert_status(
+            tcb_gather(tcb_column_at(table, 0), as, rows, count, values, NULL, &test_error),
+            is_damaged[edge] ? TCB_ERR_CORRUPT : TCB_OK);
+        tcb_close(table);
+    }
+    tcb_writer_close(writer);
+    model_free(&model);
+    free(bytes.data);
+}
+END_TEST
+
 TCase *checksums_case(void)
 {
     TCase *tests = tcase_create("checksums");
@@ -242,5 +288,6 @@ TCase *checksums_case(void)
     tcase_add_loop_test(tests, wrong_seek_points_lead_to_errors_within_the_block, 0,
                         TCB_COUNT_OF(misled));
     tcase_add_loop_test(tests, an_outline_is_bounded_and_verified, 0, TCB_COUNT_OF(outlines));
+    tcase_add_loop_test(tests, a_gather_checks_the_chunks_that_its_cells_do, 0, 32);
     return tests;
 }

@@ -41,10 +41,11 @@ TCB_INLINE tcb_status check_entries(tcb_values *values, const tcb_direct *direct
         return tcb_dictionary_build_for(values->dictionary, codes, count, neighbours, error);
     if (direct->value >= TCB_VALUE_TEXT)
         return tcb_spans_check_codes(values, (const uint32_t *)codes, count, error);
-    for (size_t i = 0; i < count; i++)
-        TCB_TRY(tcb_block_check_at(values->block, direct->entries + (size_t)codes[i] * values->size,
-                                   values->size, error));
-    return TCB_OK;
+    if (count == 1)
+        return tcb_block_check_at(values->block, direct->entries + (size_t)*codes * values->size,
+                                  values->size, error);
+    const tcb_items entries = {direct->entries, values->size * 8, values->size * 8};
+    return tcb_block_check_items(values->block, entries, (const uint32_t *)codes, count, error);
 }
 
 tcb_status tcb_check_entry(tcb_values *values, int32_t code, tcb_error *error)

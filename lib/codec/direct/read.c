@@ -21,6 +21,16 @@ TCB_INLINE tcb_status check_fields(tcb_values *values, const tcb_direct *direct,
     return tcb_block_check_at(values->block, direct->fields + bytes.first, bytes.count, error);
 }
 
+static tcb_status check_listed_fields(tcb_values *values, const tcb_direct *direct,
+                                      const uint32_t *slots, size_t count, tcb_error *error)
+{
+    if (direct->field < TCB_FIELD_BITS)
+        return TCB_OK;
+    size_t stride = direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8;
+    const tcb_items fields = {direct->fields, (uint32_t)stride, (uint32_t)direct->width};
+    return tcb_block_check_items(values->block, fields, slots, count, error);
+}
+
 static tcb_fields fields_from(const tcb_direct *direct, size_t first)
 {
     size_t at = field_bytes(direct, first, 0).first;
@@ -49,12 +59,9 @@ static tcb_status read_numbers(tcb_values *values, const tcb_direct *direct, con
                                size_t first, size_t count, void *out, tcb_error *error)
 {
     const tcb_kernel_table *kernels = tcb_kernels();
-    if (!tcb_values_are_checked(values)) {
-        if (!slots)
-            TCB_TRY(check_fields(values, direct, first, count, error));
-        for (size_t i = 0; slots && i < count; i++)
-            TCB_TRY(check_fields(values, direct, slots[i], 1, error));
-    }
+    if (!tcb_values_are_checked(values))
+        TCB_TRY(slots ? check_listed_fields(values, direct, slots, count, error)
+                      : check_fields(values, direct, first, count, error));
     if (slots || direct->field != TCB_FIELD_BITS) {
         if (!kernels->gather_numbers(direct, slots, first, out, count))
             return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, values->block->origin + values->start,

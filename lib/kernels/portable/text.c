@@ -36,3 +36,9 @@ uint64_t tcb_portable_checksum(const uint8_t *bytes, size_t size)
 {
     return XXH3_64bits(bytes, size);
 }
+
+uint64_t tcb_portable_checksum_before(const uint8_t *bytes, size_t size, const uint8_t *next)
+{
+    TCB_PREFETCH(next);
+    return tcb_portable_checksum(bytes, size);
+}

@@ -32,6 +32,12 @@ TCB_SIMD uint64_t tcb_avx2_checksum(const uint8_t *bytes, size_t size)
     return tcb_portable_checksum(bytes, size);
 }
 
+TCB_SIMD uint64_t tcb_avx2_checksum_before(const uint8_t *bytes, size_t size, const uint8_t *next)
+{
+    TCB_PREFETCH(next);
+    return tcb_avx2_checksum(bytes, size);
+}
+
 /* xxHash's own AVX-512 steps are no faster than its AVX2 ones: each stripe waits for two additions
  * of the stripe before. The terms here are those of its specification. */
 #ifdef CHECKSUM_ACCUMULATE
@@ -42,8 +48,12 @@ typedef struct stripe_sums {
     __m512i products, words;
 } stripe_sums;
 
-TCB_WIDE_STEP void add_stripe(stripe_sums *sums, const uint8_t *stripe, size_t secret_at)
+/* `ahead` is the distance to a line to fetch, if `fetches`. */
+TCB_WIDE_STEP void add_stripe(stripe_sums *sums, const uint8_t *stripe, size_t secret_at,
+                              bool fetches, uintptr_t ahead)
 {
+    if (fetches)
+        TCB_PREFETCH((const void *)((uintptr_t)stripe + ahead)); /* NOLINT(*-no-int-to-ptr) */
     __m512i words = _mm512_loadu_si512(stripe);
     TCB_OPAQUE_VECTOR(words); /* or it is loaded twice */
     __m512i keyed = _mm512_xor_si512(words, _mm512_loadu_si512(XXH3_kSecret + secret_at));
@@ -65,7 +75,8 @@ TCB_WIDE_STEP __m512i scramble_state(__m512i state)
     return _mm512_mullo_epi64(state, _mm512_set1_epi64(XXH_PRIME32_1));
 }
 
-TCB_WIDE_STEP uint64_t hash_stripes(const uint8_t *bytes, size_t size)
+TCB_WIDE_STEP uint64_t hash_stripes(const uint8_t *bytes, size_t size, bool fetches,
+                                    uintptr_t ahead)
 {
     _Alignas(64) uint64_t lanes[] = XXH3_INIT_ACC;
     const stripe_sums none = {_mm512_setzero_si512(), _mm512_setzero_si512()};
@@ -75,14 +86,14 @@ TCB_WIDE_STEP uint64_t hash_stripes(const uint8_t *bytes, size_t size)
         stripe_sums sums = none;
         TCB_UNROLL_BY(16)
         for (size_t i = 0; i < BLOCK_STRIPES; i++)
-            add_stripe(&sums, bytes + i * STRIPE_SIZE, i * XXH_SECRET_CONSUME_RATE);
+            add_stripe(&sums, bytes + i * STRIPE_SIZE, i * XXH_SECRET_CONSUME_RATE, fetches, ahead);
         state = scramble_state(accumulate_sums(state, sums));
     }
     stripe_sums sums = none;
     for (size_t i = 0; i < (left - 1) / STRIPE_SIZE; i++)
-        add_stripe(&sums, bytes + i * STRIPE_SIZE, i * XXH_SECRET_CONSUME_RATE);
+        add_stripe(&sums, bytes + i * STRIPE_SIZE, i * XXH_SECRET_CONSUME_RATE, fetches, ahead);
     add_stripe(&sums, bytes + left - STRIPE_SIZE,
-               sizeof XXH3_kSecret - STRIPE_SIZE - XXH_SECRET_LASTACC_START);
+               sizeof XXH3_kSecret - STRIPE_SIZE - XXH_SECRET_LASTACC_START, fetches, ahead);
     _mm512_store_si512(lanes, accumulate_sums(state, sums));
     return XXH3_mergeAccs(lanes, XXH3_kSecret + XXH_SECRET_MERGEACCS_START, size * XXH_PRIME64_1);
 }
@@ -92,9 +103,19 @@ TCB_AVX512 uint64_t tcb_avx512_checksum(const uint8_t *bytes, size_t size)
 {
 #ifdef CHECKSUM_ACCUMULATE
     if (size > XXH3_MIDSIZE_MAX)
-        return hash_stripes(bytes, size);
+        return hash_stripes(bytes, size, false, 0);
 #endif
     return tcb_portable_checksum(bytes, size);
+}
+
+TCB_AVX512 uint64_t tcb_avx512_checksum_before(const uint8_t *bytes, size_t size,
+                                               const uint8_t *next)
+{
+#ifdef CHECKSUM_ACCUMULATE
+    if (size > XXH3_MIDSIZE_MAX)
+        return hash_stripes(bytes, size, true, (uintptr_t)next - (uintptr_t)bytes);
+#endif
+    return tcb_portable_checksum_before(bytes, size, next);
 }
 
 #endif
