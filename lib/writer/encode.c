@@ -54,15 +54,13 @@ static tcb_status find_seek_points(const tcb_encoded_table *table, encoded_colum
 
 static tcb_status encode_column(const tcb_encoded_table *table, size_t number, tcb_error *error)
 {
-    const tcb_writer_column *column = &table->rows->columns[number];
     encoded_column *encoded = &table->columns[number];
     const tcb_encoding_rules *rules = &table->writer->rules;
-    TCB_TRY(tcb_encode_block(&column->rows, rules, &encoded->block, error));
-    if (encoded->block.excess)
-        return TCB_OK;
-    if (tcb_weighs_every_encoding(rules) && !rules->bare && table->rows->rows)
-        TCB_TRY(find_seek_points(table, encoded, error));
-    return tcb_find_bounds(column, rules->bare, &encoded->zones, &table->bounds[number], error);
+    TCB_TRY(tcb_encode_block(&table->rows->columns[number].rows, rules, &encoded->block, error));
+    if (!encoded->block.excess && tcb_weighs_every_encoding(rules) && !rules->bare &&
+        table->rows->rows)
+        return find_seek_points(table, encoded, error);
+    return TCB_OK;
 }
 
 /* Indexes take a large share of the memory, so one task builds them all in turn. */
@@ -93,15 +91,23 @@ typedef struct encoding_tasks {
     column_load *loads; /* the largest first, so that the threads end together */
 } encoding_tasks;
 
+/* The indexes, then each column's block, then each column's bounds. Those are short tasks for a
+ * thread that is not held up by a long block. */
 static tcb_status run_encoding_task(void *context, size_t index, uint32_t worker, tcb_error *error)
 {
     (void)worker;
     const encoding_tasks *tasks = context;
+    const tcb_encoded_table *table = tasks->table;
     if (!index)
-        return build_indexes(tasks->table, error);
-    size_t number = tasks->loads[index - 1].column;
-    return tcb_blame_field(&tasks->table->rows->columns[number].field,
-                           encode_column(tasks->table, number, error), error);
+        return build_indexes(table, error);
+    size_t number = tasks->loads[(index - 1) % table->rows->count].column;
+    const tcb_writer_column *column = &table->rows->columns[number];
+    tcb_status status =
+        index <= table->rows->count
+            ? encode_column(table, number, error)
+            : tcb_find_bounds(column, table->writer->rules.bare, &table->columns[number].zones,
+                              &table->bounds[number], error);
+    return tcb_blame_field(&column->field, status, error);
 }
 
 static tcb_status encode_blocks(tcb_encoded_table *table, tcb_error *error)
@@ -119,7 +125,7 @@ static tcb_status encode_blocks(tcb_encoded_table *table, tcb_error *error)
     uint32_t threads = cells < FEWEST_SHARED_CELLS ? 1 : tcb_writer_threads(table->writer);
     if (threads > 1)
         qsort(tasks.loads, rows->count, sizeof *tasks.loads, compare_loads);
-    return tcb_parallel_for(1 + rows->count, threads, run_encoding_task, &tasks, error);
+    return tcb_parallel_for(1 + 2 * rows->count, threads, run_encoding_task, &tasks, error);
 }
 
 static tcb_status start_encoded_table(tcb_encoded_table *table, tcb_error *error)

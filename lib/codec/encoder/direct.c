@@ -195,7 +195,10 @@ static tcb_status make_large_dictionary(tcb_stream *stream, uint64_t limit, dire
         return status;
     uint64_t cost = found.text + found.count * (1 + OFFSET_SIZE) +
                     cost_of_codes(stream->values->end.count, found.runs, found.count);
-    return cost <= limit ? make_dictionary(stream, MOST_ENTRIES, form, error) : TCB_ABSENT;
+    if (cost > limit)
+        return TCB_ABSENT;
+    TCB_TRY(tcb_pool_reserve(&stream->distinct.strings, found.count, error));
+    return make_dictionary(stream, MOST_ENTRIES, form, error);
 }
 
 static tcb_status choose_for_strings(tcb_stream *stream, tcb_candidate *choice, tcb_error *error)

@@ -31,7 +31,7 @@ static size_t home_slot(uint64_t slot, size_t mask)
     return (size_t)(slot >> 32) & mask;
 }
 
-static tcb_status reserve_slots(tcb_pool *pool, uint64_t entries, tcb_error *error)
+tcb_status tcb_pool_reserve(tcb_pool *pool, uint64_t entries, tcb_error *error)
 {
     uint64_t count = TCB_MAX(pool->slot_count, FEWEST_SLOTS);
     while (entries > (count < MOST_SPARSE_SLOTS ? count / 4 : count / 4 * 3))
@@ -127,7 +127,7 @@ static tcb_status add_probe_group(tcb_pool *pool, const tcb_string *strings, siz
                                   int32_t *numbers, tcb_error *error)
 {
     uint32_t hashes[PROBE_GROUP];
-    TCB_TRY(reserve_slots(pool, (uint64_t)pool->count + count, error));
+    TCB_TRY(tcb_pool_reserve(pool, (uint64_t)pool->count + count, error));
     for (size_t i = 0; i < count; i++) {
         hashes[i] = pool_hash(pool, strings[i]);
         TCB_PREFETCH(&pool->slots[hashes[i] & (pool->slot_count - 1)]);

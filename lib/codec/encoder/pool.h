@@ -28,6 +28,9 @@ static inline const tcb_string *tcb_pool_entries(const tcb_pool *pool)
     return (const void *)pool->entries.data;
 }
 
+/* Sizes the hash table for so many entries in all, which spares growing it in steps. */
+TCB_MUST_CHECK tcb_status tcb_pool_reserve(tcb_pool *pool, uint64_t entries, tcb_error *error);
+
 /* Gives each string's number, and copies those that are new. A failure may leave some added. */
 TCB_MUST_CHECK tcb_status tcb_pool_add(tcb_pool *pool, const tcb_string *strings, size_t count,
                                        int32_t *numbers, tcb_error *error);
