@@ -6,7 +6,7 @@
 
 TCB_BEGIN_DECLS
 
-/* Cuts requests of 32 KiB and more from huge pages, whose first use is several times cheaper; the
+/* Cuts requests of 16 KiB and more from huge pages, whose first use is several times cheaper; the
  * rest go to malloc. Linux backs them at once, and with small pages while huge ones prove slow to
  * get. A page of 2 MiB stays while any block lies in it, and up to 128 MiB of others are kept for
  * later requests. Any thread may use it. Never NULL, and valid for the life of the process. */

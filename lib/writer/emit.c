@@ -9,6 +9,9 @@
  * pages, which can be slow to get. */
 enum { WRITE_SIZE = 1 << 20, WRITEBACK_STEP = 2 * WRITE_SIZE };
 
+/* For a small table, fresh memory for so large a buffer would cost more than it saves. */
+enum { SMALL_TABLE_SIZE = 4 * WRITE_SIZE, SMALL_WRITE_SIZE = WRITE_SIZE / 8 };
+
 static tcb_status emit_from(const tcb_image *image, size_t start, tcb_sink *sink, void *context,
                             tcb_error *error)
 {
@@ -56,9 +59,9 @@ static tcb_status write_piece(void *context, const uint8_t *bytes, size_t size, 
 {
     file_sink *out = context;
     for (size_t step; size; bytes += step, size -= step) {
-        if (out->joined.size == WRITE_SIZE)
+        if (out->joined.size == out->joined.capacity)
             TCB_TRY(flush_file_sink(out, error));
-        step = TCB_MIN(size, WRITE_SIZE - out->joined.size);
+        step = TCB_MIN(size, out->joined.capacity - out->joined.size);
         TCB_TRY(tcb_buffer_append(&out->joined, bytes, step, error));
     }
     return TCB_OK;
@@ -67,7 +70,8 @@ static tcb_status write_piece(void *context, const uint8_t *bytes, size_t size, 
 tcb_status tcb_image_write(const tcb_image *image, tcb_file file, tcb_error *error)
 {
     file_sink out = {file, {.heap = image->head.heap}, 0};
-    tcb_status status = tcb_buffer_reserve(&out.joined, TCB_MIN(image->size, WRITE_SIZE), error);
+    size_t step = image->size < SMALL_TABLE_SIZE ? SMALL_WRITE_SIZE : WRITE_SIZE;
+    tcb_status status = tcb_buffer_reserve(&out.joined, step, error);
     if (status == TCB_OK)
         status = tcb_image_emit(image, write_piece, &out, error);
     if (status == TCB_OK)

@@ -135,9 +135,17 @@ static size_t count_footer_lines(const arguments *args)
                : (size_t)option_number(args, OPTION_SKIP_FOOTER, TCB_MAX_ROWS);
 }
 
+/* One huge page that proves slow to get costs more than all of them save on a small input. */
+static bool is_small_file(const char *path)
+{
+    enum { SMALL_FILE_SIZE = 8 << 20 };
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size < SMALL_FILE_SIZE;
+}
+
 /* Staged values and the writer's are in memory together while the one is loaded into the other. The
  * eighth that neither gets is for the program, its stacks and what malloc wastes. */
-static void share_memory(import_options *options, tcb_writer_options *writer)
+static void share_memory(const char *path, import_options *options, tcb_writer_options *writer)
 {
     uint64_t limit = writer->memory_limit;
     options->memory_limit = tcb_divide_up(limit ? limit : DEFAULT_MEMORY_LIMIT, 8) * 3;
@@ -145,7 +153,7 @@ static void share_memory(import_options *options, tcb_writer_options *writer)
     options->longest_row = tcb_divide_up(limit, 16);
     writer->memory_limit = tcb_divide_up(limit, 2);
     /* That allocator keeps what is released, which a tight limit cannot afford. */
-    if (!limit)
+    if (!limit && !is_small_file(path))
         options->allocator = writer->allocator = tcb_huge_page_allocator();
 }
 
@@ -178,7 +186,7 @@ void importing_start(importing *settings, const arguments *args, tcb_writer_opti
         .on_progress = show_reading,
         .context = settings};
     choose_types(settings);
-    share_memory(&settings->options, writer);
+    share_memory(args->operands.words[0], &settings->options, writer);
 }
 
 void importing_end(importing *settings)

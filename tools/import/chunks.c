@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <tcbmap/threads.h>
 
 #include "import/fork.h"
@@ -65,7 +64,8 @@ static bool take_chunk(pipeline *line, worker *self)
         self->number = line->chunks_cut++;
         self->text = (chunk){.is_first = self->number == 0};
         /* Reading into the thread's own buffer leaves the text in its cache. */
-        input_swap_buffer(in, &self->buffer);
+        if (!self->text.is_first)
+            input_swap_buffer(in, &self->buffer);
         self->was_read = (self->text.is_first || input_extend(in)) &&
                          line->format->cut(line->format->context, in, &self->text);
         self->text.is_last = in->finished;
@@ -89,7 +89,8 @@ static bool add_to_carry(pipeline *line, const chunk *text)
     if (line->carry_size > longest_row(line->table->options))
         return REFUSE(line->table, "line %zu: " LONG_ROW_FAULT, line->table->line);
     if (line->carry_size + size > line->carry.capacity)
-        resize_text_buffer(&line->carry, line->carry_size + line->carry_size / 2 + size);
+        resize_text_buffer(line->table->options, &line->carry,
+                           line->carry_size + line->carry_size / 2 + size);
     if (size) {
         memmove(line->carry.bytes + line->carry_size, text->at, size);
         line->carry_size += size;
@@ -164,7 +165,7 @@ static tcb_status work_with_fork(void *context, size_t index, uint32_t thread, t
     while (work_on_chunk(line, &self))
         continue;
     import_free(self.fork);
-    free(self.buffer.bytes);
+    free_text_buffer(line->in->options, self.buffer);
     return TCB_OK;
 }
 
@@ -191,14 +192,15 @@ bool read_chunks(staged_table *table, input *in, const chunk_format *format)
      * joined. */
     worker alone = {0};
     work_on_chunk(&line, &alone);
-    size_t each = 8 * in->window_size + 2 * sizeof(staged_column) * table->column_count;
+    size_t each = 8 * TCB_MAX(in->window_size, USUAL_WINDOW_SIZE) +
+                  2 * sizeof(staged_column) * table->column_count;
     uint32_t threads = line.is_drained ? 1 : import_thread_count(table->options, each);
     tcb_status status =
         threads > 1 ? tcb_parallel_for(threads, threads, work_with_fork, &line, NULL) : TCB_OK;
     while (work_on_chunk(&line, &alone))
         continue;
-    free(alone.buffer.bytes);
-    free(line.carry.bytes);
+    free_text_buffer(in->options, alone.buffer);
+    free_text_buffer(in->options, line.carry);
     pthread_mutex_destroy(&line.read_lock);
     pthread_mutex_destroy(&line.join_lock);
     pthread_cond_destroy(&line.turn_moved);

@@ -191,6 +191,7 @@ static bool read_batches(row_reader *reader, bool is_first)
 {
     const size_t width = reader->format->width;
     const size_t most = TCB_MIN(TCB_MAX(BATCH_CELLS / width, LEAST_BATCH_ROWS), LONGEST_VECTOR);
+    reserve_cells(&reader->split, smaller(most * width, BATCH_CELLS) + STRIP_SIZE);
     split_result result = SPLIT_RECORD;
     for (bool is_sound = true; result == SPLIT_RECORD; is_first = false) {
         while (is_sound && reader->rows < most &&
@@ -211,6 +212,7 @@ static bool read_batches(row_reader *reader, bool is_first)
 static bool parse_csv_chunk(void *context, staged_table *table, chunk *text)
 {
     row_reader reader = {.format = context, .table = table, .next_line = table->line};
+    reader.split.allocator = table->options->allocator;
     reader.split.dialect = reader.format->layout.dialect;
     reader.split.dialect.has_quoting = text->has_quoting;
     splitter_start(&reader.split, text->at, text->end, text->is_last);

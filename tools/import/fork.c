@@ -132,7 +132,6 @@ static bool spill(staged_table *table)
     tcb_status status = TCB_OK;
     for (size_t i = 0; i < table->column_count && status == TCB_OK; i++)
         status = store_spill(&table->store, &table->columns[i]->pieces, &error);
-    store_reuse(&table->store);
     return check_store(table, status, &error);
 }
 

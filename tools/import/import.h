@@ -48,7 +48,7 @@ typedef struct import_options {
     uint32_t threads;      /* as for tcb_parallel_for(); the result does not depend on it */
     uint64_t memory_limit; /* past this, staged values go to a temporary file; 0 for none */
     uint64_t longest_row;  /* in bytes; 0 for the most, which is 1 GiB */
-    const tcb_allocator *allocator; /* for staged values, or NULL for malloc */
+    const tcb_allocator *allocator; /* for large buffers, or NULL for malloc */
     bool keeps_lines;               /* for import_line_of() */
     const tcb_crypto *crypto;
     const uint8_t *encryption_key; /* for the temporary files, or NULL */

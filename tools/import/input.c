@@ -5,12 +5,15 @@
 #include <stdlib.h>
 
 #include "cli/report.h"
+#include "import/memory.h"
 #include "import/signature.h"
 #include "text/slice.h"
 
-/* A window and its items stay in the second-level cache. */
-enum { FIRST_WINDOW_SIZE = 1 << 18, RAW_CAPACITY = 1 << 16 };
-enum { LEAST_ROW_LIMIT = 4 * FIRST_WINDOW_SIZE, LONGEST_ROW = 1 << 30 };
+/* The first windows are short, so that a small input touches little memory and is still shared
+ * between threads. */
+enum { FIRST_WINDOW_SIZE = 1 << 16, RAW_CAPACITY = 1 << 16 };
+enum { SMALL_INPUT_SIZE = 16 * USUAL_WINDOW_SIZE };
+enum { LEAST_ROW_LIMIT = 4 * USUAL_WINDOW_SIZE, LONGEST_ROW = 1 << 30 };
 
 size_t longest_row(const import_options *options)
 {
@@ -18,9 +21,16 @@ size_t longest_row(const import_options *options)
     return (size_t)TCB_MIN(TCB_MAX(share, LEAST_ROW_LIMIT), LONGEST_ROW);
 }
 
-void resize_text_buffer(text_buffer *buffer, size_t capacity)
+void resize_text_buffer(const import_options *options, text_buffer *buffer, size_t capacity)
 {
-    *buffer = (text_buffer){reallocate(buffer->bytes, 1, capacity + INPUT_PADDING), capacity};
+    buffer->bytes = resize_buffer(options->allocator, buffer->bytes,
+                                  buffer->capacity + INPUT_PADDING, capacity + INPUT_PADDING);
+    buffer->capacity = capacity;
+}
+
+void free_text_buffer(const import_options *options, text_buffer buffer)
+{
+    release_buffer(options->allocator, buffer.bytes, buffer.capacity + INPUT_PADDING);
 }
 
 static bool read_bytes(input *in, char *bytes, size_t *size, size_t capacity)
@@ -138,10 +148,12 @@ bool input_extend(input *in)
     }
     in->mark = NULL;
     memmove(in->buffer.bytes, in->at, size);
+    if (in->bytes_read > SMALL_INPUT_SIZE)
+        in->window_size = TCB_MAX(in->window_size, USUAL_WINDOW_SIZE);
     if (size > in->window_size / 2)
         in->window_size = size + smaller(size, longest_row(in->options) - size + FIRST_WINDOW_SIZE);
     if (in->buffer.capacity < in->window_size)
-        resize_text_buffer(&in->buffer, in->window_size);
+        resize_text_buffer(in->options, &in->buffer, in->window_size);
     in->at = in->buffer.bytes;
     bool done = fill_window(in, &size);
     set_end(in, size);
@@ -152,7 +164,7 @@ void input_swap_buffer(input *in, text_buffer *other)
 {
     size_t visible = (size_t)(in->end - in->at), size = visible + in->held;
     if (!other->bytes || other->capacity < size)
-        resize_text_buffer(other, size);
+        resize_text_buffer(in->options, other, size);
     memcpy(other->bytes, in->at, size);
     memset(other->bytes + size, '\n', INPUT_PADDING);
     text_buffer old = in->buffer;
@@ -195,7 +207,7 @@ bool input_open(input *in, FILE *file, const import_options *options)
 {
     *in = (input){.options = options, .file = file, .window_size = FIRST_WINDOW_SIZE};
     tcb_spill_file_encrypt(&in->spool, options->crypto, options->encryption_key);
-    resize_text_buffer(&in->buffer, in->window_size);
+    resize_text_buffer(in->options, &in->buffer, in->window_size);
     in->at = in->end = in->buffer.bytes;
     const char *encoding = options->encoding;
     if (encoding) {
@@ -218,5 +230,5 @@ void input_close(input *in)
         iconv_close(in->converter);
     tcb_spill_file_close(&in->spool);
     free(in->raw);
-    free(in->buffer.bytes);
+    free_text_buffer(in->options, in->buffer);
 }

@@ -10,13 +10,17 @@
 /* At `end` stands a line feed that is not part of the input, and this much can be read there. */
 enum { INPUT_PADDING = 80 };
 
+/* A window and its items stay in the second-level cache. */
+enum { USUAL_WINDOW_SIZE = 1 << 18 };
+
 /* All zero is an empty buffer. Its padding is not counted. */
 typedef struct text_buffer {
     char *bytes;
     size_t capacity;
 } text_buffer;
 
-void resize_text_buffer(text_buffer *buffer, size_t capacity);
+void resize_text_buffer(const import_options *options, text_buffer *buffer, size_t capacity);
+void free_text_buffer(const import_options *options, text_buffer buffer);
 
 typedef struct input {
     char *at, *end;     /* what has been read and not yet used; it does not end within CR LF */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <tcbmap/threads.h>
 
+#include "import/memory.h"
 #include "import/table.h"
 #include "text/parse.h"
 #include "text/value_text.h"
@@ -16,7 +17,8 @@ enum {
 /* Values on their way to the writer: the rows of a scalar column, or the elements of arrays. Each
  * thread has one. */
 typedef struct batch {
-    const staged_table *table;
+    staged_table *table;
+    staged_column *const *order; /* the largest first, so that the threads end together */
     tcb_writer *writer;
     size_t index; /* of the column */
     tcb_type type;
@@ -41,9 +43,10 @@ static void reserve_values(batch *out, size_t count)
 {
     if (count <= out->capacity)
         return;
+    const tcb_allocator *allocator = out->table->options->allocator;
+    release_buffer(allocator, out->values, out->capacity * sizeof(tcb_value));
     out->capacity = count;
-    free(out->values);
-    out->values = allocate(count, sizeof(tcb_value));
+    out->values = allocate_buffer(allocator, count * sizeof(tcb_value));
     out->presence = memset(reallocate(out->presence, count / 8 + 1, 1), 0xFF, count / 8 + 1);
     out->texts_end = out->texts = reallocate(out->texts, count + 1, VALUE_TEXT_SIZE);
 }
@@ -268,20 +271,26 @@ static tcb_status load_arrays(void *context, const uint8_t *at, const uint8_t *e
 static tcb_status load_column(void *context, size_t index, uint32_t thread, tcb_error *error)
 {
     batch *out = (batch *)context + thread;
-    const staged_table *table = out->table;
-    const staged_column *column = table->columns[index];
-    out->index = index;
+    staged_table *table = out->table;
+    staged_column *column = out->order[index];
+    out->index = column->position;
     out->type = column->field.type;
     out->ctype = tcb_element_ctype(out->type.element);
     out->value_size = tcb_ctype_size(out->ctype);
     out->is_month_first = column->date_order == ORDER_MONTH_FIRST;
     reserve_values(out, BATCH_SIZE);
     memset(out->array_presence, 0xFF, sizeof out->array_presence);
-    tcb_status status = store_walk(&table->store, &column->pieces,
-                                   out->type.array ? load_arrays : load_scalars, out, error);
+    tcb_status status = store_drain(&table->store, &column->pieces,
+                                    out->type.array ? load_arrays : load_scalars, out, error);
     if (status != TCB_OK || column->rows == table->rows)
         return status;
     return tcb_append_absent(out->writer, out->index, table->rows - column->rows, error);
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    const staged_column *first = *(staged_column *const *)a, *second = *(staged_column *const *)b;
+    return (first->pieces.size < second->pieces.size) - (first->pieces.size > second->pieces.size);
 }
 
 tcb_status import_write(staged_table *table, tcb_writer *writer, tcb_error *error)
@@ -291,20 +300,27 @@ tcb_status import_write(staged_table *table, tcb_writer *writer, tcb_error *erro
         status = tcb_writer_add_column(writer, &table->fields[i], error);
     bool is_large = (uint64_t)table->rows * table->column_count >= CELLS_WORTH_THREADS;
     uint32_t threads = is_large ? import_thread_count(table->options, 1 << 20) : 1;
+    staged_column **order = allocate(table->column_count, sizeof(staged_column *));
+    for (size_t i = 0; i < table->column_count; i++)
+        order[i] = table->columns[i];
+    qsort((void *)order, table->column_count, sizeof(staged_column *), compare_sizes);
     batch *batches = allocate(threads, sizeof *batches);
     for (size_t i = 0; i < threads; i++) {
         batches[i].table = table;
+        batches[i].order = order;
         batches[i].writer = writer;
     }
     if (status == TCB_OK)
         status = tcb_parallel_for(table->column_count, threads, load_column, batches, error);
     for (size_t i = 0; i < threads; i++) {
         free_json_tree(&batches[i].array);
-        free(batches[i].values);
+        release_buffer(table->options->allocator, batches[i].values,
+                       batches[i].capacity * sizeof(tcb_value));
         free(batches[i].presence);
         free(batches[i].texts);
     }
     free(batches);
-    store_free(&table->store);
+    free((void *)order);
+    tcb_spill_file_close(&table->store.file);
     return status;
 }

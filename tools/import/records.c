@@ -1,8 +1,6 @@
 #include "import/records.h"
 
-#include <stdlib.h>
-
-#include "cli/report.h"
+#include "import/memory.h"
 #include "kernels/kernels.h"
 #include "text/formula.h"
 #include "text/slice.h"
@@ -45,7 +43,7 @@ void splitter_start(splitter *split, const char *at, const char *end, bool finis
 
 void splitter_free(splitter *split)
 {
-    free(split->cells);
+    release_buffer(split->allocator, split->cells, split->capacity * sizeof *split->cells);
 }
 
 static bool is_escape(const splitter *split, const char *stop)
@@ -135,12 +133,14 @@ static const char *finish_field(splitter *split, const char *stop, cell *field, 
                  : finish_bare_field(split, stop, field);
 }
 
-static void make_room(splitter *split, size_t count)
+void reserve_cells(splitter *split, size_t count)
 {
     if (split->capacity >= split->first + count)
         return;
-    split->capacity = 2 * (split->first + count);
-    split->cells = reallocate(split->cells, split->capacity, sizeof *split->cells);
+    size_t old_size = split->capacity * sizeof *split->cells;
+    split->capacity = TCB_MAX(split->first + count, 2 * split->capacity);
+    split->cells = resize_buffer(split->allocator, split->cells, old_size,
+                                 split->capacity * sizeof *split->cells);
 }
 
 static split_result end_record(splitter *split, const char *stop)
@@ -173,7 +173,7 @@ split_result split_record(splitter *split)
         /* The plain fields of this strip, with the state in locals. */
         const uint32_t *next = split->next_stop, *const last = split->stops_end - 1;
         const char *const strip = split->strip;
-        make_room(split, split->count + (size_t)(last - next) + 1);
+        reserve_cells(split, split->count + (size_t)(last - next) + 1);
         cell *field = record_cells(split) + split->count;
         for (;; next++, field++, start = stop + 1) {
             stop = strip + *next;
@@ -203,7 +203,7 @@ split_result split_record(splitter *split)
 
 void pad_record(splitter *split, size_t count)
 {
-    make_room(split, count);
+    reserve_cells(split, count);
     for (size_t i = split->count; i < count; i++)
         record_cells(split)[i] = (cell){{split->end, 0}, CELL_BARE};
 }

@@ -23,6 +23,7 @@ enum { STRIP_SIZE = 2048 };
 
 typedef struct splitter {
     dialect dialect;
+    const tcb_allocator *allocator; /* or NULL for malloc */
 
     /* The last record is `count` cells from `first`, which the caller may move to keep earlier
      * ones. After a fault, the last cell is the field at fault, from its quote on. */
@@ -44,6 +45,9 @@ typedef struct splitter {
 /* At `end` there must be a line feed and INPUT_PADDING. `finished` says that no text follows. */
 void splitter_start(splitter *split, const char *at, const char *end, bool finished);
 split_result split_record(splitter *split);
+
+/* Makes room for `count` cells from `first`, which splitting does by itself in steps. */
+void reserve_cells(splitter *split, size_t count);
 void splitter_free(splitter *split);
 
 static inline cell *record_cells(const splitter *split)

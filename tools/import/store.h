@@ -9,9 +9,7 @@
 /* All zero is an empty store. */
 typedef struct item_store {
     const tcb_allocator *allocator; /* or NULL for malloc */
-    struct slab *slabs, *current;   /* the memory that pieces are cut from */
-    size_t used;                    /* of the current slab */
-    uint64_t held;                  /* bytes of pieces in memory */
+    _Atomic size_t held;            /* bytes of pieces in memory */
     uint64_t limit;                 /* for those, which the caller keeps by spilling; 0 for none */
     tcb_spill_file file;
 } item_store;
@@ -21,14 +19,14 @@ typedef struct piece_list {
     struct extent *extents;
     size_t extent_count;
     struct piece *first, *last;
+    uint64_t size; /* of all that store_add() gave */
 } piece_list;
 
-/* Adds a piece in memory, and returns its bytes for the caller to fill. */
+/* Adds the bytes of some whole rows in memory, and returns them for the caller to fill. */
 uint8_t *store_add(item_store *store, piece_list *list, size_t size);
 
-/* Moves a list's pieces to the file. Once every list is spilled, store_reuse() frees their room. */
+/* Moves a list's pieces to the file. */
 tcb_status store_spill(item_store *store, piece_list *list, tcb_error *error);
-void store_reuse(item_store *store);
 
 /* Adds a piece to a list that has none in memory, straight to the file. */
 tcb_status store_write(item_store *store, piece_list *list, const uint8_t *bytes, size_t size,
@@ -41,7 +39,11 @@ typedef tcb_status piece_visitor(void *context, const uint8_t *at, const uint8_t
 tcb_status store_walk(const item_store *store, const piece_list *list, piece_visitor *visit,
                       void *context, tcb_error *error);
 
-void store_free(item_store *store);
-void piece_list_free(piece_list *list);
+/* The same, but each piece in memory is freed after its visit, so that `visit` can use its room.
+ * Threads may drain different lists at once. */
+tcb_status store_drain(item_store *store, piece_list *list, piece_visitor *visit, void *context,
+                       tcb_error *error);
+
+void store_free_list(item_store *store, piece_list *list);
 
 #endif

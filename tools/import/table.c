@@ -128,9 +128,9 @@ staged_table *table_create(const import_options *options)
     return table;
 }
 
-void free_column(staged_column *column)
+void free_column(staged_table *table, staged_column *column)
 {
-    piece_list_free(&column->pieces);
+    store_free_list(&table->store, &column->pieces);
     free(column->items.start);
     free(column->name);
     free(column);
@@ -141,10 +141,10 @@ void import_free(staged_table *table)
     if (!table)
         return;
     for (size_t i = 0; i < table->column_count; i++)
-        free_column(table->columns[i]);
+        free_column(table, table->columns[i]);
     names_free(&table->by_name);
     names_free(&table->by_lowercase);
-    store_free(&table->store);
+    tcb_spill_file_close(&table->store.file);
     free_json_tree(&table->row);
     free_json_tree(&table->array);
     free(table->scratch.start);

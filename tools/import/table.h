@@ -118,7 +118,7 @@ staged_column *table_add_column(staged_table *table, const char *name);
 /* The same without checks, for a column that the caller fills in. */
 staged_column *table_append_column(staged_table *table, const char *name);
 
-void free_column(staged_column *column);
+void free_column(staged_table *table, staged_column *column);
 
 /* "c3" for a column without a name. */
 excerpt column_label(const staged_column *column);

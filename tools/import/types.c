@@ -84,10 +84,12 @@ static void drop_empty_columns(staged_table *table)
         staged_column *column = table->columns[i];
         if (column->origin == COLUMN_DECLARED ||
             (column->origin == COLUMN_INFERRED &&
-             (!column->is_optional || column->scalars.seen || column->elements.seen)))
+             (!column->is_optional || column->scalars.seen || column->elements.seen))) {
+            column->position = kept;
             table->columns[kept++] = column;
-        else
-            free_column(column);
+        } else {
+            free_column(table, column);
+        }
     }
     table->column_count = kept;
 }

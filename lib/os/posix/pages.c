@@ -20,7 +20,7 @@
 enum {
     /* A multiple of every page size. Where huge pages are larger still, the hint has no effect. */
     HUGE_PAGE_SIZE = 2 << 20,
-    PAGE_SLOT_SIZE = 8 << 10,
+    PAGE_SLOT_SIZE = 4 << 10,
     SLOTS_PER_PAGE = HUGE_PAGE_SIZE / PAGE_SLOT_SIZE,
     /* Rounding up to slots then adds at most a quarter. */
     SMALLEST_PAGED_BLOCK = 4 * PAGE_SLOT_SIZE,
