@@ -25,9 +25,10 @@ static bool chunk_matches(const tcb_block *block, size_t chunk, bool alone, cons
                   *sum = block->sums + chunk * TCB_CHECKSUM_SIZE;
     size_t size =
         TCB_MIN((size_t)(block->data + block->size - bytes), (size_t)1 << block->chunk_shift);
-    if (alone && size <= sizeof chunk_copy && tcb_guard_peek(block->guard, bytes, size, chunk_copy))
+    bool peeks = alone && block->guard;
+    if (peeks && size <= sizeof chunk_copy && tcb_guard_peek(block->guard, bytes, size, chunk_copy))
         bytes = chunk_copy;
-    if (alone && tcb_guard_peek(block->guard, sum, sizeof sum_copy, sum_copy))
+    if (peeks && tcb_guard_peek(block->guard, sum, sizeof sum_copy, sum_copy))
         sum = sum_copy;
     return tcb_chunk_matches(bytes, size, sum, next);
 }

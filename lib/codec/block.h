@@ -13,7 +13,7 @@ typedef struct tcb_block {
     tcb_checklist chunks; /* empty in a file without checksums */
     uint64_t origin;      /* where the block lies in the table */
     const uint8_t *sums;
-    const tcb_guard *guard; /* of the mapping that may hold `data` and `sums` */
+    const tcb_guard *guard; /* for peeks at `data` and `sums`; NULL in a small table */
 } tcb_block;
 
 /* Turns on the checks of a block whose `data`, `size`, `origin` and `guard` are set. The block must

@@ -32,9 +32,6 @@ typedef struct tcb_watched_word {
     uint64_t expected;
 } tcb_watched_word;
 
-/* In a mapping of this size, two reads seldom share the pages that one fault maps. */
-enum { TCB_LARGE_MAPPING = 4 << 20 };
-
 /* A word that always matches. */
 #define TCB_UNWATCHED ((tcb_watched_word){(const uint8_t *)&tcb_no_guard.head.expected, 0})
 
@@ -71,10 +68,9 @@ void tcb_guard_unmap(tcb_guard *guard);
 /* Names the head word. Call it before the guard is shared between threads. */
 void tcb_guard_watch(tcb_guard *guard, tcb_watched_word head);
 
-/* Copies bytes of the mapping by reading the file, or returns false. That spares a page fault,
- * which costs five times as much, and from a cold cache it fetches a page or two where a fault
- * fetches dozens. A fault also maps the neighbours, so a large mapping gets a few peeks and others
- * none. */
+/* Copies bytes of the mapping by reading the file, or returns false. A page fault costs five times
+ * as much, and from a cold cache it fetches dozens of pages. It also maps their neighbours, so a
+ * mapping gets only a few peeks. */
 bool tcb_guard_peek(const tcb_guard *guard, const uint8_t *bytes, size_t size, uint8_t *copy);
 
 /* Whether the bytes will stay as they are, whatever happens to the file. */

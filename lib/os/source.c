@@ -134,7 +134,7 @@ static tcb_status map_or_copy(tcb_source *source, const tcb_file_range *range, t
         source->data = tcb_guard_map(&source->guard, range, heap);
     if (!source->data)
         TCB_TRY(copy_source(source, range->file, range->offset, range->size, heap, error));
-    else if (range->size >= TCB_LARGE_MAPPING)
+    else if (range->size >= TCB_LARGE_TABLE)
         TCB_TRY(copy_head(source, range, heap, error));
     /* A writer may have come and gone before the guard was in place, or during a long copy. */
     if (large && !source->mapping.start && !tcb_file_is_as(range->file, &range->identity))

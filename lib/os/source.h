@@ -6,6 +6,9 @@
 #include "os/guard.h"
 #include "tcbmap/table.h"
 
+/* In a table of this size, two reads seldom share the pages that one fault maps. */
+enum { TCB_LARGE_TABLE = 4 << 20 };
+
 /* An open source must stay where it is. */
 typedef struct tcb_source {
     const uint8_t *data;

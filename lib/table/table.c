@@ -61,8 +61,9 @@ tcb_status tcb_table_use_sums(const tcb_table *table, const tcb_slot *slot, tcb_
 tcb_status tcb_table_block(const tcb_table *table, const tcb_slot *slot, tcb_arena *arena,
                            tcb_block *block, tcb_error *error)
 {
-    *block =
-        (tcb_block){.size = slot->descriptor.size, .origin = slot->offset, .guard = table->guard};
+    *block = (tcb_block){.size = slot->descriptor.size,
+                         .origin = slot->offset,
+                         .guard = table->source.size >= TCB_LARGE_TABLE ? table->guard : NULL};
     /* A header comes before every block, so there is always room for the lead. */
     TCB_TRY(tcb_table_bytes(table, slot->offset - TCB_FIELD_LEAD,
                             (size_t)block->size + TCB_FIELD_LEAD, arena, &block->data, error));

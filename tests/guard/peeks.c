@@ -6,7 +6,7 @@
 #include "guard/cases.h"
 #include "table/table.h"
 
-enum { LARGE_ROWS = TCB_LARGE_MAPPING / sizeof(int32_t), LEAD = 5000 };
+enum { LARGE_ROWS = TCB_LARGE_TABLE / sizeof(int32_t), LEAD = 5000 };
 
 static void put_large_table(const char *path, int32_t mark)
 {
@@ -58,7 +58,7 @@ START_TEST(a_large_mapping_has_a_few_peeks_at_its_own_bytes)
     require(close(fd) == 0);
     ck_assert(!can_peek(table, table->source.size - 1));
     size_t peeks = 0;
-    while (peeks < 100 && can_peek(table, test_random_below(&random, TCB_LARGE_MAPPING)))
+    while (peeks < 100 && can_peek(table, test_random_below(&random, TCB_LARGE_TABLE)))
         peeks++;
     ck_assert(peeks >= 2 && peeks < 100);
     tcb_close(table);
@@ -68,7 +68,7 @@ END_TEST
 START_TEST(a_first_cell_finds_damage_to_its_chunk_or_its_checksum)
 {
     put_large_table("live.tcb", OLD_MARK);
-    size_t end = extent_in_file("live.tcb", NUMBER_TAG).first + TCB_LARGE_MAPPING;
+    size_t end = extent_in_file("live.tcb", NUMBER_TAG).first + TCB_LARGE_TABLE;
     tcb_table *table;
     assert_ok(tcb_open("live.tcb", NULL, &table, &test_error));
     size_t end_of_sums = (size_t)table->slots[2].offset;

@@ -218,7 +218,7 @@ void tcb_lease_take(tcb_guard *guard, int fd, bool shared)
     guard->link.lease = lease;
     guard->link.leased = true;
     atomic_init(&guard->link.holders, 1);
-    atomic_init(&guard->link.peeks_left, guard->mapping.size >= TCB_LARGE_MAPPING ? PEEKS : 0);
+    atomic_init(&guard->link.peeks_left, PEEKS);
     leases.count++;
 }
 
