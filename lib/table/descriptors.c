@@ -95,11 +95,11 @@ static tcb_status sort_tags(tcb_table *table, tcb_error *error)
 
 tcb_slot *tcb_slot_by_tag(const tcb_table *table, int32_t tag)
 {
-    const tcb_slot wanted = {.descriptor.tag = tag};
-    const tcb_slot *key = &wanted;
-    tcb_slot **found = bsearch(&key, table->by_tag, table->header.descriptors, sizeof(tcb_slot *),
-                               compare_slot_tags);
-    return found ? *found : NULL;
+    tcb_slot **found = table->by_tag;
+    size_t span = table->header.descriptors;
+    for (; span > 1; span -= span / 2)
+        found += found[span / 2]->descriptor.tag <= tag ? span / 2 : 0;
+    return span && (*found)->descriptor.tag == tag ? *found : NULL;
 }
 
 /* By hand, because snprintf would cost more than all the rest of opening a column. */
@@ -122,7 +122,6 @@ static void init_column(tcb_column *column, tcb_column *owner, tcb_table *table,
     column->slot = slot;
     column->owner = owner;
     column->arena.heap = &table->heap;
-    column->kept_arena.heap = &table->heap;
 }
 
 /* Counts an unknown kind too, which only wastes a handle. */

@@ -17,14 +17,21 @@ void tcb_declare_columns(tcb_table *table)
     }
 }
 
+static void release_kept_parts(const tcb_column *column)
+{
+    tcb_kept_parts *kept = atomic_load_explicit(&column->kept, memory_order_relaxed);
+    if (kept)
+        tcb_arena_release(&kept->arena);
+}
+
 void tcb_release_columns(tcb_table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         tcb_column *column = &table->columns[i];
-        tcb_arena_release(&column->arena);
-        tcb_arena_release(&column->kept_arena);
+        release_kept_parts(column);
         if (column->elements)
-            tcb_arena_release(&column->elements->kept_arena);
+            release_kept_parts(column->elements);
+        tcb_arena_release(&column->arena);
     }
 }
 

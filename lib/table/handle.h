@@ -17,6 +17,13 @@ typedef enum tcb_kept {
     TCB_KEPT_COUNT
 } tcb_kept;
 
+typedef struct tcb_kept_parts {
+    const uint8_t *_Atomic bytes[TCB_KEPT_COUNT];
+    tcb_arena arena;
+    tcb_lock lock;
+} tcb_kept_parts;
+
+/* Opening a game's tables makes hundreds of these, and its page faults grow with their size. */
 struct tcb_column {
     tcb_direct_cells cells;     /* first, where the public headers look for it */
     const uint8_t *first_loads; /* a row's first load is at bit row * first_load_bits of this */
@@ -44,9 +51,7 @@ struct tcb_column {
     tcb_arena arena;
     tcb_lock lock;
 
-    tcb_lock kept_lock;
-    const uint8_t *_Atomic kept[TCB_KEPT_COUNT];
-    tcb_arena kept_arena;
+    tcb_kept_parts *_Atomic kept; /* from the owner's arena, once a view has to decode */
 };
 
 /* A column's lazy members change behind const handles. */

@@ -158,7 +158,8 @@ const tcb_column *tcb_column_by_name(const tcb_table *table, const char *name)
     }
     for (size_t i = first; i < end; i++) {
         const tcb_column *column = sorted ? sorted[i] : &table->columns[i];
-        if (!strcmp(tcb_column_name(column), name))
+        const char *own = tcb_column_name(column);
+        if (*own == *name && !strcmp(own, name))
             return column;
     }
     return NULL;
