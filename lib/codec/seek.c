@@ -110,19 +110,25 @@ tcb_status tcb_seek_find(tcb_seek *seek, uint64_t item, tcb_hop *hop, void *stre
     return tcb_seek_point(seek, (uint32_t)TCB_MIN(index, known), position, error);
 }
 
+static bool claim_bookmark(tcb_seek *seek, size_t count)
+{
+    return count >= SMALLEST_BOOKMARKED_READ &&
+           !atomic_exchange_explicit(&seek->bookmark_is_busy, true, memory_order_acquire);
+}
+
 bool tcb_seek_resume(tcb_seek *seek, uint64_t item, size_t count, tcb_position *position)
 {
-    if (count < SMALLEST_BOOKMARKED_READ || !tcb_lock_try(&seek->bookmark_lock))
+    if (!claim_bookmark(seek, count))
         return false;
     *position = seek->bookmark;
-    tcb_lock_release(&seek->bookmark_lock);
+    atomic_store_explicit(&seek->bookmark_is_busy, false, memory_order_release);
     return position->item == item;
 }
 
 void tcb_seek_bookmark(tcb_seek *seek, size_t count, const tcb_position *position)
 {
-    if (count < SMALLEST_BOOKMARKED_READ || !tcb_lock_try(&seek->bookmark_lock))
+    if (!claim_bookmark(seek, count))
         return;
     seek->bookmark = *position;
-    tcb_lock_release(&seek->bookmark_lock);
+    atomic_store_explicit(&seek->bookmark_is_busy, false, memory_order_release);
 }

@@ -38,8 +38,9 @@ typedef struct tcb_seek {
     uint8_t point_size;
     tcb_lock lock; /* for adding points */
 
-    /* Where the last range read ended, so that a scan in batches needs no points at all. */
-    tcb_lock bookmark_lock;
+    /* Where the last range read ended, so that a scan in batches needs no points at all. The
+     * flag does not hold up forks as a lock would: a child that finds it set uses the points. */
+    atomic_bool bookmark_is_busy;
     tcb_position bookmark;
 } tcb_seek;
 

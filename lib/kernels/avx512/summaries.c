@@ -98,7 +98,7 @@ TCB_WIDE_STEP uint64_t present_lanes(const uint8_t *bits, size_t at, size_t coun
 }
 
 TCB_WIDE_STEP tcb_summary summarize_vectors(const tcb_numbers *numbers, unsigned lane,
-                                            const uint8_t *bits)
+                                            bool fills_lane, const uint8_t *bits)
 {
     const uint8_t *in = numbers->bytes;
     unsigned width = numbers->width;
@@ -118,7 +118,8 @@ TCB_WIDE_STEP tcb_summary summarize_vectors(const tcb_numbers *numbers, unsigned
         if (bits)                                /* NOLINTNEXTLINE(*-no-int-to-ptr) */
             TCB_PREFETCH((const void *)((uintptr_t)bits + done / 8 + BITS_AHEAD));
         uint64_t present = present_lanes(bits, done, lanes);
-        __m512i spread = tcb_spread(&spreader, _mm512_loadu_si512(in + at));
+        __m512i packed = _mm512_loadu_si512(in + at);
+        __m512i spread = fills_lane ? packed : tcb_spread(&spreader, packed);
         add_vector(&totals, clean_lanes(spread, mask, flip, present, lane), present, lane);
     }
     for (; done < numbers->count; done += lanes, at += step) {
@@ -133,7 +134,11 @@ TCB_WIDE_STEP tcb_summary summarize_vectors(const tcb_numbers *numbers, unsigned
 TCB_WIDE_STEP tcb_summary summarize_in_lanes(const tcb_numbers *numbers, unsigned lane,
                                              const uint8_t *bits)
 {
-    return bits ? summarize_vectors(numbers, lane, bits) : summarize_vectors(numbers, lane, NULL);
+    if (lane >= 32 && numbers->width == lane)
+        return bits ? summarize_vectors(numbers, lane, true, bits)
+                    : summarize_vectors(numbers, lane, true, NULL);
+    return bits ? summarize_vectors(numbers, lane, false, bits)
+                : summarize_vectors(numbers, lane, false, NULL);
 }
 
 TCB_AVX512 tcb_summary tcb_avx512_summarize(const tcb_numbers *numbers, const uint8_t *bits)
