@@ -46,14 +46,22 @@ tcb_status tcb_check_shortcuts(const tcb_shortcuts *stored, tcb_error *error)
 
 static tcb_status open_column_bitmaps(tcb_column *column, tcb_parser *parser, tcb_error *error)
 {
-    tcb_decoder *decoder;
-    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *decoder, &decoder, error));
+    struct {
+        tcb_decoder decoder;
+        tcb_kept_parts kept, elements_kept;
+    } * state;
+    TCB_TRY(tcb_arena_allocate_zeroed(parser->arena, sizeof *state, &state, error));
+    tcb_decoder *decoder = &state->decoder;
     TCB_TRY(tcb_table_block(column->table, column->slot, parser->arena, &decoder->block, error));
     TCB_TRY(tcb_decoder_open_bitmaps(decoder, &column->slot->descriptor, parser, error));
     column->decoder = decoder;
-    if (column->elements)
+    state->kept.arena.heap = state->elements_kept.arena.heap = parser->arena->heap;
+    column->kept = &state->kept;
+    if (column->elements) {
+        column->elements->kept = &state->elements_kept;
         atomic_store_explicit(&column->elements->presence, &decoder->array->element_bitmap,
                               memory_order_release);
+    }
     atomic_store_explicit(&column->presence, &decoder->row_bitmap, memory_order_release);
     return TCB_OK;
 }

@@ -42,35 +42,19 @@ tcb_status tcb_borrow_presence(const tcb_column *column, size_t first, size_t co
 /* NULL until a view has decoded that part. */
 static const uint8_t *kept_bytes(const tcb_column *column, tcb_kept which)
 {
-    tcb_kept_parts *kept = atomic_load_explicit(&column->kept, memory_order_acquire);
-    return kept ? atomic_load_explicit(&kept->bytes[which], memory_order_acquire) : NULL;
-}
-
-static tcb_status open_kept_parts(tcb_column *column, tcb_kept_parts **kept, tcb_error *error)
-{
-    tcb_column *owner = column->owner;
-    tcb_status status = TCB_OK;
-    tcb_lock_acquire(&owner->lock);
-    *kept = atomic_load(&column->kept);
-    if (!*kept &&
-        (status = tcb_arena_allocate_zeroed(&owner->arena, sizeof **kept, kept, error)) == TCB_OK) {
-        (*kept)->arena.heap = owner->arena.heap;
-        atomic_store(&column->kept, *kept);
-    }
-    tcb_lock_release(&owner->lock);
-    return status;
+    return atomic_load_explicit(&column->kept->bytes[which], memory_order_acquire);
 }
 
 /* The caller holds the lock. */
-static tcb_status decode_kept(tcb_column *column, tcb_kept_parts *kept, tcb_kept which,
-                              const tcb_view *view, tcb_error *error)
+static tcb_status decode_kept(tcb_column *column, tcb_kept which, const tcb_view *view,
+                              tcb_error *error)
 {
     size_t count = view->count;
     uint64_t size = which == TCB_KEPT_BITMAP
                         ? tcb_bitmap_size(count)
                         : ((uint64_t)count + column->type.array) * tcb_ctype_size(view->ctype);
     void *memory;
-    TCB_TRY(tcb_arena_allocate(&kept->arena, size, &memory, error));
+    TCB_TRY(tcb_arena_allocate(&column->kept->arena, size, &memory, error));
     if (which == TCB_KEPT_BITMAP)
         TCB_TRY(tcb_bitmap_read(tcb_column_presence(column), 0, count, memory, error));
     else if (which == TCB_KEPT_ENTRIES)
@@ -80,7 +64,7 @@ static tcb_status decode_kept(tcb_column *column, tcb_kept_parts *kept, tcb_kept
     else
         TCB_TRY(tcb_read(column, view->ctype, 0, count, memory, NULL, error));
     atomic_fetch_add(&column->table->decoded_bytes, (size_t)size);
-    atomic_store_explicit(&kept->bytes[which], memory, memory_order_release);
+    atomic_store_explicit(&column->kept->bytes[which], memory, memory_order_release);
     return TCB_OK;
 }
 
@@ -89,12 +73,11 @@ static tcb_status keep_decoded(tcb_column *column, tcb_kept which, const tcb_vie
 {
     tcb_status status = TCB_OK;
     if (!kept_bytes(column, which)) {
-        tcb_kept_parts *kept;
-        TCB_TRY(open_kept_parts(column, &kept, error));
+        tcb_kept_parts *kept = column->kept;
         tcb_lock_acquire(&kept->lock);
         tcb_arena before = kept->arena;
         if (!atomic_load(&kept->bytes[which]))
-            status = decode_kept(column, kept, which, view, error);
+            status = decode_kept(column, which, view, error);
         if (status < 0)
             tcb_arena_rewind(&kept->arena, before);
         tcb_lock_release(&kept->lock);

@@ -19,9 +19,8 @@ void tcb_declare_columns(tcb_table *table)
 
 static void release_kept_parts(const tcb_column *column)
 {
-    tcb_kept_parts *kept = atomic_load_explicit(&column->kept, memory_order_relaxed);
-    if (kept)
-        tcb_arena_release(&kept->arena);
+    if (column && column->kept)
+        tcb_arena_release(&column->kept->arena);
 }
 
 void tcb_release_columns(tcb_table *table)
@@ -29,8 +28,7 @@ void tcb_release_columns(tcb_table *table)
     for (size_t i = 0; i < table->column_count; i++) {
         tcb_column *column = &table->columns[i];
         release_kept_parts(column);
-        if (column->elements)
-            release_kept_parts(column->elements);
+        release_kept_parts(column->elements);
         tcb_arena_release(&column->arena);
     }
 }

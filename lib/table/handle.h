@@ -51,7 +51,7 @@ struct tcb_column {
     tcb_arena arena;
     tcb_lock lock;
 
-    tcb_kept_parts *_Atomic kept; /* from the owner's arena, once a view has to decode */
+    tcb_kept_parts *kept; /* allocated with the decoder */
 };
 
 /* A column's lazy members change behind const handles. */
