@@ -1,5 +1,7 @@
 # shellcheck shell=bash
 # Line and branch coverage of lib/ under make check, with a page for each file.
+# A forced inline's branches count again in each caller. To count each once, at several times the
+# cost, add -fno-inline -Dalways_inline=unused.
 need_build_packages
 need_packages check gcovr
 build=$work/coverage

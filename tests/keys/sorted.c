@@ -91,6 +91,28 @@ START_TEST(sorted_keys_are_found_by_the_tree)
 }
 END_TEST
 
+START_TEST(a_damaged_tree_is_noticed_by_each_lookup)
+{
+    test_random random = test_random_start(2);
+    draw_sorted_keys(&random, UNIQUE);
+    test_file file =
+        fixture_write(&(fixture_column){TCB_BIGINT, keys, NULL}, 1, ROWS, STORED, TCB_LAYOUT_FAST);
+    tcb_table *table;
+    assert_ok(tcb_open_memory(file.bytes, file.size, NULL, &table, &test_error));
+    const tcb_index *index = fixture_index(table);
+    file.bytes[index->block->origin + index->at.levels[index->at.height - 1]] ^= 1;
+    tcb_matches matches;
+    uint32_t rows[PROBES];
+    assert_status(tcb_index_find(index, KEY(int, keys[1]), 1, &matches, &test_error),
+                  TCB_ERR_CORRUPT);
+    assert_status(tcb_index_find_many(index, &(tcb_key_column){TCB_AS_I64, keys}, 1, PROBES, rows,
+                                      NULL, &test_error),
+                  TCB_ERR_CORRUPT);
+    tcb_close(table);
+    free(file.bytes);
+}
+END_TEST
+
 /* At this rate, the default limit of 1 GiB serves 500 million rows. */
 START_TEST(sorted_keys_need_under_two_bytes_a_row)
 {
@@ -115,5 +137,6 @@ TCase *sorted_case(void)
     TCase *tests = tcase_create("sorted");
     tcase_add_loop_test(tests, sorted_keys_are_found_by_the_tree, 0, SHAPES * INDEX_KINDS);
     tcase_add_loop_test(tests, sorted_keys_need_under_two_bytes_a_row, 0, SHAPES);
+    tcase_add_test(tests, a_damaged_tree_is_noticed_by_each_lookup);
     return tests;
 }

@@ -158,6 +158,46 @@ START_TEST(larger_indexes_are_pinned)
 }
 END_TEST
 
+/* The writer cannot make version 1, so its block takes the place of a stored one in memory. */
+START_TEST(version_1_answers_as_version_2_does)
+{
+    enum { ROWS = 300 };
+    const int64_t scales[] = {1, 1000, INT64_C(1) << 40};
+    test_random random = test_random_start((uint64_t)_i);
+    int64_t values[ROWS];
+    tcb_key keys[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        values[row] = (int64_t)test_random_below(&random, ROWS) * scales[_i];
+        keys[row] = tcb_key_int(((int64_t)row - 2) * scales[_i]);
+    }
+    tcb_table *table = fixture_table(TCB_BIGINT, values, ROWS, STORED);
+    const tcb_index *index = fixture_index(table);
+    test_file block = rewrite_index(table, 1);
+    tcb_index old = *index;
+    old.data = block.bytes;
+    old.block = &old.unstored;
+    assert_ok(tcb_key_head_read(&(tcb_input){.data = block.bytes, .size = tcb_key_head_size(1)},
+                                block.size, &old.head, &test_error));
+    old.at = tcb_key_sections_of(&old.head);
+    ck_assert_int_eq(old.head.map, TCB_MAP_DIRECT + _i);
+
+    tcb_status (*const lookups[])(const tcb_index *, const tcb_key *, size_t, tcb_matches *,
+                                  tcb_error *) = {tcb_index_find, tcb_index_at_or_below,
+                                                  tcb_index_at_or_above};
+    for (size_t i = 0; i < ROWS * TCB_COUNT_OF(lookups); i++) {
+        tcb_matches matches, wanted;
+        uint32_t rows[ROWS];
+        require(lookups[i / ROWS](index, &keys[i % ROWS], 1, &wanted, &test_error) >= 0);
+        assert_ok(tcb_matches_read(&wanted, 0, wanted.count, rows, &test_error));
+        require_matches(lookups[i / ROWS](&old, &keys[i % ROWS], 1, &matches, &test_error),
+                        &matches, rows, wanted.count);
+    }
+    require_batches_agree(&old, keys, 1, ROWS);
+    free(block.bytes);
+    tcb_close(table);
+}
+END_TEST
+
 START_TEST(the_bytes_do_not_depend_on_the_window)
 {
     enum { ROWS = 300000 };
@@ -413,6 +453,7 @@ TCase *stored_case(void)
     TCase *tests = tcase_create("stored");
     tcase_add_test(tests, stored_bytes_are_pinned);
     tcase_add_test(tests, larger_indexes_are_pinned);
+    tcase_add_loop_test(tests, version_1_answers_as_version_2_does, 0, 3);
     tcase_add_loop_test(tests, the_bytes_do_not_depend_on_the_window, 0, 2);
     tcase_add_test(tests, the_head_ends_root_and_the_block_precedes_the_data);
     tcase_add_test(tests, stored_indexes_are_listed_and_used);

@@ -79,3 +79,9 @@ prints $'c1\n1048575\n1048576' tcb cat "$table" --rows 3:2000000 --where 'c1 > 1
     --where 'c1 < 1048577' --format csv
 prints "$(echo c1 && seq 5 9999)" tcb cat "$table" --rows :20000 --where 'c1>4' --where 'c1<1e4' --format csv
 mentions ',1999990,0,10,1999999,1999998999955,' tcb stats "$table" --rows 1:2000000 --where 'c1 >= 10' --format csv
+
+# A stored index serves a filter only if it has every row, and orders a uint64 as unsigned.
+awk 'BEGIN { print "a,b,c"; for (i = 0; i < 200000; i++) print i * 7919 % 200003 "," (i % 2 ? i : "") ",1" }' |
+    tcb import - keyed.tcb --format csv --type a=uint64 --index a,b --index a,c
+prints '{"a":15838,"b":null,"c":1}' tcb cat keyed.tcb --where 'a = 15838'
+prints '{"a":0,"b":null,"c":1}' tcb cat keyed.tcb --where 'a < 1'

@@ -57,6 +57,14 @@ tcb convert sorted.tcb - | mentions '@unique id,kind' tcb info - --print-schema
 fails 1 'rows 1 and 2 have the same key' tcb convert items.tcb new.tcb --unique id
 fails 2 'no column "x" for --sort-by' tcb convert items.tcb new.tcb --sort-by x
 
+# A part is appended only in the form of the others. A bare one has neither names nor logical types.
+printf 'day\n2024-02-29\n' | tcb import - day.tcb --format csv
+tcb convert day.tcb days.tcb --bare
+tcb convert day.tcb days.tcb --bare --append
+prints "$(tcb convert day.tcb - --bare | tcb cat - | sed p)" tcb cat days.tcb
+fails 1 'is bare, so a new part must be too' tcb convert day.tcb days.tcb --append
+fails 1 'is not bare' tcb convert days.tcb day.tcb --bare --append
+
 # Arrays that are copied in pieces, among short and absent ones.
 long=$(seq -s, 140000)
 printf '{"a":%s}\n' '[1]' "[$long,null]" null "[null,$long]" '[]' >arrays.jsonl

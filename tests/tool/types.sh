@@ -54,6 +54,9 @@ fails 1 'row 2: day "2024-03-01" is not in' tcb verify game
 tcb verify game/t.tcb >/dev/null
 
 printf 'id int\n@unique id\n' >unique.schema
+printf 'id\n\n\n5\n5\n5\n' | tcb import - ids.tcb --format csv --type 'id=int?' --split-rows 2
+printf 'id int?\n@unique id\n' >absent.schema
+fails 1 'row 4: id 5 is repeated from row 2' tcb verify ids.tcb --schema absent.schema
 for split in 9 2; do
     printf 'id\n5\n6\n5\n' | tcb import - ids.tcb --format csv --split-rows $split
     fails 1 'row 2: id 5 is repeated from row 0' tcb verify ids.tcb --schema unique.schema
