@@ -66,6 +66,7 @@
     apply(variant, checksum_before)
 
 #define TCB_AVX512_KERNELS(apply, variant) \
+    apply(variant, decode_varints) \
     apply(variant, gather) \
     apply(variant, gather_slots) \
     apply(variant, gather_numbers) \
