@@ -162,7 +162,7 @@ static row_order start_order(tcb_spill *spill, const tcb_column_rows *keys,
     enum { SMALLEST_RUN = 16 << 10, FEWEST_RUN_ROWS = 16, MOST_RUN_ROWS = 1 << 24 };
     uint64_t key_row_size = tcb_row_buffer_row_size(keys) + 2 * sizeof(tcb_sort_entry);
     uint64_t row_size = TCB_MAX(key_row_size, column_row_size);
-    uint64_t fitting = TCB_MAX(spill->limit / 4, SMALLEST_RUN) / row_size;
+    uint64_t fitting = TCB_MAX(spill->limit / 4, SMALLEST_RUN) / TCB_MAX(row_size, 1);
     size_t run_rows = (size_t)TCB_MIN(TCB_MAX(fitting, FEWEST_RUN_ROWS), MOST_RUN_ROWS);
     return (row_order){spill,
                        keys->count,

@@ -46,6 +46,9 @@ cp actual input
 same info - --json
 
 same import "$content" game.pack
+same import "$content" spilled.pack --memory-limit 1
+same import large.csv parts.tcb --split-rows 200000
+same import large.csv parts.tcb --split-rows 100000
 same verify game.pack
 same gen game.pack --lang csharp
 cp native/game.pack native/old.pack
