@@ -114,7 +114,7 @@ tcb_status tcb_cursor_next(tcb_cursor *cursor, void *value, tcb_error *error)
     return tcb_column_finish(cursor->column, present ? TCB_OK : TCB_ABSENT, error);
 }
 
-static tcb_status find_stretch(tcb_cursor *cursor, tcb_error *error)
+static tcb_status find_presence_stretch(tcb_cursor *cursor, tcb_error *error)
 {
     tcb_bitmap *bitmap = tcb_column_presence(cursor->column);
     tcb_status status = tcb_bitmap_test(bitmap, cursor->row, error);
@@ -188,7 +188,7 @@ static tcb_status next_run(tcb_cursor *cursor, tcb_run *run, tcb_error *error)
     if (cursor->row == cursor->values->count)
         return TCB_END;
     if (!range_holds(cursor->stretch, cursor->row))
-        TCB_TRY(find_stretch(cursor, error));
+        TCB_TRY(find_presence_stretch(cursor, error));
     *run = (tcb_run){
         .rows = {cursor->row, cursor->stretch.first + cursor->stretch.count - cursor->row},
         .present = cursor->stretch_present,
