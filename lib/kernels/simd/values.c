@@ -22,13 +22,9 @@ TCB_STEP void gather_steps(const uint8_t *entries, size_t width, const int32_t *
 {
     for (size_t i = 0; i < count; i += 8) {
         const uint8_t *from[8];
-        /* Loads are the bottleneck, so codes are fetched two at a time. */
         TCB_UNROLL
-        for (size_t j = 0; j < 8; j += 2) {
-            uint64_t two = tcb_load_u64(codes + i + j);
-            from[j] = entries + (uint32_t)two * width;
-            from[j + 1] = entries + (two >> 32) * width;
-        }
+        for (size_t j = 0; j < 8; j++)
+            from[j] = entries + (uint32_t)codes[i + j] * width;
         tcb_gather_eight(from, width, out + i * width);
     }
 }

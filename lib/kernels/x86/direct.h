@@ -10,11 +10,8 @@ TCB_STEP __m256i tcb_load_indexed(const uint8_t *base, const uint32_t *indexes, 
 {
     const uint8_t *from[8];
     TCB_UNROLL
-    for (size_t j = 0; j < 8; j += 2) {
-        uint64_t two = tcb_load_u64(indexes + j);
-        from[j] = base + (uint32_t)two * scale;
-        from[j + 1] = base + (two >> 32) * scale;
-    }
+    for (size_t j = 0; j < 8; j++)
+        from[j] = base + indexes[j] * scale;
     return _mm256_blend_epi32(
         _mm256_blend_epi32(tcb_load_two_words(from), tcb_load_two_words(from + 2), 0xCC),
         _mm256_blend_epi32(tcb_load_two_words(from + 4), tcb_load_two_words(from + 6), 0xCC), 0xF0);
@@ -64,14 +61,13 @@ TCB_STEP size_t tcb_step_counters(const tcb_direct *direct, const uint32_t *slot
     return _mm256_movemask_epi8(faults) ? 0 : done;
 }
 
-enum { TCB_PLACES_STEP = 64 };
+enum { TCB_PLACES_STEP = 256 };
 
 /* The 8 bytes at base + index * scale, for each of four indexes in memory. */
 TCB_STEP __m256i tcb_load_indexed64(const uint8_t *base, const uint32_t *indexes, size_t scale)
 {
-    uint64_t low = tcb_load_u64(indexes), high = tcb_load_u64(indexes + 2);
-    return tcb_load_quarters(base + (uint32_t)low * scale, base + (low >> 32) * scale,
-                             base + (uint32_t)high * scale, base + (high >> 32) * scale);
+    return tcb_load_quarters(base + indexes[0] * scale, base + indexes[1] * scale,
+                             base + indexes[2] * scale, base + indexes[3] * scale);
 }
 
 /* The low or the high halves of eight 64-bit lanes, in order. */
