@@ -92,9 +92,9 @@ tcb_status tcb_values_of_numbers(tcb_values *values, const tcb_direct *direct,
  * speed of vector loads. */
 static TCB_NOINLINE void copy_in_pieces(uint8_t *to, const uint8_t *from, size_t size)
 {
-    enum { PIECE = 1024 };
+    enum { PIECE = 2048 };
     for (size_t done = 0, step; done < size; done += step) {
-        step = size - done < PIECE * 3 / 2 ? size - done : PIECE;
+        step = size - done <= PIECE + 32 ? size - done : PIECE;
         memmove(to + done, from + done, step);
     }
 }

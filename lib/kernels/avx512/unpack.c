@@ -19,6 +19,7 @@ TCB_WIDE_STEP void unpack_vectors(const uint8_t *in, size_t size, unsigned bit, 
     tcb_spreader spreader = tcb_spreader_for(lane, bit, width);
     size_t lanes = 512 / lane, step = lanes / 8 * width, at = 0, done = 0;
     size_t body = tcb_loadable(size, count, lane, width);
+    TCB_UNROLL_BY(4)
     for (; done < body; done += lanes, at += step, out += 64)
         _mm512_storeu_si512(
             out, unpack_vector(&spreader, _mm512_loadu_si512(in + at), lane, width, base));
