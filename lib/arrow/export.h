@@ -113,6 +113,19 @@ static inline tcb_arena *tcb_export_arena(void *private_data)
     return &((tcb_export_node *)private_data)->arena;
 }
 
+enum { TCB_EXPORT_LINE_BYTES = 64 };
+
+/* The cache lines of scattered bytes that will soon be copied, up to where the processor takes
+ * over. The bytes need not all exist. */
+static inline void tcb_export_prefetch(const void *bytes, size_t size)
+{
+    enum { MOST_BYTES = 2048 };
+    uintptr_t end = (uintptr_t)bytes + TCB_MIN(size, MOST_BYTES);
+    for (uintptr_t at = (uintptr_t)bytes & -(uintptr_t)TCB_EXPORT_LINE_BYTES; at < end;
+         at += TCB_EXPORT_LINE_BYTES)
+        TCB_PREFETCH((const void *)at); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Whether buffers may be the table's own bytes. The first answer for a file takes as long as a
  * small export, so ask only when there are bytes to lend. */
 static inline bool tcb_export_may_lend(const tcb_export_slice *slice)

@@ -2,7 +2,7 @@
  * in a row, so the next ones are fetched while one is copied. */
 #include "arrow/export.h"
 
-enum { SPANS_AHEAD = 4, CACHE_LINE_BYTES = 64, MOST_PREFETCHED_BYTES = 2048 };
+enum { SPANS_AHEAD = 4 };
 
 /* The elements of one row. A pointer is NULL unless the file has those bytes as they are. */
 typedef struct located_span {
@@ -20,18 +20,16 @@ static tcb_status locate_span(const tcb_export_column *column, const tcb_export_
         return TCB_OK;
     span->elements = tcb_column_elements(tcb_export_column_of(rows, row));
     TCB_TRY(tcb_borrow_values(span->elements, range.first, range.count, &span->values, error));
-    size_t size = TCB_MIN(range.count * column->layer.width, MOST_PREFETCHED_BYTES);
-    for (size_t at = 0; span->values && at < size; at += CACHE_LINE_BYTES)
-        TCB_PREFETCH_TO_L2(span->values + at);
+    if (span->values)
+        tcb_export_prefetch(span->values, range.count * column->layer.width);
     if (!column->type.element_nullable)
         return TCB_OK;
     size_t before = range.first % 8;
     TCB_TRY(tcb_borrow_presence(span->elements, range.first - before, range.count + before,
                                 &span->presence, error));
-    if (span->presence) {
-        TCB_PREFETCH(span->presence);
-        TCB_PREFETCH(span->presence + (before + range.count - 1) / 8);
-    }
+    /* Counting loads a whole vector, however few the bits. */
+    if (span->presence)
+        tcb_export_prefetch(span->presence, TCB_EXPORT_LINE_BYTES);
     return TCB_OK;
 }
 

@@ -4,6 +4,9 @@
 
 enum {
     WIDE_COPY_SIZE = 32,
+    /* Measuring fetches only the ends of a string, so in prose copying fetches the rest ahead. */
+    LONG_STRING_SIZE = 2 * TCB_EXPORT_LINE_BYTES,
+    STRINGS_AHEAD = 8,
     /* A view's offset has 31 bits, so a long text is handed out as buffers that start this far
      * apart and overlap by the longest possible string. */
     TEXT_WINDOW_STEP = 1 << 30,
@@ -80,10 +83,14 @@ static tcb_status append_text(tcb_string source, const tcb_string *strings, size
         tcb_string string = strings[i];
         if (string.size > capacity - used)
             return refuse_changed_text(error);
-        if (string.size <= WIDE_COPY_SIZE && may_load(source, string, WIDE_COPY_SIZE))
+        if (string.size <= WIDE_COPY_SIZE && may_load(source, string, WIDE_COPY_SIZE)) {
             memcpy(text + used, string.data, WIDE_COPY_SIZE);
-        else
+        } else {
+            if (string.size > LONG_STRING_SIZE && count - i > STRINGS_AHEAD)
+                tcb_export_prefetch(strings[i + STRINGS_AHEAD].data,
+                                    strings[i + STRINGS_AHEAD].size);
             memcpy(text + used, string.data, string.size);
+        }
         used += string.size;
         offsets[i + 1] = (int32_t)used;
     }
@@ -249,9 +256,7 @@ static tcb_status look_up_views(tcb_export_slice *slice, string_reader *reader,
         size_t count = TCB_MIN(rows.count - done, TCB_EXPORT_STEP);
         TCB_TRY(
             tcb_read_codes(reader->items->column, rows.first + done, count, codes, NULL, error));
-        TCB_UNROLL_BY(8)
-        for (size_t i = 0; i < count; i++)
-            views[done + i] = entries[codes[i]];
+        tcb_kernels()->gather(entries, sizeof *entries, codes, views + done, count);
     }
     return TCB_OK;
 }
