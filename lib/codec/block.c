@@ -88,7 +88,8 @@ tcb_status tcb_block_check_items(tcb_block *block, tcb_items items, const uint32
             uint32_t low = (uint32_t)(bit / 8 >> block->chunk_shift);
             uint32_t high = (uint32_t)((bit + items.width - 1) / 8 >> block->chunk_shift);
             chunks[listed] = low;
-            listed += (size_t)(low != latest) & !tcb_chunk_is_checked(block, low);
+            bool is_checked = tcb_chunk_is_checked(block, low);
+            listed += (bool)(!is_checked & (low != latest));
             if (TCB_UNLIKELY(high != low))
                 chunks[listed++] = high;
             latest = high;

@@ -39,7 +39,7 @@ TCB_WIDE_STEP window_values decode_window(__m512i bytes, __m512i next, uint64_t 
     return values;
 }
 
-TCB_WIDE_STEP __m512i sixteen_of(const window_values *values, unsigned quarter)
+TCB_WIDE_STEP __m512i sixteen_of(const window_values *values, size_t quarter)
 {
     __m512i half = values->halves[quarter / 2];
     return _mm512_cvtepi16_epi32(quarter % 2 ? _mm512_extracti64x4_epi64(half, 1)
@@ -63,13 +63,13 @@ TCB_AVX512 TCB_NOINLINE static tcb_progress decode_windows(const uint8_t *in, si
         int32_t *to = out + done.items;
         if (TCB_LIKELY(left > WIDE_WINDOW)) {
             TCB_UNROLL
-            for (unsigned i = 0; i < 4; i++)
+            for (size_t i = 0; i < 4; i++)
                 if (i < 2 || found > 32)
                     _mm512_storeu_si512(to + i * 16, sixteen_of(&values, i));
         } else {
             uint64_t room = _bzhi_u64(UINT64_MAX, (unsigned)left);
             TCB_UNROLL
-            for (unsigned i = 0; i < 4; i++)
+            for (size_t i = 0; i < 4; i++)
                 if (i * 16 < left)
                     _mm512_mask_storeu_epi32(to + i * 16, (__mmask16)(room >> i * 16),
                                              sixteen_of(&values, i));
