@@ -2,6 +2,7 @@
 #include "native.h"
 
 #include <errno.h>
+#include <tcbmap/pages.h>
 
 typedef struct write_request {
     const char *path;
@@ -148,6 +149,8 @@ static bool write_sealed(write_request *request, tcb_writer_options options,
     seal_keys keys;
     if (!parse_keys(encryption_key, mac_key, &keys))
         return false;
+    /* That allocator keeps what is released, which a tight limit cannot afford. */
+    options.allocator = options.memory_limit ? NULL : tcb_huge_page_allocator();
     options.crypto = keys.crypto;
     options.encryption_key = keys.encryption_key;
     options.mac_key = keys.mac_key;
