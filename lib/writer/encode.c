@@ -11,7 +11,7 @@ enum {
     /* Fewer bytes than this are not worth the padding to a cache line. */
     LARGE_ALIGNED_SIZE = 4096,
     /* Starting threads would cost more than encoding this many cells. */
-    FEWEST_SHARED_CELLS = 1 << 16
+    FEWEST_SHARED_CELLS = 1 << 14
 };
 
 typedef struct tcb_encoded_column {

@@ -11,7 +11,7 @@
 
 enum {
     BATCH_SIZE = 4096,
-    CELLS_WORTH_THREADS = 1 << 16 /* fewer are loaded sooner than a thread starts */
+    CELLS_WORTH_THREADS = 1 << 14 /* fewer are loaded sooner than a thread starts */
 };
 
 /* Values on their way to the writer: the rows of a scalar column, or the elements of arrays. Each
