@@ -54,7 +54,7 @@ static void describe_numbers(tcb_column *column, const tcb_values *values)
     tcb_direct_cells *cells = &column->cells;
     const tcb_direct *direct = cells->direct;
     bool is_integer = direct->value <= TCB_VALUE_I64;
-    bool is_constant = direct->field >= TCB_FIELD_COUNTER1 && !direct->stride;
+    bool is_constant = tcb_direct_is_constant(direct);
     if (direct->field == TCB_FIELD_NONE) {
         describe_packing(column, direct->entries, (size_t)values->size * 8, values->count);
     } else if (direct->field == TCB_FIELD_BITS && is_integer) {

@@ -104,8 +104,8 @@ TCB_INLINE tcb_status read_tiles(const tcb_column *column, tcb_values *values, t
             tcb_kernels()->clear_absent(out + done * size, size, bits, tile.count,
                                         tcb_empty_value(as));
     }
-    /* Random reads are what the checks slow down. A range checks all its bytes at once. */
-    if (selection.rows)
+    /* A range checks all its bytes at once, so only the end of a scan is worth a try. */
+    if (selection.rows || selection.first + selection.count == values->count)
         tcb_column_try_direct_cells(column, values);
     return TCB_OK;
 }

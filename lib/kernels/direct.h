@@ -112,6 +112,11 @@ static inline void tcb_set_fields(tcb_direct *direct, tcb_field_stage field, con
     direct->slots = slots;
 }
 
+static inline bool tcb_direct_is_constant(const tcb_direct *direct)
+{
+    return direct->field >= TCB_FIELD_COUNTER1 && !direct->stride;
+}
+
 /* The index of the last start at or before bit `last` of a rank, counted over all ranks. */
 TCB_INLINE uint32_t tcb_rank_of(uint64_t rank, size_t last)
 {

@@ -79,6 +79,18 @@ static void clear_member(const tcb_bound_member *bound, uint8_t *record)
         memset(record + member->element_presence.offset, 0, member->element_presence.size);
 }
 
+/* The texts of scattered rows lie far apart, and here their cache misses overlap. Prefetches would
+ * not do: the processor drops them once a few dozen are under way. */
+static void touch_texts(const tcb_value *values, size_t count)
+{
+    TCB_UNROLL_BY(4)
+    for (size_t i = 0; i < count; i++) {
+        /* An empty string may point just past the mapping, so its own place is read instead. */
+        const void *choices[] = {&values[i], values[i].string.data};
+        (void)*(const volatile char *)choices[values[i].string.size != 0];
+    }
+}
+
 static tcb_status fill_scalars(const tcb_bound_member *bound, const fill_job *job,
                                fill_buffer *buffer, tcb_error *error)
 {
@@ -86,9 +98,8 @@ static tcb_status fill_scalars(const tcb_bound_member *bound, const fill_job *jo
     uint8_t *presence = member->presence.size ? buffer->presence : NULL;
     TCB_TRY(
         tcb_read_selection(bound->column, member->as, job->rows, buffer->values, presence, error));
-    /* The text of scattered rows is far apart, so it is prefetched to overlap the cache misses. */
-    for (size_t i = 0; job->rows.rows && member->as == TCB_AS_STRING && i < job->rows.count; i++)
-        TCB_PREFETCH_TO_L2(buffer->values[i].string.data);
+    if (job->rows.rows && member->as == TCB_AS_STRING)
+        touch_texts(buffer->values, job->rows.count);
     spread_values(job->records + member->value.offset, job->stride, buffer->values, job->rows.count,
                   bound->width);
     if (presence)

@@ -57,8 +57,7 @@ TCB_MUST_CHECK tcb_status tcb_check_ranks(tcb_values *values, size_t row, tcb_er
 /* A constant and a sequence count as one run. */
 static inline bool tcb_direct_has_runs(const tcb_direct *direct)
 {
-    return direct->runs || direct->field == TCB_FIELD_SEQUENCE ||
-           (direct->field >= TCB_FIELD_COUNTER1 && !direct->stride);
+    return direct->runs || direct->field == TCB_FIELD_SEQUENCE || tcb_direct_is_constant(direct);
 }
 
 TCB_MUST_CHECK tcb_status tcb_direct_runs(tcb_values *values, const tcb_direct *direct,

@@ -21,11 +21,13 @@ TCB_INLINE tcb_status check_fields(tcb_values *values, const tcb_direct *direct,
     return tcb_block_check_at(values->block, direct->fields + bytes.first, bytes.count, error);
 }
 
-static tcb_status check_listed_fields(tcb_values *values, const tcb_direct *direct,
-                                      const uint32_t *slots, size_t count, tcb_error *error)
+/* For the listed slots, or else for those from `first`. */
+TCB_INLINE tcb_status check_slots(tcb_values *values, const tcb_direct *direct, const uint32_t *slots, size_t first, size_t count, tcb_error *error)
 {
-    if (direct->field < TCB_FIELD_BITS)
+    if (tcb_values_are_checked(values) || direct->field < TCB_FIELD_BITS)
         return TCB_OK;
+    if (!slots)
+        return check_fields(values, direct, first, count, error);
     size_t stride = direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8;
     const tcb_items fields = {direct->fields, (uint32_t)stride, (uint32_t)direct->width};
     return tcb_block_check_items(values->block, fields, slots, count, error);
@@ -50,8 +52,7 @@ tcb_status tcb_values_fields(tcb_values *values, size_t first, size_t count, tcb
     if (!direct || direct->field == TCB_FIELD_NONE || tcb_direct_has_runs(direct))
         return TCB_ABSENT;
     *fields = fields_from(direct, first);
-    return tcb_values_are_checked(values) ? TCB_OK
-                                          : check_fields(values, direct, first, count, error);
+    return check_slots(values, direct, NULL, first, count, error);
 }
 
 /* The field stage, for the listed slots or else for those from `first`. */
@@ -59,9 +60,7 @@ static tcb_status read_numbers(tcb_values *values, const tcb_direct *direct, con
                                size_t first, size_t count, void *out, tcb_error *error)
 {
     const tcb_kernel_table *kernels = tcb_kernels();
-    if (!tcb_values_are_checked(values))
-        TCB_TRY(slots ? check_listed_fields(values, direct, slots, count, error)
-                      : check_fields(values, direct, first, count, error));
+    TCB_TRY(check_slots(values, direct, slots, first, count, error));
     if (slots || direct->field != TCB_FIELD_BITS) {
         if (!kernels->gather_numbers(direct, slots, first, out, count))
             return TCB_FAIL_AT(error, TCB_ERR_CORRUPT, values->block->origin + values->start,
@@ -94,13 +93,17 @@ static bool is_bitmap_of_bools(const tcb_direct *direct, size_t first)
            direct->width == 1 && !direct->base && first % 8 == 0;
 }
 
-static tcb_status read_bitmap_of_bools(tcb_values *values, const tcb_direct *direct, size_t first,
-                                       size_t count, void *out, tcb_error *error)
+static tcb_status read_bitmap_of_bools(tcb_values *values, const tcb_direct *direct,
+                                       const uint32_t *slots, size_t first, size_t count, void *out,
+                                       tcb_error *error)
 {
-    if (!tcb_values_are_checked(values))
-        TCB_TRY(check_fields(values, direct, first, count, error));
+    uint8_t gathered[TCB_TILE / 8];
+    TCB_TRY(check_slots(values, direct, slots, first, count, error));
+    if (slots)
+        tcb_kernels()->gather_bits(direct->fields, slots, gathered, count);
     memset(out, true, count);
-    tcb_kernels()->clear_absent(out, 1, direct->fields + first / 8, count, &(bool){false});
+    tcb_kernels()->clear_absent(out, 1, slots ? gathered : direct->fields + first / 8, count,
+                                &(bool){false});
     return TCB_OK;
 }
 
@@ -114,8 +117,8 @@ static tcb_status values_of_slots(tcb_values *values, const tcb_direct *direct,
                      : tcb_read_entries(values, direct, first, count, out, error);
     if (as_codes || direct->value == TCB_VALUE_I32 || direct->value == TCB_VALUE_I64)
         return read_numbers(values, direct, slots, first, count, out, error);
-    if (!slots && is_bitmap_of_bools(direct, first))
-        return read_bitmap_of_bools(values, direct, first, count, out, error);
+    if (is_bitmap_of_bools(direct, first))
+        return read_bitmap_of_bools(values, direct, slots, first, count, out, error);
     return read_through_numbers(values, direct, slots, first, count, out, error);
 }
 
@@ -165,6 +168,12 @@ tcb_status tcb_direct_gather(tcb_values *values, const tcb_direct *direct, const
                              size_t count, bool as_codes, void *out, tcb_error *error)
 {
     size_t size = tcb_item_size(values, as_codes);
+    if (count > 1 && tcb_direct_is_constant(direct)) {
+        tcb_value only;
+        TCB_TRY(tcb_read_slots(values, direct, 0, 1, as_codes, &only, error));
+        tcb_kernels()->fill(out, count, &only, size);
+        return TCB_OK;
+    }
     for (size_t done = 0, step; done < count; done += step) {
         step = TCB_MIN(count - done, TCB_TILE);
         uint8_t *tile = (uint8_t *)out + done * size;
