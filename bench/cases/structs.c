@@ -1,4 +1,6 @@
 /* Filling row structs that have a member for each scalar column. */
+#include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "cases.h"
@@ -47,7 +49,7 @@ static uint32_t digest_records(const job *work, const uint8_t *records, size_t c
     return total;
 }
 
-/* Into fresh memory and with the digest off the clock, as for the full parse. */
+/* Into new memory and with the digest off the clock, as for the full parse. */
 static uint64_t fill_all(const void *context, trial *attempt)
 {
     const job *work = context;
@@ -121,6 +123,18 @@ static void race_all(const char *id, const char *name, job work, double target)
     compete(&all);
 }
 
+/* As when a program loads a table again: both sides get memory whose page faults are paid for. */
+static void race_all_in_kept_heap(const char *id, const char *name, job work)
+{
+    enum { DEFAULT_MMAP_MAX = 65536, DEFAULT_TRIM_THRESHOLD = 128 * 1024 };
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    race_all(id, text("%s, in a reused heap", name), work, 0);
+    mallopt(M_MMAP_MAX, DEFAULT_MMAP_MAX);
+    mallopt(M_TRIM_THRESHOLD, DEFAULT_TRIM_THRESHOLD);
+    malloc_trim(0);
+}
+
 static void race_game_table(const char *id)
 {
     static const shape columns[] = {
@@ -155,10 +169,12 @@ void bare_structs(const char *id)
     for (size_t i = 0; i < work.layout.count; i++)
         arrays = arrays || tcb_column_type(tcb_column_at(table, i)).array;
     tcb_close(table);
-    if (arrays)
+    if (arrays) {
         report_note("%s is left out: the table has arrays", id);
-    else
+    } else {
         race_all(id, stem_of(work.path), work, 4);
+        race_all_in_kept_heap(id, stem_of(work.path), work);
+    }
     free(work.layout.members);
 }
 

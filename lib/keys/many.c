@@ -22,11 +22,29 @@ static const void *given_value(const lookup_batch *batch, size_t part, size_t i)
     return batch->values[part] + i * batch->sizes[part];
 }
 
-static void prefetch_texts(const tcb_string *strings, size_t count)
+/* For step `i` of a loop over strings, from 0. Each text is asked for a few steps ahead, and not
+ * all at once: the processor drops prefetches when a few dozen are under way. */
+TCB_INLINE void prefetch_texts(const tcb_string *strings, size_t i, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        TCB_PREFETCH(strings[i].data);
-        TCB_PREFETCH(strings[i].size ? strings[i].data + strings[i].size - 1 : NULL);
+    enum { AHEAD = 16 };
+    for (size_t next = i ? i + AHEAD : 0; next <= i + AHEAD && next < count; next++) {
+        TCB_PREFETCH(strings[next].data);
+        TCB_PREFETCH(strings[next].size ? strings[next].data + strings[next].size - 1 : NULL);
+    }
+}
+
+/* Takes one part into the hashes of the keys, and after the last part asks for their buckets. */
+static void hash_part(const lookup_batch *batch, size_t part, uint64_t *hashes)
+{
+    const tcb_part_type type = batch->types[part];
+    const uint8_t *values = batch->values[part];
+    const uint8_t *buckets = batch->index->data + batch->index->at.slots;
+    uint32_t bucket_count = part + 1 == batch->parts ? batch->index->head.slots : 0;
+    for (size_t i = 0, count = batch->count, size = batch->sizes[part]; i < count; i++) {
+        if (type.ctype == TCB_AS_STRING)
+            prefetch_texts((const void *)values, i, count);
+        hashes[i] = tcb_part_hash(&type, values + i * size, part ? hashes[i] : 0);
+        TCB_PREFETCH(buckets + (size_t)tcb_home_bucket(hashes[i], bucket_count) * TCB_BUCKET_SIZE);
     }
 }
 
@@ -38,15 +56,7 @@ static void locate_keys(const lookup_batch *batch, uint64_t *words)
     const uint8_t *slots = batch->index->data + batch->index->at.slots;
     if (head->map == TCB_MAP_WIDE) {
         for (size_t part = 0; part < batch->parts; part++)
-            if (batch->types[part].ctype == TCB_AS_STRING)
-                prefetch_texts((const void *)batch->values[part], batch->count);
-        for (size_t i = 0; i < batch->count; i++) {
-            uint64_t hash = 0;
-            for (size_t part = 0; part < batch->parts; part++)
-                hash = tcb_part_hash(&batch->types[part], given_value(batch, part, i), hash);
-            words[i] = hash;
-            TCB_PREFETCH(slots + (size_t)tcb_home_bucket(hash, head->slots) * TCB_BUCKET_SIZE);
-        }
+            hash_part(batch, part, words);
         return;
     }
     bool direct = head->map == TCB_MAP_DIRECT;
@@ -124,12 +134,13 @@ static tcb_status confirm_rows(const lookup_batch *batch, tcb_error *error)
         size_t size = tcb_ctype_size(type->ctype);
         tcb_value held[LOOKUP_BATCH];
         TCB_TRY(tcb_gather(index->columns[part], type->ctype, rows, count, held, NULL, error));
-        if (type->ctype == TCB_AS_STRING)
-            prefetch_texts((const void *)held, count);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
+            if (type->ctype == TCB_AS_STRING)
+                prefetch_texts((const void *)held, i, count);
             if (!tcb_part_equals(type, (const uint8_t *)held + i * size, &batch->types[part],
                                  given_value(batch, part, keys[i])))
                 batch->rows[keys[i]] = UNDECIDED_ROW;
+        }
     }
     return TCB_OK;
 }

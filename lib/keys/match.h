@@ -81,14 +81,29 @@ TCB_INLINE tcb_status tcb_key_of_row(const tcb_index *index, size_t row, size_t 
     return tcb_get_cell(index->columns[part], key->as, row, &key->value, error);
 }
 
-/* Whether two texts of this size are equal. No branch waits for their bytes, as memcmp's do. */
+/* The bits that differ between the 8 bytes at `first` in two texts, or between those at `second`.
+ */
+TCB_INLINE uint64_t tcb_differences_at(const char *a, const char *b, size_t first, size_t second)
+{
+    return (tcb_load_u64(a + first) ^ tcb_load_u64(b + first)) |
+           (tcb_load_u64(a + second) ^ tcb_load_u64(b + second));
+}
+
+/* Whether two texts of this size are equal. No branch waits for their bytes, as memcmp's do, and
+ * overlapping loads give all the sizes from 17 to 64 the same branches. */
 TCB_INLINE bool tcb_same_bytes(const char *a, const char *b, size_t size)
 {
     uint64_t differences = 0;
-    if (size >= 8) {
-        for (size_t at = 0; at + 8 < size; at += 8)
-            differences |= tcb_load_u64(a + at) ^ tcb_load_u64(b + at);
-        differences |= tcb_load_u64(a + size - 8) ^ tcb_load_u64(b + size - 8);
+    if (size > 16) {
+        for (size_t done = 0; done < size; done += 64) {
+            TCB_UNROLL
+            for (size_t i = 0; i < 64; i += 16) {
+                size_t at = TCB_MIN(done + i, size - 16);
+                differences |= tcb_differences_at(a, b, at, at + 8);
+            }
+        }
+    } else if (size >= 8) {
+        differences = tcb_differences_at(a, b, 0, size - 8);
     } else if (size >= 4) {
         differences = (tcb_load_u32(a) ^ tcb_load_u32(b)) |
                       (tcb_load_u32(a + size - 4) ^ tcb_load_u32(b + size - 4));

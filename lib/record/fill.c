@@ -4,13 +4,9 @@
 #include "record/record.h"
 #include "tcbmap/array.h"
 
-enum {
-    /* A batch is as many rows as keep the structs in the first cache from one member to the next,
-     * within these bounds. Shorter reads lose more than the cache gains. */
-    FILL_BATCH_BYTES = 32 * 1024,
-    LEAST_FILL_BATCH = 512,
-    FILL_BATCH = 1024
-};
+/* Rows. A batch short enough to keep the structs in the first cache loses more by its short reads.
+ */
+enum { FILL_BATCH = 1024 };
 
 /* The rows to fill from, and the structs to fill. */
 typedef struct fill_job {
@@ -85,9 +81,12 @@ static void touch_texts(const tcb_value *values, size_t count)
 {
     TCB_UNROLL_BY(4)
     for (size_t i = 0; i < count; i++) {
-        /* An empty string may point just past the mapping, so its own place is read instead. */
-        const void *choices[] = {&values[i], values[i].string.data};
-        (void)*(const volatile char *)choices[values[i].string.size != 0];
+        /* An empty string may point just past the table, so `values` is read in its place. That is
+         * chosen in arithmetic, since a branch would be hard to predict. */
+        uintptr_t distance = (uintptr_t)values[i].string.data - (uintptr_t)values;
+        uintptr_t address =
+            (uintptr_t)values + (distance & (0 - (uintptr_t) !!values[i].string.size));
+        (void)*(const volatile char *)address; /* NOLINT(*-no-int-to-ptr) */
     }
 }
 
@@ -192,11 +191,10 @@ static TCB_NOINLINE tcb_status fill_member(const tcb_bound_member *bound, const 
 static tcb_status fill_records(const tcb_binding *binding, tcb_selection rows, uint8_t *records,
                                tcb_error *error)
 {
-    size_t stride = binding->struct_size, batch = FILL_BATCH;
-    while (batch > LEAST_FILL_BATCH && stride > FILL_BATCH_BYTES / batch)
-        batch /= 2;
-    for (size_t done = 0; done < rows.count; done += batch) {
-        fill_job job = {tcb_selection_part(rows, done, batch), records + done * stride, stride};
+    size_t stride = binding->struct_size;
+    for (size_t done = 0; done < rows.count; done += FILL_BATCH) {
+        fill_job job = {tcb_selection_part(rows, done, FILL_BATCH), records + done * stride,
+                        stride};
         for (size_t i = 0; i < binding->count; i++)
             TCB_TRY(fill_member(&binding->members[i], &job, error));
     }
@@ -249,7 +247,8 @@ tcb_status tcb_fill_range(const tcb_binding *binding, size_t first, size_t count
 tcb_status tcb_fill_rows(const tcb_binding *binding, const uint32_t *rows, size_t count,
                          void *records, tcb_error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        TCB_TRY(check_fill_rows(binding, rows[i], 1, error));
+    if (!tcb_kernels()->all_below((const int32_t *)rows, count, (uint32_t)binding->rows))
+        for (size_t i = 0; i < count; i++)
+            TCB_TRY(check_fill_rows(binding, rows[i], 1, error));
     return fill_records(binding, (tcb_selection){rows, 0, count}, records, error);
 }
