@@ -22,7 +22,9 @@ TCB_INLINE tcb_status check_fields(tcb_values *values, const tcb_direct *direct,
 }
 
 /* For the listed slots, or else for those from `first`. */
-TCB_INLINE tcb_status check_slots(tcb_values *values, const tcb_direct *direct, const uint32_t *slots, size_t first, size_t count, tcb_error *error)
+TCB_INLINE tcb_status check_slots(tcb_values *values, const tcb_direct *direct,
+                                  const uint32_t *slots, size_t first, size_t count,
+                                  tcb_error *error)
 {
     if (tcb_values_are_checked(values) || direct->field < TCB_FIELD_BITS)
         return TCB_OK;
