@@ -2,7 +2,7 @@
  * getting a page from the kernel costs several times as much as filling it.
  *
  * A region is one mapping, and a block is a run of its slots: the first run that is long enough. A
- * page is backed once the kernel has been asked for its memory, and idle while it is backed and no
+ * page is backed from its first use until it is given back, and idle while it is backed and no
  * block lies in it. */
 #include "tcbmap/pages.h"
 
@@ -45,7 +45,7 @@ typedef struct page_region {
 static tcb_lock regions_lock;
 static page_region *page_regions; /* oldest first */
 
-#if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
+#ifdef MADV_HUGEPAGE
 enum { SLOW_FAULT_NANOSECONDS = 1000000, PAGES_BETWEEN_TRIES = 128 };
 
 static int64_t thread_nanoseconds(void)
@@ -59,28 +59,28 @@ static int64_t thread_nanoseconds(void)
  * if the kernel must compact memory for it, or if a virtual machine has handed its large free
  * blocks back to the host. Only the time tells, so after a slow one, small pages get a turn.
  *
- * Other threads may be using the page, but not `own_byte`. */
-static void back_page(char *page, volatile char *own_byte)
+ * Other threads may be using the page, but not `own_byte`. Small pages are left to fault one by
+ * one, because populating them holds a lock that keeps other threads from mapping. */
+static void back_page(const page_region *region, volatile char *own_byte)
 {
     /* Threads may lose each other's updates, which only changes when the next try comes. */
     static _Atomic unsigned small_turns_left;
     unsigned left = small_turns_left;
-    if (left) {
-        small_turns_left = left - 1;
-        madvise(page, HUGE_PAGE_SIZE, MADV_NOHUGEPAGE);
-        madvise(page, HUGE_PAGE_SIZE, MADV_POPULATE_WRITE);
-        madvise(page, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-        return;
+    size_t size = region->page_count * HUGE_PAGE_SIZE;
+    if (!left) {
+        madvise(region->start, size, MADV_HUGEPAGE);
+        int64_t start = thread_nanoseconds();
+        *own_byte = 0;
+        if (thread_nanoseconds() - start <= SLOW_FAULT_NANOSECONDS)
+            return;
     }
-    int64_t start = thread_nanoseconds();
-    *own_byte = 0;
-    if (thread_nanoseconds() - start > SLOW_FAULT_NANOSECONDS)
-        small_turns_left = PAGES_BETWEEN_TRIES;
+    small_turns_left = left ? left - 1 : PAGES_BETWEEN_TRIES;
+    madvise(region->start, size, MADV_NOHUGEPAGE);
 }
 #else
-static void back_page(char *page, volatile char *own_byte)
+static void back_page(const page_region *region, volatile char *own_byte)
 {
-    (void)page, (void)own_byte;
+    (void)region, (void)own_byte;
 }
 #endif
 
@@ -95,9 +95,6 @@ static char *map_huge_pages(size_t size)
     if (before)
         munmap(mapping, before);
     munmap(mapping + before + size, HUGE_PAGE_SIZE - before);
-#ifdef MADV_HUGEPAGE
-    madvise(mapping + before, size, MADV_HUGEPAGE);
-#endif
     return mapping + before;
 }
 
@@ -179,7 +176,7 @@ static void *allocate_huge_pages(void *context, size_t size)
     char *block = region->start + first * PAGE_SLOT_SIZE;
     for (size_t i = 0; i < fresh.count; i++) {
         char *page = region->start + (fresh.first + i) * HUGE_PAGE_SIZE;
-        back_page(page, TCB_MAX(page, block));
+        back_page(region, TCB_MAX(page, block));
     }
     return block;
 }
