@@ -96,12 +96,15 @@ static bool enough(const contest *match, size_t turns, double elapsed)
     return turns == MAX_TURNS || (turns >= fewest && elapsed > budget);
 }
 
+/* A side inherits the caches of the one before it, so every other turn takes the peers in the
+ * reverse order. */
 static void alternate(const contest *match, samples *taken)
 {
     double start = now();
     for (size_t turn = 0; !enough(match, turn, now() - start); turn++) {
         uint64_t ours = take_turn(match, 0, turn, &taken[0]);
-        for (size_t i = 1; i < match->side_count; i++) {
+        for (size_t place = 1; place < match->side_count; place++) {
+            size_t i = turn % 2 ? match->side_count - place : place;
             uint64_t theirs = take_turn(match, i, turn, &taken[i]);
             if (theirs != ours)
                 die("%s, %s: we answer %" PRIu64 " and %s answers %" PRIu64, match->id, match->name,

@@ -62,7 +62,7 @@ void write_table(const frame *table, const char *path)
 }
 
 // Reading a small file is quicker than mapping it, for this format as for ours.
-constexpr size_t least_mapped = 64 * 1024;
+constexpr size_t least_mapped = 128 * 1024;
 
 struct contents {
     void *bytes;
