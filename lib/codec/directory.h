@@ -11,8 +11,8 @@
 #include "base/input.h"
 #include "kernels/direct.h"
 
-/* A dictionary of strings with no more entries than this has no offsets. */
-enum { TCB_FEW_ENTRIES = 32 };
+/* A dictionary of strings whose codes take one byte has no offsets. */
+enum { TCB_FEW_ENTRIES = 64 };
 
 /* A list of ascending offsets. Each has its low 16 bits stored, and the first of each group all 32;
  * if a group is one offset, the low bits are left out. */

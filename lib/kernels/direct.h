@@ -152,12 +152,13 @@ TCB_INLINE bool tcb_direct_slot(const tcb_direct *direct, tcb_run_stage runs, si
     return *slot < direct->slots;
 }
 
-/* The 7-bit groups of a counter of up to 5 bytes, joined. */
+/* The 7-bit groups of a counter of up to 5 bytes, joined. Each subtraction takes away the part of
+ * an upper group's weight that is too much, which moves the group down onto the one below. */
 TCB_INLINE uint32_t tcb_join_groups(uint64_t bytes)
 {
     uint32_t low = (uint32_t)bytes;
-    low = (low & 0x007F007F) | (low & 0x7F007F00) >> 1;
-    return (low & 0x3FFF) | low >> 16 << 14 | (uint32_t)(bytes >> 32) << 28;
+    low -= (low & 0x7F007F00) >> 1;
+    return low - (low >> 16) * ((1 << 16) - (1 << 14)) + ((uint32_t)(bytes >> 32) << 28);
 }
 
 /* The top bits that a well-formed counter of `size` bytes has. */

@@ -189,11 +189,20 @@ TCB_STEP size_t tcb_step_numbers(const tcb_direct *direct, const uint32_t *slots
     if (direct->field == TCB_FIELD_SEQUENCE) {
         __m256i base = tcb_each32((uint32_t)direct->base),
                 stride = tcb_each32((uint32_t)direct->stride);
+        for (; slots && count - done >= 8; done += 8)
+            tcb_store256(
+                out + done,
+                _mm256_add_epi32(base, _mm256_mullo_epi32(tcb_load256(slots + done), stride)));
         __m256i next = _mm256_add_epi32(tcb_each32((uint32_t)first),
                                         _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-        for (; count - done >= 8; done += 8, next = _mm256_add_epi32(next, tcb_each32(8))) {
-            __m256i eight = slots ? tcb_load256(slots + done) : next;
-            tcb_store256(out + done, _mm256_add_epi32(base, _mm256_mullo_epi32(eight, stride)));
+        next = _mm256_add_epi32(base, _mm256_mullo_epi32(next, stride));
+        for (; !slots && count - done >= 32; done += 32) {
+            TCB_UNROLL
+            for (int i = 0; i < 32; i += 8)
+                tcb_store256(
+                    out + done + i,
+                    _mm256_add_epi32(next, _mm256_mullo_epi32(stride, tcb_each32((uint32_t)i))));
+            next = _mm256_add_epi32(next, _mm256_slli_epi32(stride, 5));
         }
     } else if (direct->field == TCB_FIELD_BITS) {
         if (slots && (uint64_t)direct->slots * direct->width <= UINT32_MAX)
