@@ -10,7 +10,14 @@
 #include "harness/settings.h"
 #include "tables.h"
 
-enum { CALL_KEYS = 1000, PICKS = 20 * CALL_KEYS, PICK_SETS = 31, ALL_PICKS = PICKS * PICK_SETS };
+/* A short turn starts on caches that the other side has filled. A long one, like a busy server,
+ * runs mostly on its own. */
+enum {
+    CALL_KEYS = 1000,
+    SHORT_TURN = 20 * CALL_KEYS,
+    LONG_TURN = 10 * SHORT_TURN,
+    ALL_PICKS = 31 * SHORT_TURN
+};
 
 /* How far above a range's start a nearest-key lookup may be. */
 enum { RANGE_REACH = 256 };
@@ -23,6 +30,7 @@ typedef struct job {
     const row_store *peer;
     void *store;
     tcb_key *keys;
+    size_t turn; /* the keys that one takes */
     bool at_or_below;
 } job;
 
@@ -46,7 +54,7 @@ static uint64_t digest_record(const row_struct *layout, const uint8_t *record)
 
 static const tcb_key *keys_of(const job *work, const trial *attempt)
 {
-    return work->keys + attempt->round % PICK_SETS * PICKS;
+    return work->keys + attempt->round % (ALL_PICKS / work->turn) * work->turn;
 }
 
 static uint64_t find_singly(const void *context, trial *attempt)
@@ -54,7 +62,7 @@ static uint64_t find_singly(const void *context, trial *attempt)
     const job *work = context;
     const tcb_key *keys = keys_of(work, attempt);
     uint64_t total = 0;
-    for (size_t i = 0; i < PICKS; i++) {
+    for (size_t i = 0; i < work->turn; i++) {
         tcb_matches found;
         must(work->at_or_below ? tcb_index_at_or_below(work->index, &keys[i], 1, &found, &failure)
                                : tcb_index_find(work->index, &keys[i], 1, &found, &failure));
@@ -69,7 +77,7 @@ static uint64_t find_in_batches(const void *context, trial *attempt)
     const job *work = context;
     const tcb_key *keys = keys_of(work, attempt);
     uint64_t total = 0;
-    for (size_t done = 0; done < PICKS; done += CALL_KEYS) {
+    for (size_t done = 0; done < work->turn; done += CALL_KEYS) {
         uint32_t rows[CALL_KEYS];
         /* Taking the values out of the keys is on our clock. */
         tcb_value values[CALL_KEYS];
@@ -90,7 +98,8 @@ static uint64_t find_in_batches(const void *context, trial *attempt)
 static uint64_t find_in_peer(const void *context, trial *attempt)
 {
     const job *work = context;
-    return work->peer->read_rows(work->store, keys_of(work, attempt), PICKS, work->at_or_below);
+    return work->peer->read_rows(work->store, keys_of(work, attempt), work->turn,
+                                 work->at_or_below);
 }
 
 /* Strings are copied out in the order of use, as a server gets them with each request. Pointers
@@ -137,6 +146,7 @@ static size_t race_table(contest match, const suite_table *from, const row_store
     const char *path = text("%s/rows.lmdb", settings.work);
     remove_files(path);
     job work = {.layout = row_struct_of(table), .peer = peer, .store = peer->create(&copy, path)};
+    work.turn = match.items;
     work.records = allocate(CALL_KEYS, work.layout.size);
     work.keys = allocate(ALL_PICKS, sizeof *work.keys);
     char *characters = pick_keys(work.keys, &copy);
@@ -170,7 +180,7 @@ static size_t race_table(contest match, const suite_table *from, const row_store
 }
 
 static void race_tables(const char *id, const char *work, uint64_t (*ours)(const void *, trial *),
-                        double mean_target, double worst_target)
+                        size_t turn, double mean_target, double worst_target)
 {
     const row_store *peer = module_symbol("lmdb", "lmdb_store");
     if (!peer) {
@@ -182,7 +192,10 @@ static void race_tables(const char *id, const char *work, uint64_t (*ours)(const
     for (const suite_table *next = suite_tables(); next->name; next++) {
         if (!next->key)
             continue;
-        contest match = {.id = id, .name = text("%s.%s", next->name, next->key), .items = PICKS};
+        contest match = {
+            .id = id,
+            .name = text("%s.%s%s", next->name, next->key, turn == LONG_TURN ? ", long turns" : ""),
+            .items = turn};
         if (wanted(match.name))
             count += race_table(match, next, peer, ours, lines + count);
     }
@@ -191,10 +204,11 @@ static void race_tables(const char *id, const char *work, uint64_t (*ours)(const
 
 void suite_lookups(const char *id)
 {
-    race_tables(id, "key to row", find_singly, 2, 1.2);
+    race_tables(id, "key to row", find_singly, SHORT_TURN, 2, 1.2);
+    race_tables(id, "key to row, in long turns", find_singly, LONG_TURN, 0, 0);
 }
 
 void suite_batched_lookups(const char *id)
 {
-    race_tables(id, "key to row, 1,000 a call", find_in_batches, 5, 3);
+    race_tables(id, "key to row, 1,000 a call", find_in_batches, SHORT_TURN, 5, 3);
 }
