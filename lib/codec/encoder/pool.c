@@ -11,6 +11,8 @@ enum {
     FEWEST_SLOTS = 8,
     /* A table this small costs little, so it is kept sparse and probes seldom collide. */
     MOST_SPARSE_SLOTS = 1 << 18,
+    /* Each smaller table on the way is fresh memory too, which costs a small import dearly. */
+    MOST_QUADRUPLED_SLOTS = 1 << 15,
     SMALLEST_TEXT_PIECE = 64,
     LARGEST_TEXT_PIECE = 1 << 20
 };
@@ -34,8 +36,8 @@ static size_t home_slot(uint64_t slot, size_t mask)
 tcb_status tcb_pool_reserve(tcb_pool *pool, uint64_t entries, tcb_error *error)
 {
     uint64_t count = TCB_MAX(pool->slot_count, FEWEST_SLOTS);
-    while (entries > (count < MOST_SPARSE_SLOTS ? count / 4 : count / 4 * 3))
-        count *= 2;
+    while (entries > (count < MOST_SPARSE_SLOTS ? count / 3 : count / 4 * 3))
+        count *= count < MOST_QUADRUPLED_SLOTS ? 4 : 2;
     if (count == pool->slot_count)
         return TCB_OK;
     uint64_t *slots;
