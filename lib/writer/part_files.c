@@ -233,6 +233,7 @@ static tcb_status keep_shared_parts(void *context, const char *name, tcb_error *
     TCB_TRY(path_beside(files, name, &path, error));
     tcb_part_list other;
     tcb_status status = read_list(files, path, &other);
+    files->other_is_hidden |= status < 0;
     for (size_t i = 0; i < other.count && status == TCB_OK; i++)
         if (is_named_as_part(files, other.parts[i].file))
             status = tcb_buffer_append(&files->listed, &other.parts[i], sizeof *other.parts, error);
@@ -254,13 +255,13 @@ static tcb_status remove_if_unlisted(void *context, const char *name, tcb_error 
 
 static tcb_status remove_unlisted_parts(tcb_part_files *files)
 {
-    bool names_are_known = !files->old_is_hidden && !files->has_strays;
-    if (names_are_known && files->kept == files->old.count)
+    if (!files->old_is_hidden && !files->has_strays && files->kept == files->old.count)
         return TCB_OK;
     const char *folder;
     TCB_TRY(path_beside(files, ".", &folder, NULL));
     TCB_TRY(tcb_os_list_folder(folder, keep_shared_parts, files, NULL));
-    if (!names_are_known)
+    /* What looks like a stray may belong to a renamed list that cannot be read. */
+    if (files->old_is_hidden || (files->has_strays && !files->other_is_hidden))
         return tcb_os_list_folder(folder, remove_if_unlisted, files, NULL);
     tcb_status worst = TCB_OK;
     for (size_t i = files->kept; i < files->old.count; i++) {

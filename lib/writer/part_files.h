@@ -19,12 +19,13 @@ typedef struct tcb_part_files {
     bool locked;
     tcb_file lock;
 
-    tcb_part_list old;  /* empty unless a list is at `path` */
-    bool old_is_hidden; /* what is there is encrypted with another key, and may be a list */
-    const char *marker; /* the path of OUT.strays.pending */
-    bool has_strays;    /* the marker was there already */
-    tcb_buffer listed;  /* a tcb_listed_part for each part of the new set */
-    size_t kept;        /* the first so many are old parts, and the others are pending */
+    tcb_part_list old;    /* empty unless a list is at `path` */
+    bool old_is_hidden;   /* what is there is encrypted with another key, and may be a list */
+    bool other_is_hidden; /* another file in the folder may be a list, and cannot be read */
+    const char *marker;   /* the path of OUT.strays.pending */
+    bool has_strays;      /* the marker was there already */
+    tcb_buffer listed;    /* a tcb_listed_part for each part of the new set */
+    size_t kept;          /* the first so many are old parts, and the others are pending */
     tcb_arena arena;
 } tcb_part_files;
 

@@ -147,6 +147,20 @@ START_TEST(the_parts_of_a_renamed_list_are_left_alone)
 }
 END_TEST
 
+/* The list is cut short here, and might as well be encrypted with another key. */
+START_TEST(the_parts_of_an_unreadable_list_are_not_taken_for_strays)
+{
+    assert_ok(write_ids(0, 20, in_tens, false));
+    struct stat list;
+    require(rename("t", "kept") == 0 && stat("kept", &list) == 0);
+    require(truncate("kept", list.st_size - 1) == 0);
+    assert_ok(write_ids(100, 20, in_tens, false));
+    test_put_file("t.strays.pending", "", 0);
+    assert_ok(write_ids(200, 10, in_tens, false));
+    ck_assert_uint_eq(count_files(), 4);
+}
+END_TEST
+
 START_TEST(a_copy_of_the_list_keeps_its_parts)
 {
     assert_ok(write_ids(0, 20, in_tens, false));
@@ -305,6 +319,7 @@ TCase *parts_case(void)
     tcase_add_loop_test(tests, parts_hold_the_rows_of_the_whole, 0, 2);
     tcase_add_test(tests, a_new_set_replaces_all_of_the_old);
     tcase_add_test(tests, the_parts_of_a_renamed_list_are_left_alone);
+    tcase_add_test(tests, the_parts_of_an_unreadable_list_are_not_taken_for_strays);
     tcase_add_test(tests, a_copy_of_the_list_keeps_its_parts);
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_leaves_the_old_set, 0, 2);
     tcase_add_test(tests, the_next_writer_removes_whatever_a_kill_left);
