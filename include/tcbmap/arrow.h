@@ -179,7 +179,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_arrow_import(tcb_writer *writer,
 
 /* Ticks of a datetime or timespan as Arrow's microseconds, for a datetime since 1970. Returns
  * whether that is exact; if not, it is cut as TCB_ARROW_TRUNCATE says. */
-TCB_API inline bool tcb_ticks_to_microseconds(tcb_logical logical, int64_t ticks,
+TCB_API_INLINE bool tcb_ticks_to_microseconds(tcb_logical logical, int64_t ticks,
                                               int64_t *microseconds)
 {
     *microseconds = ticks / 10;

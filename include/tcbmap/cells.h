@@ -46,8 +46,8 @@ typedef struct tcb_direct_cells {
     uint64_t entry_count;
 } tcb_direct_cells;
 
-TCB_API TCB_ALWAYS_INLINE bool tcb_unpack_cell(const tcb_direct_cells *cells, tcb_ctype as,
-                                               size_t row, tcb_direct_cell *cell)
+TCB_API_INLINE TCB_ALWAYS_INLINE bool tcb_unpack_cell(const tcb_direct_cells *cells, tcb_ctype as,
+                                                      size_t row, tcb_direct_cell *cell)
 {
     uint64_t word = 0;
     if (as == TCB_AS_STRING) {
@@ -74,8 +74,9 @@ TCB_API TCB_ALWAYS_INLINE bool tcb_unpack_cell(const tcb_direct_cells *cells, tc
 
 /* For a row whose checks have been made. `plain` says that it is among the `plain_rows`.
  * TCB_ERR_CORRUPT comes without a message. */
-TCB_API TCB_ALWAYS_INLINE tcb_status tcb_load_cell(const tcb_direct_cells *cells, tcb_ctype as,
-                                                   size_t row, bool plain, void *value)
+TCB_API_INLINE TCB_ALWAYS_INLINE tcb_status tcb_load_cell(const tcb_direct_cells *cells,
+                                                          tcb_ctype as, size_t row, bool plain,
+                                                          void *value)
 {
     tcb_direct_cell cell = {"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", 0}; /* empty, as a uuid too */
     tcb_status status = TCB_OK;
@@ -92,18 +93,19 @@ TCB_API TCB_ALWAYS_INLINE tcb_status tcb_load_cell(const tcb_direct_cells *cells
             return TCB_ERR_CORRUPT;
     }
 
-    uint32_t low = (uint32_t)cell.number;
-    tcb_string text = {(const char *)cell.bytes, (size_t)cell.number};
-    if (as == TCB_AS_STRING)
-        *(tcb_string *)value = text;
-    else if (as == TCB_AS_I32 || as == TCB_AS_F32)
+    if (as == TCB_AS_STRING) {
+        ((tcb_string *)value)->data = (const char *)cell.bytes;
+        ((tcb_string *)value)->size = cell.number & SIZE_MAX;
+    } else if (as == TCB_AS_I32 || as == TCB_AS_F32) {
+        uint32_t low = (uint32_t)cell.number;
         memcpy(value, &low, sizeof low);
-    else if (as == TCB_AS_I64 || as == TCB_AS_F64)
+    } else if (as == TCB_AS_I64 || as == TCB_AS_F64) {
         memcpy(value, &cell.number, sizeof cell.number);
-    else if (as == TCB_AS_BOOL)
-        *(bool *)value = low != 0;
-    else
+    } else if (as == TCB_AS_BOOL) {
+        *(bool *)value = (uint32_t)cell.number != 0;
+    } else {
         memcpy(value, cell.bytes, sizeof(tcb_uuid));
+    }
     return status;
 }
 
@@ -111,26 +113,28 @@ TCB_API TCB_ALWAYS_INLINE tcb_status tcb_load_cell(const tcb_direct_cells *cells
 TCB_API bool tcb_cell_is_stale(const tcb_column *column, tcb_error *error);
 
 /* C and C++ share no standard atomics, so other compilers than GCC and Clang always make the call.
- * So does GCC's ThreadSanitizer, which knows no fences. */
-#if defined(__GNUC__) && !defined(__SANITIZE_THREAD__)
+ * So do GCC's ThreadSanitizer, which knows no fences, and Clang's analyzer, which cannot see that
+ * an atomic load from `none` gives 0. */
+#if defined(__GNUC__) && !defined(__SANITIZE_THREAD__) && !defined(__clang_analyzer__)
 #define TCB_SERVES(count, row) TCB_LIKELY((row) < __atomic_load_n(&(count), __ATOMIC_ACQUIRE))
 #define TCB_IS_QUIET(state)                                                                        \
     (__atomic_thread_fence(__ATOMIC_ACQUIRE), TCB_LIKELY(!__atomic_load_n(state, __ATOMIC_RELAXED)))
 #else
-#define TCB_SERVES(count, row) false
+#define TCB_SERVES(count, row) ((void)&(count), false)
 #define TCB_IS_QUIET(state) false
 #endif
 
 /* tcb_get() for a value of `size` bytes. */
-TCB_API TCB_ALWAYS_INLINE tcb_status tcb_get_inline(const tcb_column *column, tcb_ctype as,
-                                                    size_t row, void *value, size_t size,
-                                                    tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE tcb_status tcb_get_inline(const tcb_column *column, tcb_ctype as,
+                                                           size_t row, void *value, size_t size,
+                                                           tcb_error *error)
 {
     /* Unlike a test for NULL, this choice is made once for a whole loop. */
     static const tcb_direct_cells none = {{0}, NULL, 0,    0,    0, NULL, {0},
                                           0,   NULL, NULL, NULL, 0, NULL, 0};
     const tcb_direct_cells *cells = column ? (const tcb_direct_cells *)(const void *)column : &none;
     tcb_status status;
+    tcb_value room;
     if (as != TCB_AS_UUID && TCB_SERVES(cells->plain_rows[as], row) &&
         tcb_load_cell(cells, as, row, true, value) == TCB_OK)
         return TCB_IS_QUIET(cells->guard_state) || !tcb_cell_is_stale(column, error)
@@ -141,8 +145,9 @@ TCB_API TCB_ALWAYS_INLINE tcb_status tcb_get_inline(const tcb_column *column, tc
         return TCB_IS_QUIET(cells->guard_state) || !tcb_cell_is_stale(column, error)
                    ? status
                    : TCB_ERR_STALE;
-    /* The call gets room of its own, so that the caller's value can stay in a register. */
-    tcb_value room;
+    /* The call gets room of its own, so that the caller's value can stay in a register. A failure
+     * leaves that room as it was. */
+    memset(&room, 0, sizeof room);
     status = tcb_get(column, as, row, &room, error);
     memcpy(value, &room, size);
     return status;

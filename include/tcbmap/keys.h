@@ -28,7 +28,7 @@ typedef struct tcb_key {
 } tcb_key;
 
 #define TCB_KEY_MAKER(suffix, type, ctype, member)                                                 \
-    TCB_API inline tcb_key tcb_key_##suffix(type value)                                            \
+    TCB_API_INLINE tcb_key tcb_key_##suffix(type value)                                            \
     {                                                                                              \
         tcb_key key;                                                                               \
         key.as = ctype;                                                                            \

@@ -14,51 +14,52 @@ TCB_BEGIN_DECLS
 
 /* One cell: TCB_OK or TCB_ABSENT. Only a column's first use allocates. In a bare file the first
  * cell walks to its row; see tcb_column_warm(). The library also exports these as functions. */
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_bool(const tcb_column *column,
-                                                                 size_t row, bool *value,
-                                                                 tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_bool(const tcb_column *column,
+                                                                        size_t row, bool *value,
+                                                                        tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_BOOL, row, value, sizeof *value, error);
 }
 
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_i32(const tcb_column *column,
-                                                                size_t row, int32_t *value,
-                                                                tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_i32(const tcb_column *column,
+                                                                       size_t row, int32_t *value,
+                                                                       tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_I32, row, value, sizeof *value, error);
 }
 
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_i64(const tcb_column *column,
-                                                                size_t row, int64_t *value,
-                                                                tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_i64(const tcb_column *column,
+                                                                       size_t row, int64_t *value,
+                                                                       tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_I64, row, value, sizeof *value, error);
 }
 
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_f32(const tcb_column *column,
-                                                                size_t row, float *value,
-                                                                tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_f32(const tcb_column *column,
+                                                                       size_t row, float *value,
+                                                                       tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_F32, row, value, sizeof *value, error);
 }
 
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_f64(const tcb_column *column,
-                                                                size_t row, double *value,
-                                                                tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_f64(const tcb_column *column,
+                                                                       size_t row, double *value,
+                                                                       tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_F64, row, value, sizeof *value, error);
 }
 
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_string(const tcb_column *column,
-                                                                   size_t row, tcb_string *value,
-                                                                   tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_string(const tcb_column *column,
+                                                                          size_t row,
+                                                                          tcb_string *value,
+                                                                          tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_STRING, row, value, sizeof *value, error);
 }
 
-TCB_API TCB_MUST_CHECK TCB_ALWAYS_INLINE tcb_status tcb_get_uuid(const tcb_column *column,
-                                                                 size_t row, tcb_uuid *value,
-                                                                 tcb_error *error)
+TCB_API_INLINE TCB_ALWAYS_INLINE TCB_MUST_CHECK tcb_status tcb_get_uuid(const tcb_column *column,
+                                                                        size_t row, tcb_uuid *value,
+                                                                        tcb_error *error)
 {
     return tcb_get_inline(column, TCB_AS_UUID, row, value, sizeof *value, error);
 }

@@ -29,13 +29,29 @@
 #endif
 #endif
 
+/* The library exports one copy of each inline function. Under GNU89's rules for `inline`, every
+ * file that includes these headers would export its own. */
+#if defined(__GNUC_GNU_INLINE__) && !defined(__cplusplus)
+#define TCB_API_INLINE static inline
+#else
+#define TCB_API_INLINE TCB_API inline
+#endif
+
+/* GCC 12 refuses to force a function into one with a target("arch=...") attribute. A program that
+ * reads cells in such a function defines TCB_ALWAYS_INLINE as nothing. */
+#ifndef TCB_ALWAYS_INLINE
+#ifdef __GNUC__
+#define TCB_ALWAYS_INLINE __attribute__((always_inline))
+#else
+#define TCB_ALWAYS_INLINE
+#endif
+#endif
+
 #ifdef __GNUC__
 #define TCB_MUST_CHECK __attribute__((warn_unused_result))
-#define TCB_ALWAYS_INLINE inline __attribute__((always_inline))
 #define TCB_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #else
 #define TCB_MUST_CHECK
-#define TCB_ALWAYS_INLINE inline
 #define TCB_LIKELY(condition) (!!(condition))
 #endif
 

@@ -30,7 +30,7 @@ typedef struct tcb_uuid {
 } tcb_uuid;
 
 /* Turns stored order into text order, and back. */
-TCB_API inline tcb_uuid tcb_uuid_swap(tcb_uuid uuid)
+TCB_API_INLINE tcb_uuid tcb_uuid_swap(tcb_uuid uuid)
 {
     const uint8_t *b = uuid.bytes;
     tcb_uuid swapped = {{b[3], b[2], b[1], b[0], b[5], b[4], b[7], b[6], b[8], b[9], b[10], b[11],
@@ -147,7 +147,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_type_parse(const char *text, size_t size, 
 TCB_API bool tcb_logical_is_time(tcb_logical logical);
 
 /* Bit `index` of a presence bitmap: lowest bit first, 1 for present. NULL is all present. */
-TCB_API inline bool tcb_bit(const uint8_t *bitmap, size_t index)
+TCB_API_INLINE bool tcb_bit(const uint8_t *bitmap, size_t index)
 {
     return !bitmap || (bitmap[index / 8] >> (index % 8) & 1);
 }

@@ -30,7 +30,7 @@ TCB_API TCB_MUST_CHECK tcb_status tcb_column_view(const tcb_column *column, tcb_
 /* Item `index` of a view of that C type, or the empty value if it is absent. Neither the type nor
  * the index is checked. */
 #define TCB_VIEW_ACCESSOR(suffix, type, empty)                                                     \
-    TCB_API inline type tcb_view_##suffix(const tcb_view *view, size_t index)                      \
+    TCB_API_INLINE type tcb_view_##suffix(const tcb_view *view, size_t index)                      \
     {                                                                                              \
         type value = empty;                                                                        \
         if (tcb_bit(view->presence, index))                                                        \
@@ -44,12 +44,12 @@ TCB_VIEW_ACCESSOR(f64, double, 0)
 TCB_VIEW_ACCESSOR(uuid, tcb_uuid, {{0}})
 #undef TCB_VIEW_ACCESSOR
 
-TCB_API inline bool tcb_view_bool(const tcb_view *view, size_t index)
+TCB_API_INLINE bool tcb_view_bool(const tcb_view *view, size_t index)
 {
     return tcb_bit(view->presence, index) && view->bytes[index] != 0;
 }
 
-TCB_API inline tcb_string tcb_view_string(const tcb_view *view, size_t index)
+TCB_API_INLINE tcb_string tcb_view_string(const tcb_view *view, size_t index)
 {
     return ((const tcb_string *)view->values)[index];
 }

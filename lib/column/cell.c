@@ -68,7 +68,7 @@ static void describe_numbers(tcb_column *column, const tcb_values *values)
         cells->base = first.number;
         cells->step = direct->stride;
         /* A constant integer is also packed, in no bits at all. */
-        cells->fields = (const uint8_t *)cells;
+        cells->fields = (const uint8_t *)&cells->mask;
         cells->packed_rows = is_constant && column->ctype <= TCB_AS_I64 ? values->count : 0;
     }
 }

@@ -143,6 +143,31 @@ START_TEST(with_checksums_skipped_changed_extensions_keep_reads_in_bounds)
 }
 END_TEST
 
+/* A cell is loaded as the 8 bytes that start with it, but for the last few of a table. */
+START_TEST(cells_of_any_width_are_read_within_the_table)
+{
+    enum { MOST_ROWS = 200 };
+    test_random random = test_random_start(70 + (uint64_t)_i);
+    for (unsigned width = 1; width <= 64; width++) {
+        int64_t values[MOST_ROWS], cell;
+        size_t rows = MOST_ROWS - test_random_below(&random, MOST_ROWS);
+        for (size_t row = 0; row < rows; row++)
+            values[row] = (int64_t)test_random_next(&random) >> (64 - width);
+        tcb_writer *writer = open_writer((tcb_writer_options){.bare = _i});
+        declare(writer, "c", (tcb_type){.element = TCB_BIGINT});
+        assert_ok(tcb_append(writer, 0, TCB_AS_I64, values, rows, NULL, &test_error));
+        fenced_bytes file = fence_in(finish(writer), true);
+        tcb_table *table = open_bytes((tcb_bytes){file.data, file.size});
+        for (size_t row = 0; row < rows; row++)
+            require(tcb_get_i64(tcb_column_at(table, 0), row, &cell, NULL) == TCB_OK &&
+                    cell == values[row]);
+        require(tcb_get_i64(tcb_column_at(table, 0), rows, &cell, NULL) == TCB_ERR_RANGE && !cell);
+        tcb_close(table);
+        tcb_writer_close(writer);
+    }
+}
+END_TEST
+
 TCase *damage_case(void)
 {
     TCase *tests = tcase_create("damage");
@@ -150,5 +175,6 @@ TCase *damage_case(void)
     tcase_add_test(tests, a_changed_bare_file_reads_as_verifying_and_the_parser_say);
     tcase_add_test(tests, a_changed_file_with_checksums_gives_an_error_or_the_truth);
     tcase_add_test(tests, with_checksums_skipped_changed_extensions_keep_reads_in_bounds);
+    tcase_add_loop_test(tests, cells_of_any_width_are_read_within_the_table, 0, 2);
     return tests;
 }

@@ -20,6 +20,14 @@ headers_compile_alone() {
         "${cxx[@]}" -std=c++11 "${strict[@]}" -x c++ alone.c
     done
     "${cxx[@]}" -std=c++17 -pedantic-errors "${strict[@]}" -x c++ "$includedir"/tcbmap/*.h
+    "${cc[@]}" -Wconversion -Wdeclaration-after-statement "${strict[@]}" -x c "$includedir/tcbmap.h"
+}
+
+# Or a program of two such files would define each inline function twice.
+gnu89_inlines_are_not_exported() {
+    echo '#include <tcbmap.h>' >gnu89.c
+    "${cc[@]}" -fgnu89-inline -I"$includedir" -c gnu89.c
+    [[ $(nm -g gnu89.o) != *tcb_* ]] || fail "-fgnu89-inline exports the inline functions"
 }
 
 # declarations HEADER...: every function, whether or not it is marked for export.
@@ -83,6 +91,7 @@ cmp "$TCB_SOURCE/docs/tcb.1" "$mandir/man1/tcb.1"
 # shellcheck source=tools/completion/tcb
 (. "$completiondir/tcb" && complete -p tcb >/dev/null) || fail "the completion is not installed"
 headers_compile_alone
+gnu89_inlines_are_not_exported
 [[ $static == no ]] || consumers_run static
 [[ $shared == no ]] || consumers_run shared
 ! command -v cmake >/dev/null || cmake_finds_it
