@@ -57,14 +57,22 @@ static tcb_status end_list(tcb_directory_writer *writer, tcb_error *error)
     return TCB_OK;
 }
 
+uint32_t tcb_offsets_group_for(uint32_t greatest)
+{
+    /* In a group this small, the bases alone tell where an item lies to within a cache line or so,
+     * which lets a lookup ask for a key's text before it has the offset. */
+    uint32_t group = 128;
+    while (group > 1 && (uint64_t)group * greatest > UINT16_MAX)
+        group /= 2;
+    return group;
+}
+
 void tcb_directory_begin_offsets(tcb_directory_writer *writer, tcb_offsets_head *offsets,
-                                 uint32_t greatest)
+                                 uint32_t group)
 {
     begin_list(writer);
     writer->offsets = offsets;
-    *offsets = (tcb_offsets_head){.group = LARGEST_GROUP};
-    while (offsets->group > 1 && (uint64_t)offsets->group * greatest > UINT16_MAX)
-        offsets->group /= 2;
+    *offsets = (tcb_offsets_head){.group = group};
 }
 
 tcb_status tcb_directory_add_offsets(tcb_directory_writer *writer, const uint32_t *sizes,

@@ -53,9 +53,12 @@ typedef struct tcb_directory_writer {
     uint32_t before; /* the runs that start before those items */
 } tcb_directory_writer;
 
-/* `offsets` is a member of the writer's head, and no size will be above `greatest`. */
+/* The size of group to write, if no item's size is above `greatest`. */
+uint32_t tcb_offsets_group_for(uint32_t greatest);
+
+/* `offsets` is a member of the writer's head. */
 void tcb_directory_begin_offsets(tcb_directory_writer *writer, tcb_offsets_head *offsets,
-                                 uint32_t greatest);
+                                 uint32_t group);
 TCB_MUST_CHECK tcb_status tcb_directory_add_offsets(tcb_directory_writer *writer,
                                                     const uint32_t *sizes, size_t count,
                                                     tcb_error *error);

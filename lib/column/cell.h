@@ -41,8 +41,7 @@ TCB_INLINE void tcb_cell_prefetch(const tcb_column *column, size_t row)
 }
 
 /* Asks for a RAW string's text where it would lie if the strings of its group were all of one size.
- * That takes only the bases, which are few and so are cached. Even a guess that is some lines off
- * has the page's address translated while the row's own offset is on its way. */
+ * That takes only the bases, which are few and so are cached, and not the row's own offset. */
 TCB_INLINE void tcb_cell_prefetch_text(const tcb_column *column, size_t row)
 {
     if (row >= tcb_direct_rows(column, TCB_AS_STRING))
@@ -56,7 +55,10 @@ TCB_INLINE void tcb_cell_prefetch_text(const tcb_column *column, size_t row)
     uint32_t base = tcb_load_u32(offsets->bases + group * sizeof base);
     uint32_t size = tcb_load_u32(offsets->bases + (group + 1) * sizeof base) - base;
     uint64_t guess = base + ((uint64_t)size * (row - (group << offsets->shift)) >> offsets->shift);
-    TCB_PREFETCH(direct->entries + (size_t)TCB_MIN(guess, offsets->total));
+    uintptr_t text = (uintptr_t)direct->entries + (uintptr_t)guess;
+    TCB_UNROLL
+    for (uintptr_t line = 0; line < 3; line++)
+        TCB_PREFETCH((const void *)(text + (line - 1) * 64)); /* NOLINT(*-no-int-to-ptr) */
 }
 
 #endif

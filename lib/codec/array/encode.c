@@ -72,8 +72,9 @@ static tcb_status add_row_offsets(void *out, const tcb_frame *lengths, tcb_error
 static tcb_status write_row_offsets(const tcb_list *lengths, tcb_block_output *out,
                                     tcb_error *error)
 {
-    tcb_directory_begin_offsets(&out->directory, &out->directory.head.rows,
-                                (uint32_t)TCB_MAX(lengths->end.summary.max, 0));
+    tcb_directory_begin_offsets(
+        &out->directory, &out->directory.head.rows,
+        tcb_offsets_group_for((uint32_t)TCB_MAX(lengths->end.summary.max, 0)));
     TCB_TRY(tcb_list_visit(lengths, add_row_offsets, out, error));
     return tcb_end_offsets(out, error);
 }
@@ -155,8 +156,9 @@ static tcb_status write_interleaved(const tcb_list *lengths, const tcb_list *ele
         length_gaps gaps = {0};
         TCB_TRY(write_row_offsets(lengths, out, error));
         TCB_TRY(tcb_list_visit(lengths, measure_gaps, &gaps, error));
-        tcb_directory_begin_offsets(&out->directory, &out->directory.head.items,
-                                    gaps.longest + (uint32_t)sizeof(tcb_uuid));
+        tcb_directory_begin_offsets(
+            &out->directory, &out->directory.head.items,
+            tcb_offsets_group_for(gaps.longest + (uint32_t)sizeof(tcb_uuid)));
     }
     tcb_status status = tcb_list_visit(lengths, write_raw_rows, &writer, error);
     tcb_list_reader_release(&writer.elements);

@@ -87,12 +87,14 @@ tcb_status tcb_list_offsets(tcb_lister *lister, tcb_offsets_kind kind,
     tcb_directory_writer *writer = &lister->writer;
     const tcb_directory_head *stored = lister->stored;
     bool rows = kind == TCB_ROW_OFFSETS;
-    /* A writer may choose any size of group that works, so a comparison takes the stored one. */
-    uint32_t greatest = stored ? UINT16_MAX / (rows ? stored->rows : stored->items).group : 0;
+    uint32_t greatest = 0;
     tcb_status status = stored ? TCB_OK : pass_sizes(NULL, source, &greatest, error);
     if (status != TCB_OK)
         return status;
-    tcb_directory_begin_offsets(writer, rows ? &writer->head.rows : &writer->head.items, greatest);
+    /* A writer may choose any size of group that works, so a comparison takes the stored one. */
+    uint32_t group =
+        stored ? (rows ? stored->rows : stored->items).group : tcb_offsets_group_for(greatest);
+    tcb_directory_begin_offsets(writer, rows ? &writer->head.rows : &writer->head.items, group);
     status = pass_sizes(lister, source, &greatest, error);
     return status == TCB_OK ? tcb_directory_end_offsets(writer, error) : status;
 }

@@ -36,8 +36,9 @@ tcb_status tcb_keep_directory(tcb_block_output *out, tcb_status status, tcb_erro
 void tcb_begin_string_offsets(tcb_block_output *out, const tcb_list *strings)
 {
     int64_t longest = TCB_MAX(strings->end.summary.max, 0);
-    tcb_directory_begin_offsets(&out->directory, &out->directory.head.items,
-                                (uint32_t)longest + tcb_counter_size(longest));
+    tcb_directory_begin_offsets(
+        &out->directory, &out->directory.head.items,
+        tcb_offsets_group_for((uint32_t)longest + tcb_counter_size(longest)));
 }
 
 tcb_status tcb_add_offsets(tcb_block_output *out, const uint32_t *sizes, size_t count,
