@@ -44,13 +44,13 @@ TCB_INLINE void tcb_cell_prefetch(const tcb_column *column, size_t row)
  * That takes only the bases, which are few and so are cached, and not the row's own offset. */
 TCB_INLINE void tcb_cell_prefetch_text(const tcb_column *column, size_t row)
 {
-    if (row >= tcb_direct_rows(column, TCB_AS_STRING))
+    if (row >= tcb_direct_rows(column, TCB_AS_STRING) ||
+        column->cells.direct->field != TCB_FIELD_NONE)
         return;
     const tcb_direct *direct = column->cells.direct;
     const tcb_offsets *offsets = &direct->offsets;
     size_t group = row >> offsets->shift;
-    if (direct->field != TCB_FIELD_NONE || direct->value < TCB_VALUE_TEXT ||
-        group >= direct->entry_count >> offsets->shift)
+    if (direct->value < TCB_VALUE_TEXT || group >= direct->entry_count >> offsets->shift)
         return;
     uint32_t base = tcb_load_u32(offsets->bases + group * sizeof base);
     uint32_t size = tcb_load_u32(offsets->bases + (group + 1) * sizeof base) - base;

@@ -52,9 +52,13 @@ tcb_status tcb_fill(const tcb_binding *binding, size_t row, void *record, tcb_er
         return fill_records(binding, job.rows, record, error);
     /* The members' cache misses overlap even if a branch between two of them is mispredicted. */
     size_t count = binding->count;
-    for (size_t i = 0; i < count; i++)
-        if (binding->members[i].is_cell)
-            tcb_cell_prefetch(binding->members[i].column, row);
+    for (const tcb_bound_member *bound = binding->members; bound < binding->members + count;
+         bound++) {
+        if (!bound->is_cell)
+            continue;
+        tcb_cell_prefetch(bound->column, row);
+        tcb_cell_prefetch_text(bound->column, row);
+    }
     for (size_t i = 0; i < count; i++) {
         const tcb_bound_member *bound = &binding->members[i];
         const tcb_member *member = &bound->member;
