@@ -16,6 +16,12 @@ TCB_INLINE size_t tcb_direct_rows(const tcb_column *column, tcb_ctype as)
     return atomic_load_explicit(tcb_shared_count(&column->cells.rows[as]), memory_order_acquire);
 }
 
+TCB_INLINE size_t tcb_plain_rows(const tcb_column *column, tcb_ctype as)
+{
+    return atomic_load_explicit(tcb_shared_count(&column->cells.plain_rows[as]),
+                                memory_order_acquire);
+}
+
 /* What direct cells do not serve: first uses, checks, walks, promotions and errors. */
 TCB_MUST_CHECK tcb_status tcb_get_general_cell(const tcb_column *column, tcb_ctype as, size_t row,
                                                void *value, tcb_error *error);

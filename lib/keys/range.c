@@ -66,6 +66,50 @@ TCB_INLINE void prefetch_rows_from(const tcb_index *index, size_t position)
             tcb_prefetch_stretch(index, &table->columns[i], position);
 }
 
+/* Whether the keys from a sampled position to the next lie in order among the `plain_rows`. */
+TCB_INLINE bool is_plain_stretch(const tcb_index *index, tcb_ctype as, size_t position)
+{
+    size_t end = position + TCB_KEY_SAMPLE_INTERVAL;
+    return index->head.order == TCB_ORDER_ASCENDING && end <= index->head.count &&
+           index->head.first_row + end <= tcb_plain_rows(index->columns[0], as);
+}
+
+/* ordinal_at(), where a position past the last stands for the last. `plain` says that the position
+ * is in a plain stretch, and then `as` is the key's C type. */
+TCB_INLINE tcb_status ordinal_in_stretch(const tcb_index *index, tcb_ctype as, bool plain,
+                                         size_t position, uint64_t *ordinal, tcb_error *error)
+{
+    if (!plain)
+        return ordinal_at(index, TCB_MIN(position, (size_t)index->head.count - 1), ordinal, error);
+    tcb_key key = {.as = as};
+    TCB_TRY(tcb_load_cell(&index->columns[0]->cells, as, index->head.first_row + position, true,
+                          &key.value));
+    *ordinal = tcb_given_ordinal(index, &key);
+    return TCB_OK;
+}
+
+/* Searches from a sampled position that is at or below `ordinal`. Three cells at a time are read
+ * side by side, which halves the waits of a binary search. */
+TCB_INLINE tcb_status search_stretch(const tcb_index *index, tcb_ctype as, bool plain,
+                                     size_t position, uint64_t ordinal, key_prefix *prefix,
+                                     tcb_error *error)
+{
+    _Static_assert(TCB_KEY_SAMPLE_INTERVAL == 4 * 4, "each round keeps a quarter");
+    TCB_UNROLL
+    for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 4; step; step /= 4) {
+        size_t passed = 0;
+        TCB_UNROLL
+        for (size_t i = 1; i < 4; i++) {
+            uint64_t found;
+            TCB_TRY(ordinal_in_stretch(index, as, plain, position + i * step, &found, error));
+            passed += found <= ordinal;
+        }
+        position += passed * step;
+    }
+    prefix->count = TCB_MIN(position + 1, index->head.count);
+    return ordinal_in_stretch(index, as, plain, position, &prefix->last, error);
+}
+
 static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_prefix *prefix,
                               tcb_error *error)
 {
@@ -77,28 +121,14 @@ static tcb_status find_prefix(const tcb_index *index, uint64_t ordinal, key_pref
         TCB_TRY(count_samples(index, ordinal, &samples, error));
     if (!samples)
         return TCB_OK;
-    const uint8_t *sample;
-    TCB_TRY(
-        tcb_key_bytes(index, index->at.levels[0] + UINT64_C(8) * (samples - 1), 8, &sample, error));
     size_t position = (samples - 1) * TCB_KEY_SAMPLE_INTERVAL;
-    uint64_t last = tcb_load_u64(sample);
     prefetch_rows_from(index, position);
-    /* Three cells at a time are read side by side, which halves the waits of a binary search. */
-    _Static_assert(TCB_KEY_SAMPLE_INTERVAL == 4 * 4, "each round keeps a quarter");
-    for (size_t step = TCB_KEY_SAMPLE_INTERVAL / 4; step; step /= 4) {
-        size_t start = position;
-        TCB_UNROLL
-        for (size_t i = 1; i < 4; i++) {
-            size_t next = TCB_MIN(start + i * step, (size_t)index->head.count - 1);
-            uint64_t found;
-            TCB_TRY(ordinal_at(index, next, &found, error));
-            uint64_t taken = 0 - (uint64_t)(found <= ordinal);
-            position += (next - position) & (size_t)taken;
-            last += (found - last) & taken;
-        }
-    }
-    *prefix = (key_prefix){position + 1, last};
-    return TCB_OK;
+    if (is_plain_stretch(index, TCB_AS_I64, position))
+        return search_stretch(index, TCB_AS_I64, true, position, ordinal, prefix, error);
+    if (is_plain_stretch(index, TCB_AS_I32, position))
+        return search_stretch(index, TCB_AS_I32, true, position, ordinal, prefix, error);
+    return search_stretch(index, index->type.parts[0].ctype, false, position, ordinal, prefix,
+                          error);
 }
 
 static tcb_status number_boundary(const tcb_index *index, uint64_t ordinal, key_boundary which,

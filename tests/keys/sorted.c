@@ -1,6 +1,7 @@
 /* Keys whose rows are sorted already, which get a search tree and no map. */
 #include <stdlib.h>
 
+#include "column/cell.h"
 #include "keys/fixture.h"
 #include "keys/index.h"
 
@@ -91,6 +92,31 @@ START_TEST(sorted_keys_are_found_by_the_tree)
 }
 END_TEST
 
+/* Such a column is searched without the general cell reader. The last probes fall in the stretch
+ * that is cut short by the end. */
+START_TEST(a_warm_column_without_gaps_is_searched_in_place)
+{
+    static int32_t narrow[ROWS];
+    bool is_int = _i % 2;
+    test_random random = test_random_start(20 + (uint64_t)_i);
+    draw_sorted_keys(&random, _i / 2 ? REPEATING : UNIQUE);
+    keys[0] = INT32_MIN;
+    present = ROWS - 5;
+    for (size_t row = 0; row < present; row++)
+        narrow[row] = (int32_t)keys[row];
+    tcb_table *table = is_int ? fixture_table(TCB_INT, narrow, present, STORED)
+                              : fixture_table(TCB_BIGINT, keys, present, STORED);
+    const tcb_column *column = tcb_column_at(table, 0);
+    assert_ok(tcb_column_warm(column, &test_error));
+    require(tcb_plain_rows(column, column->ctype) > present - TCB_KEY_SAMPLE_INTERVAL);
+    for (size_t i = 0; i < PROBES; i++) {
+        size_t row = i < PROBES - 40 ? test_random_below(&random, present) : present - (PROBES - i);
+        check_sorted_lookups(fixture_index(table), KEY(int, keys[row] + (int64_t)i % 3 - 1));
+    }
+    tcb_close(table);
+}
+END_TEST
+
 START_TEST(a_damaged_tree_is_noticed_by_each_lookup)
 {
     test_random random = test_random_start(2);
@@ -137,6 +163,7 @@ TCase *sorted_case(void)
     TCase *tests = tcase_create("sorted");
     tcase_add_loop_test(tests, sorted_keys_are_found_by_the_tree, 0, SHAPES * INDEX_KINDS);
     tcase_add_loop_test(tests, sorted_keys_need_under_two_bytes_a_row, 0, SHAPES);
+    tcase_add_loop_test(tests, a_warm_column_without_gaps_is_searched_in_place, 0, 4);
     tcase_add_test(tests, a_damaged_tree_is_noticed_by_each_lookup);
     return tests;
 }

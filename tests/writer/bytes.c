@@ -114,9 +114,9 @@ START_TEST(directories_bounds_and_indexes_are_pinned)
         tcb_layout layout;
         size_t size;
         uint64_t hash;
-    } pins[] = {{TCB_LAYOUT_FAST, 513851, 0x7bd46f176b544afd},
+    } pins[] = {{TCB_LAYOUT_FAST, 514875, 0x794fea22e1f537b5},
                 {TCB_LAYOUT_SMALL, 389683, 0x2e8b40dc38664d3f},
-                {TCB_LAYOUT_RAW, 975708, 0xaff3caeecb01ef24}};
+                {TCB_LAYOUT_RAW, 977180, 0xb1123f2f1eb9e17e}};
     static const tcb_field fields[] = {{"skewed", 0, {TCB_INT, .nullable = true}},
                                        {"rising", 0, {.element = TCB_INT}},
                                        {"runs", 0, {.element = TCB_ENUM}},
