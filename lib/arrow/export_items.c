@@ -31,7 +31,7 @@ static tcb_status read_mixed_item(const tcb_export_items *items, size_t index, b
 tcb_status tcb_export_read(const tcb_export_items *items, tcb_ctype as, size_t done, size_t count,
                            void *values, tcb_error *error)
 {
-    tcb_selection part = tcb_selection_part(items->selection, done, count);
+    tcb_selection part = tcb_subselection(items->selection, done, count);
     uint8_t *validity = items->validity_to_fill ? items->validity_to_fill + done / 8 : NULL;
     bool arrays = tcb_column_type(items->column).array;
     if (!items->parts)

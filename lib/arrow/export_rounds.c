@@ -114,7 +114,7 @@ static void cut_slices(tcb_export *owner)
         tcb_selection whole = rows.selection;
         for (size_t done = 0; done < whole.count && owner->slice_count < owner->most_slices;
              done += most) {
-            rows.selection = tcb_selection_part(whole, done, most);
+            rows.selection = tcb_subselection(whole, done, most);
             owner->slices[owner->slice_count++] = (tcb_export_slice){
                 .owner = owner,
                 .rows = rows,
@@ -129,7 +129,7 @@ static void pass_slices(tcb_export *owner)
     for (size_t i = 0; i < owner->slice_count; i++) {
         size_t done = owner->slices[i].rows.selection.count;
         tcb_selection *left = &owner->remaining->selection;
-        *left = tcb_selection_part(*left, done, SIZE_MAX);
+        *left = tcb_subselection(*left, done, SIZE_MAX);
         owner->rows_left -= done;
         if (!left->count) {
             owner->remaining++;

@@ -69,7 +69,7 @@ static tcb_status read_selected_arrays(const tcb_column *column, tcb_selection s
     tcb_arrays *arrays;
     TCB_TRY(open_arrays(column, selection, &arrays, NULL, error));
     for (size_t done = 0; done < selection.count; done += TCB_TILE) {
-        tcb_selection tile = tcb_selection_part(selection, done, TCB_TILE);
+        tcb_selection tile = tcb_subselection(selection, done, TCB_TILE);
         uint8_t *bits = presence ? presence + done / 8 : own_bits;
         TCB_TRY(tcb_select_bits(tcb_column_presence(column), tile, bits, error));
         TCB_TRY(read_array_tile(arrays, tile, bits, elements + done, error));

@@ -91,7 +91,7 @@ TCB_INLINE tcb_status read_tiles(const tcb_column *column, tcb_values *values, t
             return tcb_values_check_end(values, error);
     }
     for (size_t done = 0; done < selection.count; done += TCB_TILE) {
-        tcb_selection tile = tcb_selection_part(selection, done, TCB_TILE);
+        tcb_selection tile = tcb_subselection(selection, done, TCB_TILE);
         uint8_t *bits = presence ? presence + done / 8 : own_bits;
         if (tile.rows)
             TCB_TRY(tcb_check_selection(column, tile, values->count, error));

@@ -17,7 +17,7 @@ static inline size_t tcb_selection_row(tcb_selection selection, size_t index)
 }
 
 /* At most `most` of the rows that follow the first `done`. */
-static inline tcb_selection tcb_selection_part(tcb_selection selection, size_t done, size_t most)
+static inline tcb_selection tcb_subselection(tcb_selection selection, size_t done, size_t most)
 {
     return (tcb_selection){selection.rows ? selection.rows + done : NULL, selection.first + done,
                            TCB_MIN(selection.count - done, most)};

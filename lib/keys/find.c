@@ -65,16 +65,16 @@ TCB_INLINE tcb_status match_wide_key(const tcb_index *index, const tcb_key *key,
 {
     uint64_t hash = 0;
     for (size_t part = 0; part < parts; part++) {
-        tcb_part_type given = tcb_given_type(index, part, key[part].as);
-        hash = tcb_part_hash(&given, &key[part].value, hash);
+        tcb_key_part_type given = tcb_given_type(index, part, key[part].as);
+        hash = tcb_key_part_hash(&given, &key[part].value, hash);
     }
     tcb_status status = match_word(index, hash, matches, error);
     for (size_t part = 0; part < parts && status == TCB_OK; part++) {
-        tcb_part_type given = tcb_given_type(index, part, key[part].as);
+        tcb_key_part_type given = tcb_given_type(index, part, key[part].as);
         tcb_key held;
         tcb_cell_prefetch_text(index->columns[part], matches->row);
         TCB_TRY(tcb_key_of_row(index, matches->row, part, &held, error));
-        if (!tcb_part_equals(&index->type.parts[part], &held.value, &given, &key[part].value))
+        if (!tcb_key_part_equals(&index->type.parts[part], &held.value, &given, &key[part].value))
             return TCB_KEY_UNDECIDED;
     }
     return status;

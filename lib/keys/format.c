@@ -112,47 +112,47 @@ void tcb_key_type_add(tcb_key_type *key, int32_t tag, tcb_type type)
 {
     bool is_unsigned = type.logical == TCB_UINT64;
     key->parts[key->count] =
-        (tcb_part_type){tcb_element_ctype(type.element), is_unsigned ? TCB_ORDINAL_OF_ZERO : 0};
-    key->tags[key->count++] = (uint32_t)tag | (is_unsigned ? TCB_PART_UNSIGNED : 0);
+        (tcb_key_part_type){tcb_element_ctype(type.element), is_unsigned ? TCB_ORDINAL_OF_ZERO : 0};
+    key->tags[key->count++] = (uint32_t)tag | (is_unsigned ? TCB_KEY_PART_UNSIGNED : 0);
 }
 
-TCB_INLINE void fill_ordinals(tcb_part_type part, size_t size, const uint8_t *values, size_t count,
-                              uint64_t *ordinals)
+TCB_INLINE void fill_ordinals(tcb_key_part_type part, size_t size, const uint8_t *values,
+                              size_t count, uint64_t *ordinals)
 {
     TCB_UNROLL_BY(4)
     for (size_t i = 0; i < count; i++)
-        ordinals[i] = tcb_part_ordinal(&part, values + i * size);
+        ordinals[i] = tcb_key_part_ordinal(&part, values + i * size);
 }
 
-void tcb_part_ordinals(const tcb_part_type *part, const void *values, size_t count,
-                       uint64_t *ordinals)
+void tcb_key_part_ordinals(const tcb_key_part_type *part, const void *values, size_t count,
+                           uint64_t *ordinals)
 {
     /* A constant type takes the switch out of the loop. */
     if (part->ctype == TCB_AS_I32)
-        fill_ordinals((tcb_part_type){TCB_AS_I32, part->flip}, 4, values, count, ordinals);
+        fill_ordinals((tcb_key_part_type){TCB_AS_I32, part->flip}, 4, values, count, ordinals);
     else if (part->ctype == TCB_AS_I64)
-        fill_ordinals((tcb_part_type){TCB_AS_I64, part->flip}, 8, values, count, ordinals);
+        fill_ordinals((tcb_key_part_type){TCB_AS_I64, part->flip}, 8, values, count, ordinals);
     else
         fill_ordinals(*part, tcb_ctype_size(part->ctype), values, count, ordinals);
 }
 
-int tcb_part_compare(const tcb_part_type *a_type, const void *a, const tcb_part_type *b_type,
-                     const void *b)
+int tcb_key_part_compare(const tcb_key_part_type *a_type, const void *a,
+                         const tcb_key_part_type *b_type, const void *b)
 {
     if (a_type->ctype == TCB_AS_STRING)
         return tcb_compare_strings(*(const tcb_string *)a, *(const tcb_string *)b);
     if (a_type->ctype == TCB_AS_UUID)
         return tcb_compare_uuids(*(const tcb_uuid *)a, *(const tcb_uuid *)b);
-    uint64_t x = tcb_part_ordinal(a_type, a), y = tcb_part_ordinal(b_type, b);
+    uint64_t x = tcb_key_part_ordinal(a_type, a), y = tcb_key_part_ordinal(b_type, b);
     return (x > y) - (x < y);
 }
 
-uint64_t tcb_part_hash(const tcb_part_type *part, const void *value, uint64_t seed)
+uint64_t tcb_key_part_hash(const tcb_key_part_type *part, const void *value, uint64_t seed)
 {
     const tcb_string *string = value;
     if (part->ctype == TCB_AS_STRING)
         return tcb_hash(string->data, TCB_MIN(string->size, TCB_KEY_MOST_HASHED), seed);
     if (part->ctype == TCB_AS_UUID)
         return tcb_hash(value, sizeof(tcb_uuid), seed);
-    return tcb_ordinal_hash(tcb_part_ordinal(part, value), seed);
+    return tcb_ordinal_hash(tcb_key_part_ordinal(part, value), seed);
 }

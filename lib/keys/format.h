@@ -57,16 +57,16 @@ enum {
 #define TCB_TARGET_GROUP UINT32_C(0x80000000)
 
 /* In a head, this bit of a tag says that the part is ordered as a uint64. */
-#define TCB_PART_UNSIGNED UINT32_C(0x80000000)
+#define TCB_KEY_PART_UNSIGNED UINT32_C(0x80000000)
 
-typedef struct tcb_part_type {
+typedef struct tcb_key_part_type {
     tcb_ctype ctype;
     uint64_t flip; /* XORed into each ordinal: the top bit for a uint64, and otherwise 0 */
-} tcb_part_type;
+} tcb_key_part_type;
 
 typedef struct tcb_key_type {
     size_t count;
-    tcb_part_type parts[TCB_MAX_KEY_COLUMNS];
+    tcb_key_part_type parts[TCB_MAX_KEY_COLUMNS];
     uint32_t tags[TCB_MAX_KEY_COLUMNS]; /* as a head has them */
 } tcb_key_type;
 
@@ -156,18 +156,18 @@ TCB_INLINE uint64_t tcb_key_ordinal(tcb_ctype ctype, const void *value)
     return tcb_bytes_ordinal(tcb_uuid_swap(*(const tcb_uuid *)value).bytes, 8);
 }
 
-TCB_INLINE uint64_t tcb_part_ordinal(const tcb_part_type *part, const void *value)
+TCB_INLINE uint64_t tcb_key_part_ordinal(const tcb_key_part_type *part, const void *value)
 {
     return tcb_key_ordinal(part->ctype, value) ^ part->flip;
 }
 
 /* The same for an array of values. */
-void tcb_part_ordinals(const tcb_part_type *part, const void *values, size_t count,
-                       uint64_t *ordinals);
+void tcb_key_part_ordinals(const tcb_key_part_type *part, const void *values, size_t count,
+                           uint64_t *ordinals);
 
 /* Negative, 0 or positive. The two types are those of one part, or of a key given for it. */
-int tcb_part_compare(const tcb_part_type *a_type, const void *a, const tcb_part_type *b_type,
-                     const void *b);
+int tcb_key_part_compare(const tcb_key_part_type *a_type, const void *a,
+                         const tcb_key_part_type *b_type, const void *b);
 
 TCB_INLINE uint64_t tcb_ordinal_hash(uint64_t ordinal, uint64_t seed)
 {
@@ -175,7 +175,7 @@ TCB_INLINE uint64_t tcb_ordinal_hash(uint64_t ordinal, uint64_t seed)
 }
 
 /* The hash of a key's parts up to this one; `seed` is that of the parts before it, or 0. */
-uint64_t tcb_part_hash(const tcb_part_type *part, const void *value, uint64_t seed);
+uint64_t tcb_key_part_hash(const tcb_key_part_type *part, const void *value, uint64_t seed);
 
 /* What a hashed map files a numeric key under: its upper half chooses the home bucket, and its
  * lower half is the label. Any other key is filed under its hash. */

@@ -10,7 +10,7 @@ enum { LOOKUP_BATCH = 128 };
 typedef struct lookup_batch {
     const tcb_index *index;
     size_t parts;
-    tcb_part_type types[TCB_MAX_KEY_COLUMNS]; /* as given */
+    tcb_key_part_type types[TCB_MAX_KEY_COLUMNS]; /* as given */
     size_t sizes[TCB_MAX_KEY_COLUMNS];
     const uint8_t *values[TCB_MAX_KEY_COLUMNS];
     size_t count;
@@ -36,14 +36,14 @@ TCB_INLINE void prefetch_texts(const tcb_string *strings, size_t i, size_t count
 /* Takes one part into the hashes of the keys, and after the last part asks for their buckets. */
 static void hash_part(const lookup_batch *batch, size_t part, uint64_t *hashes)
 {
-    const tcb_part_type type = batch->types[part];
+    const tcb_key_part_type type = batch->types[part];
     const uint8_t *values = batch->values[part];
     const uint8_t *buckets = batch->index->data + batch->index->at.slots;
     uint32_t bucket_count = part + 1 == batch->parts ? batch->index->head.slots : 0;
     for (size_t i = 0, count = batch->count, size = batch->sizes[part]; i < count; i++) {
         if (type.ctype == TCB_AS_STRING)
             prefetch_texts((const void *)values, i, count);
-        hashes[i] = tcb_part_hash(&type, values + i * size, part ? hashes[i] : 0);
+        hashes[i] = tcb_key_part_hash(&type, values + i * size, part ? hashes[i] : 0);
         TCB_PREFETCH(buckets + (size_t)tcb_home_bucket(hashes[i], bucket_count) * TCB_BUCKET_SIZE);
     }
 }
@@ -60,7 +60,7 @@ static void locate_keys(const lookup_batch *batch, uint64_t *words)
         return;
     }
     bool direct = head->map == TCB_MAP_DIRECT;
-    tcb_part_ordinals(&batch->types[0], batch->values[0], batch->count, words);
+    tcb_key_part_ordinals(&batch->types[0], batch->values[0], batch->count, words);
     for (size_t i = 0; i < batch->count; i++) {
         uint64_t offset = words[i] - head->base;
         if (words[i] < head->base || offset > (direct ? head->slots - 1 : UINT32_MAX)) {
@@ -130,15 +130,15 @@ static tcb_status confirm_rows(const lookup_batch *batch, tcb_error *error)
         count += batch->rows[i] < UNDECIDED_ROW;
     }
     for (size_t part = 0; part < batch->parts; part++) {
-        const tcb_part_type *type = &index->type.parts[part];
+        const tcb_key_part_type *type = &index->type.parts[part];
         size_t size = tcb_ctype_size(type->ctype);
         tcb_value held[LOOKUP_BATCH];
         TCB_TRY(tcb_gather(index->columns[part], type->ctype, rows, count, held, NULL, error));
         for (size_t i = 0; i < count; i++) {
             if (type->ctype == TCB_AS_STRING)
                 prefetch_texts((const void *)held, i, count);
-            if (!tcb_part_equals(type, (const uint8_t *)held + i * size, &batch->types[part],
-                                 given_value(batch, part, keys[i])))
+            if (!tcb_key_part_equals(type, (const uint8_t *)held + i * size, &batch->types[part],
+                                     given_value(batch, part, keys[i])))
                 batch->rows[keys[i]] = UNDECIDED_ROW;
         }
     }
@@ -202,7 +202,7 @@ static tcb_status search_ordinals(const tcb_index *index, const uint64_t *ordina
         reached[i] = tcb_load_u64(sample);
         tcb_prefetch_stretch(index, index->columns[0], positions[i]);
     }
-    const tcb_part_type *type = &index->type.parts[0];
+    const tcb_key_part_type *type = &index->type.parts[0];
     uint32_t last = index->head.count - 1;
     for (uint32_t step = TCB_KEY_SAMPLE_INTERVAL / 2; step; step /= 2) {
         uint32_t next[LOOKUP_BATCH], rows[LOOKUP_BATCH];
@@ -211,7 +211,7 @@ static tcb_status search_ordinals(const tcb_index *index, const uint64_t *ordina
             next[i] = TCB_MIN(positions[i] + step, last);
         TCB_TRY(rows_at(index, next, count, rows, error));
         TCB_TRY(tcb_gather(index->columns[0], type->ctype, rows, count, values, NULL, error));
-        tcb_part_ordinals(type, values, count, found);
+        tcb_key_part_ordinals(type, values, count, found);
         for (size_t i = 0; i < count; i++) {
             uint64_t taken = 0 - (uint64_t)(found[i] <= ordinals[i]);
             positions[i] += (next[i] - positions[i]) & (uint32_t)taken;
@@ -240,7 +240,7 @@ static tcb_status find_through_tree(const lookup_batch *batch, tcb_key_side side
     size_t count = batch->count;
     uint64_t ordinals[LOOKUP_BATCH], reached[LOOKUP_BATCH];
     uint32_t positions[LOOKUP_BATCH];
-    tcb_part_ordinals(&batch->types[0], batch->values[0], count, ordinals);
+    tcb_key_part_ordinals(&batch->types[0], batch->values[0], count, ordinals);
     if (side == TCB_KEY_ABOVE) {
         TCB_TRY(search_lower_bounds(index, ordinals, count, positions, error));
     } else {

@@ -16,8 +16,9 @@ tcb_status tcb_compare_row_with_key(const tcb_index *index, size_t row, const tc
     for (size_t part = 0; part < parts && !*order; part++) {
         tcb_key held;
         TCB_TRY(tcb_key_of_row(index, row, part, &held, error));
-        tcb_part_type given = tcb_given_type(index, part, key[part].as);
-        *order = tcb_part_compare(&index->type.parts[part], &held.value, &given, &key[part].value);
+        tcb_key_part_type given = tcb_given_type(index, part, key[part].as);
+        *order =
+            tcb_key_part_compare(&index->type.parts[part], &held.value, &given, &key[part].value);
     }
     return TCB_OK;
 }

@@ -63,15 +63,15 @@ TCB_INLINE tcb_status tcb_match_positions(const tcb_index *index, size_t first, 
 }
 
 /* The type of a value given for a part, which may be wider or narrower than the column's. */
-TCB_INLINE tcb_part_type tcb_given_type(const tcb_index *index, size_t part, tcb_ctype as)
+TCB_INLINE tcb_key_part_type tcb_given_type(const tcb_index *index, size_t part, tcb_ctype as)
 {
-    return (tcb_part_type){as, index->type.parts[part].flip};
+    return (tcb_key_part_type){as, index->type.parts[part].flip};
 }
 
 TCB_INLINE uint64_t tcb_given_ordinal(const tcb_index *index, const tcb_key *key)
 {
-    tcb_part_type type = tcb_given_type(index, 0, key->as);
-    return tcb_part_ordinal(&type, &key->value);
+    tcb_key_part_type type = tcb_given_type(index, 0, key->as);
+    return tcb_key_part_ordinal(&type, &key->value);
 }
 
 TCB_INLINE tcb_status tcb_key_of_row(const tcb_index *index, size_t row, size_t part, tcb_key *key,
@@ -115,11 +115,11 @@ TCB_INLINE bool tcb_same_bytes(const char *a, const char *b, size_t size)
 }
 
 /* Whether a cell holds a value that was given for its part. */
-TCB_INLINE bool tcb_part_equals(const tcb_part_type *type, const void *held,
-                                const tcb_part_type *given_type, const void *given)
+TCB_INLINE bool tcb_key_part_equals(const tcb_key_part_type *type, const void *held,
+                                    const tcb_key_part_type *given_type, const void *given)
 {
     if (type->ctype != TCB_AS_STRING)
-        return !tcb_part_compare(type, held, given_type, given);
+        return !tcb_key_part_compare(type, held, given_type, given);
     const tcb_string *a = held, *b = given;
     return a->size >= b->size && (tcb_same_bytes(a->data, b->data, b->size) & (a->size <= b->size));
 }

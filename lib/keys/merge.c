@@ -37,7 +37,7 @@ static tcb_status load_merge_head(merge_head *head, tcb_error *error)
         for (size_t part = 0; part < index->type.count; part++)
             TCB_TRY(tcb_gather(index->columns[part], index->type.parts[part].ctype, source->rows,
                                count, source->values[part], NULL, error));
-        tcb_part_ordinals(index->type.parts, source->values[0], count, source->ordinals);
+        tcb_key_part_ordinals(index->type.parts, source->values[0], count, source->ordinals);
     }
     head->ordinal = source->ordinals[source->position % MERGE_BATCH];
     return TCB_OK;
@@ -50,8 +50,8 @@ static bool merge_head_precedes(merge_head a, merge_head b)
     const tcb_key_type *type = &a.source->index->type;
     int order = 0;
     for (size_t part = 0; part < type->count && !order; part++)
-        order = tcb_part_compare(&type->parts[part], merged_value(a.source, part),
-                                 &type->parts[part], merged_value(b.source, part));
+        order = tcb_key_part_compare(&type->parts[part], merged_value(a.source, part),
+                                     &type->parts[part], merged_value(b.source, part));
     return order ? order < 0 : a.source->number < b.source->number;
 }
 
@@ -73,9 +73,9 @@ static bool starts_new_key(const merge_source *source, tcb_value *key, bool has_
     const tcb_key_type *type = &source->index->type;
     bool differs = !has_key;
     for (size_t part = 0; part < type->count; part++) {
-        const tcb_part_type *part_type = &type->parts[part];
+        const tcb_key_part_type *part_type = &type->parts[part];
         const void *value = merged_value(source, part);
-        differs = differs || tcb_part_compare(part_type, value, part_type, &key[part]) != 0;
+        differs = differs || tcb_key_part_compare(part_type, value, part_type, &key[part]) != 0;
         memcpy(&key[part], value, tcb_ctype_size(part_type->ctype));
     }
     return differs;

@@ -13,9 +13,9 @@ typedef struct key_sequence {
 } key_sequence;
 
 static bool extend_key_sequence(key_sequence *sequence, const tcb_run *run,
-                                const tcb_part_type *type)
+                                const tcb_key_part_type *type)
 {
-    uint64_t first = tcb_part_ordinal(type, &run->value);
+    uint64_t first = tcb_key_part_ordinal(type, &run->value);
     size_t count = sequence->rows.count;
     if (!count) {
         *sequence = (key_sequence){run->rows, first, run->step};
@@ -31,7 +31,7 @@ static bool extend_key_sequence(key_sequence *sequence, const tcb_run *run,
 }
 
 /* TCB_END if the runs end without a break in the sequence. */
-static tcb_status follow_key_sequence(tcb_cursor *cursor, const tcb_part_type *type,
+static tcb_status follow_key_sequence(tcb_cursor *cursor, const tcb_key_part_type *type,
                                       key_sequence *sequence, tcb_error *error)
 {
     for (int runs = 0; runs < SEQUENCE_MOST_RUNS; runs++) {

@@ -9,7 +9,7 @@ enum { ROWS_PER_BUCKET = 1024 };
 
 /* All values of one column of a key. */
 typedef struct key_part {
-    tcb_part_type type;
+    tcb_key_part_type type;
     size_t width;
     void *values;
 } key_part;
@@ -64,7 +64,7 @@ static inline bool key_entry(const void *source, uint32_t row, tcb_sort_entry *e
     const leading_part *keys = source;
     if (!tcb_bit(keys->presence, row))
         return false;
-    uint64_t ordinal = tcb_part_ordinal(&keys->part.type, key_part_at(&keys->part, row));
+    uint64_t ordinal = tcb_key_part_ordinal(&keys->part.type, key_part_at(&keys->part, row));
     *entry = (tcb_sort_entry){ordinal, row, false};
     return true;
 }
@@ -109,8 +109,8 @@ static void split_groups(tcb_sort_entry *entries, tcb_sort_entry *scratch, size_
             continue;
         for (size_t i = at; i < at + length; i++) {
             const uint8_t *value = key_part_at(&part, entries[i].row);
-            entries[i].word =
-                second_half ? tcb_bytes_ordinal(value + 8, 8) : tcb_part_ordinal(&part.type, value);
+            entries[i].word = second_half ? tcb_bytes_ordinal(value + 8, 8)
+                                          : tcb_key_part_ordinal(&part.type, value);
         }
         tcb_split_by_word(entries + at, scratch, length);
     }
@@ -189,11 +189,11 @@ static void hash_sorted_part(const key_rows *keys, const key_part *part, size_t 
             TCB_PREFETCH(key_part_at(part, entries[i + TCB_ENTRY_LOOKAHEAD].row));
         const void *value = key_part_at(part, entries[i].row);
         if (part == keys->parts) {
-            batch->ordinals[i] = tcb_part_ordinal(&part->type, value);
+            batch->ordinals[i] = tcb_key_part_ordinal(&part->type, value);
             batch->hashes[i] = 0;
         }
         if (entries[i].leads)
-            batch->hashes[i] = tcb_part_hash(&part->type, value, batch->hashes[i]);
+            batch->hashes[i] = tcb_key_part_hash(&part->type, value, batch->hashes[i]);
     }
 }
 

@@ -45,7 +45,7 @@ static tcb_status read_stored_index(const tcb_table *table, stored_index *stored
         return TCB_MALFORMED(in, error, "a key index has rows that its table lacks");
     for (size_t i = 0; i < stored->head.parts; i++) {
         uint32_t tag = stored->head.tags[i];
-        stored->columns[i] = tcb_column_by_tag(table, (int32_t)(tag & ~TCB_PART_UNSIGNED));
+        stored->columns[i] = tcb_column_by_tag(table, (int32_t)(tag & ~TCB_KEY_PART_UNSIGNED));
         if (!stored->columns[i] || tcb_column_type(stored->columns[i]).array)
             return TCB_MALFORMED(in, error, "a key index names a column that cannot be a key");
         if (tcb_column_type(stored->columns[i]).element == TCB_UNKNOWN)
@@ -75,7 +75,7 @@ static tcb_status adopt_stored_index(const tcb_table *table, const stored_index 
     TCB_TRY(tcb_table_extension(table, stored->tag, &index->block, error));
     for (size_t i = 0; i < index->type.count; i++) {
         index->type.tags[i] = stored->head.tags[i];
-        index->type.parts[i].flip = (uint64_t)(stored->head.tags[i] & TCB_PART_UNSIGNED) << 32;
+        index->type.parts[i].flip = (uint64_t)(stored->head.tags[i] & TCB_KEY_PART_UNSIGNED) << 32;
     }
     index->head = stored->head;
     index->at = tcb_key_sections_of(&index->head);

@@ -61,12 +61,12 @@ static tcb_status list_next_rows(tcb_key_walk *walk, size_t position, tcb_key_ba
 
 /* Compares each value with the one before it, where the earlier parts were equal. False if some
  * value is below the one before. */
-static bool mark_leaders(const tcb_part_type *type, const void *last, const uint8_t *values,
+static bool mark_leaders(const tcb_key_part_type *type, const void *last, const uint8_t *values,
                          tcb_key_batch *batch)
 {
     size_t size = tcb_ctype_size(type->ctype);
     for (size_t i = 0; i < batch->count; last = values + i++ * size) {
-        int order = batch->leads[i] ? 1 : tcb_part_compare(type, values + i * size, type, last);
+        int order = batch->leads[i] ? 1 : tcb_key_part_compare(type, values + i * size, type, last);
         if (order < 0)
             return false;
         batch->leads[i] = order > 0;
@@ -89,7 +89,7 @@ static tcb_status walk_part(tcb_key_walk *walk, size_t part, tcb_selection selec
                             tcb_key_batch *batch, tcb_error *error)
 {
     const tcb_index *index = walk->index;
-    const tcb_part_type *type = &index->type.parts[part];
+    const tcb_key_part_type *type = &index->type.parts[part];
     tcb_value room[TCB_KEY_BATCH], *last = &walk->last_key[part];
     const uint8_t *values = (const uint8_t *)room;
     uint8_t presence[TCB_KEY_BATCH / 8];
@@ -101,14 +101,14 @@ static tcb_status walk_part(tcb_key_walk *walk, size_t part, tcb_selection selec
 
     bool by_ordinals = !part && tcb_ordinal_is_exact(type->ctype);
     if (!part && (by_ordinals || whole))
-        tcb_part_ordinals(type, values, batch->count, batch->ordinals);
+        tcb_key_part_ordinals(type, values, batch->count, batch->ordinals);
     if (tcb_bitmap_count(presence, batch->count) != batch->count ||
-        !(by_ordinals ? mark_leading_numbers(tcb_part_ordinal(type, last), batch)
+        !(by_ordinals ? mark_leading_numbers(tcb_key_part_ordinal(type, last), batch)
                       : mark_leaders(type, last, values, batch)))
         return TCB_END;
     memcpy(last, values + (batch->count - 1) * size, size);
     for (size_t i = 0; whole && !tcb_key_is_numeric(&index->type) && i < batch->count; i++)
-        batch->hashes[i] = tcb_part_hash(type, values + i * size, part ? batch->hashes[i] : 0);
+        batch->hashes[i] = tcb_key_part_hash(type, values + i * size, part ? batch->hashes[i] : 0);
     return TCB_OK;
 }
 

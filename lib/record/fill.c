@@ -26,7 +26,7 @@ static tcb_status fill_records(const tcb_binding *binding, tcb_selection rows, u
     bool dense = stride / 32 <= binding->count;
     for (size_t done = 0; done < rows.count; done += TCB_FILL_BATCH) {
         tcb_fill_job job = {
-            tcb_selection_part(rows, done, TCB_FILL_BATCH), records + done * stride, stride,
+            tcb_subselection(rows, done, TCB_FILL_BATCH), records + done * stride, stride,
             dense && (rows.count - done) / TCB_FILL_BATCH >= 2 ? TCB_FILL_BATCH * stride : 0};
         for (size_t next = 0; next < binding->count;)
             TCB_TRY(fill_members(binding, &next, &job, error));

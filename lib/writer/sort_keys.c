@@ -49,7 +49,7 @@ static uint8_t *put_escaped_string(uint8_t *out, tcb_string string)
 static tcb_status add_key_part(sort_key_maker *maker, size_t part, const void *value,
                                tcb_error *error)
 {
-    const tcb_part_type *type = &maker->type.parts[part];
+    const tcb_key_part_type *type = &maker->type.parts[part];
     bool is_string = value && type->ctype == TCB_AS_STRING;
     uint64_t text = is_string ? ((const tcb_string *)value)->size : 0;
     TCB_TRY(tcb_buffer_reserve(&maker->bytes, 2 * text + 1 + sizeof(tcb_uuid), error));
@@ -63,7 +63,7 @@ static tcb_status add_key_part(sort_key_maker *maker, size_t part, const void *v
                                 sizeof(tcb_uuid)) +
               sizeof(tcb_uuid);
     else if (value)
-        out = put_big_endian(out, tcb_part_ordinal(type, value));
+        out = put_big_endian(out, tcb_key_part_ordinal(type, value));
     maker->bytes.size = (size_t)(out - maker->bytes.data);
     return TCB_OK;
 }
@@ -85,8 +85,8 @@ static tcb_status add_sort_key(sort_key_maker *maker, size_t index, uint64_t row
     uint64_t trailer[3] = {tcb_reverse_bytes(row)};
     for (size_t part = 0; !tcb_key_is_numeric(type) && part < type->count; part++) {
         if (!part)
-            trailer[1] = tcb_part_ordinal(type->parts, values[0]);
-        trailer[2] = tcb_part_hash(&type->parts[part], values[part], trailer[2]);
+            trailer[1] = tcb_key_part_ordinal(type->parts, values[0]);
+        trailer[2] = tcb_key_part_hash(&type->parts[part], values[part], trailer[2]);
     }
     return tcb_buffer_append(&maker->bytes, trailer, trailer_size(type), error);
 }

@@ -7,7 +7,7 @@
 #include "keys/walk.h"
 #include "table/table.h"
 
-static const tcb_part_type int_part = {TCB_AS_I32, 0}, string_part = {TCB_AS_STRING, 0};
+static const tcb_key_part_type int_part = {TCB_AS_I32, 0}, string_part = {TCB_AS_STRING, 0};
 
 static const tcb_block *first_index_block(const tcb_table *table)
 {
@@ -257,7 +257,7 @@ START_TEST(keys_that_crowd_one_bucket_are_found)
     enum { CROWD = 3 * TCB_BUCKET_SLOTS * TCB_BUCKET_PROBES };
     int32_t keys[CROWD + 1];
     for (int32_t key = 0, count = 0; count <= CROWD; key++)
-        if (tcb_home_bucket(tcb_part_hash(&int_part, &key, 0), CROWD) == CROWD - 1)
+        if (tcb_home_bucket(tcb_key_part_hash(&int_part, &key, 0), CROWD) == CROWD - 1)
             keys[count++] = key;
     int32_t left_out = keys[CROWD / 2];
     keys[CROWD / 2] = keys[CROWD];
@@ -276,8 +276,8 @@ START_TEST(keys_with_one_label_are_told_apart)
 {
     const tcb_string twins[] = {{"item152418", sizeof "item152418" - 1},
                                 {"item382411", sizeof "item382411" - 1}};
-    require((uint32_t)tcb_part_hash(&string_part, &twins[0], 0) ==
-            (uint32_t)tcb_part_hash(&string_part, &twins[1], 0));
+    require((uint32_t)tcb_key_part_hash(&string_part, &twins[0], 0) ==
+            (uint32_t)tcb_key_part_hash(&string_part, &twins[1], 0));
     for (size_t rows = 1; rows <= 2; rows++) {
         tcb_table *table = fixture_table(TCB_STRING, twins, rows, _i);
         for (size_t i = 0, row; i < 2; i++) {
@@ -295,7 +295,7 @@ START_TEST(keys_that_differ_past_the_hashed_bytes_are_told_apart)
 {
     static const char text[1100];
     const tcb_string keys[] = {{text, 1026}, {text, 1023}, {text, 1025}, {text, 1024}};
-    ck_assert_uint_eq(tcb_part_hash(&string_part, &keys[0], 0), XXH3_64bits(text, 1024));
+    ck_assert_uint_eq(tcb_key_part_hash(&string_part, &keys[0], 0), XXH3_64bits(text, 1024));
     tcb_table *table = fixture_table(TCB_STRING, keys, TCB_COUNT_OF(keys), _i);
     const tcb_index *index = fixture_index(table);
     tcb_matches matches;

@@ -19,8 +19,8 @@ static int compare_rows(const void *a, const void *b)
         bool has_first = tcb_bit(column->presence, first);
         int order = tcb_bit(column->presence, second) - has_first;
         if (!order && has_first)
-            order = tcb_part_compare(key.parts, column->values + first * width, key.parts,
-                                     column->values + second * width);
+            order = tcb_key_part_compare(key.parts, column->values + first * width, key.parts,
+                                         column->values + second * width);
         if (order)
             return order;
     }
