@@ -94,3 +94,10 @@ said SQLite 'CSV, TSV, JSON'
 refused 'PK\x03\x04\x14\0'
 said xlsx 'CSV, TSV, JSON'
 gives 'PAR1,PAR2\n1,2\n' '{"PAR1":1,"PAR2":2}'
+
+# Quoted lines are not rows, so the sample goes on past a text that fills the first window.
+text=$(seq -f 'line %g, with a comma' 3200)
+for separator in ',' ';'; do
+    import "Report\nid${separator}text\n$(printf "%s$separator\"$text\"\n" 1 2 3)\n"
+    typed 'int string'
+done

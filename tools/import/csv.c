@@ -30,18 +30,29 @@ static bool skip_line(staged_table *table, input *in)
     return true;
 }
 
+/* Counts up to a sample's records, roughly, since the dialect is not known yet. A quote may be
+ * text, so in a window of the usual size each line counts. */
+static size_t count_sample_records(const input *in)
+{
+    bool heeds_quotes = in->end - in->at < USUAL_WINDOW_SIZE, is_quoted = false, is_blank = true;
+    size_t records = 0;
+    for (const char *c = in->at; c < in->end && records < SAMPLE_RECORDS; c++) {
+        bool ends_line = *c == '\n' || *c == '\r';
+        is_quoted ^= heeds_quotes && *c == '"';
+        records += ends_line && !is_blank && !is_quoted;
+        is_blank = ends_line;
+    }
+    return records;
+}
+
 static bool read_sample(input *in)
 {
     size_t largest = smaller(LARGEST_SAMPLE, longest_row(in->options) / 4);
-    for (;;) {
-        size_t lines = 0;
-        for (const char *c = in->at; c < in->end && lines < SAMPLE_RECORDS; c++)
-            lines += *c == '\n' || *c == '\r';
-        if (lines == SAMPLE_RECORDS || in->finished || (size_t)(in->end - in->at) > largest)
-            return true;
+    while (!in->finished && (size_t)(in->end - in->at) <= largest &&
+           count_sample_records(in) < SAMPLE_RECORDS)
         if (!input_extend(in))
             return false;
-    }
+    return true;
 }
 
 /* Excel's first line, such as sep=; */
