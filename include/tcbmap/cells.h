@@ -23,6 +23,15 @@ typedef struct tcb_direct_cell {
     uint64_t number;   /* the bits of a number, or the size of a string */
 } tcb_direct_cell;
 
+/* Two words of a mapped file, one of which changes if the file is overwritten or cut short. */
+typedef struct tcb_watched_word {
+    const uint8_t *at;
+    uint64_t expected;
+} tcb_watched_word;
+typedef struct tcb_watched_words {
+    tcb_watched_word head, tail;
+} tcb_watched_words;
+
 struct tcb_direct;
 typedef tcb_direct_cell tcb_cell_reader(const struct tcb_direct *direct, size_t row);
 
@@ -34,7 +43,7 @@ typedef struct tcb_direct_cells {
     uint64_t width;                         /* in bits */
     uint64_t mask;
     uint64_t base;
-    const uint32_t *guard_state; /* 0 while the file cannot change unnoticed */
+    const uint32_t *guard_state; /* 0 if no writer can start unnoticed, 1 if `watched` tells */
 
     uint32_t rows[TCB_AS_UUID + 1];
     uint32_t packed_rows; /* those that `fields` serves */
@@ -44,6 +53,7 @@ typedef struct tcb_direct_cells {
     uint64_t step;
     const tcb_string *entries;
     uint64_t entry_count;
+    const tcb_watched_words *watched;
 } tcb_direct_cells;
 
 TCB_API_INLINE TCB_ALWAYS_INLINE bool tcb_unpack_cell(const tcb_direct_cells *cells, tcb_ctype as,
@@ -109,42 +119,61 @@ TCB_API_INLINE TCB_ALWAYS_INLINE tcb_status tcb_load_cell(const tcb_direct_cells
     return status;
 }
 
-/* tcb_check_current() for a column whose guard's state is not 0. */
-TCB_API bool tcb_cell_is_stale(const tcb_column *column, tcb_error *error);
+TCB_API_INLINE TCB_ALWAYS_INLINE bool tcb_words_match(const tcb_watched_words *words)
+{
+    uint64_t head, tail;
+    memcpy(&head, words->head.at, sizeof head);
+    memcpy(&tail, words->tail.at, sizeof tail);
+    return !((head ^ words->head.expected) | (tail ^ words->tail.expected));
+}
 
 /* C and C++ share no standard atomics, so other compilers than GCC and Clang always make the call.
  * So do GCC's ThreadSanitizer, which knows no fences, and Clang's analyzer, which cannot see that
  * an atomic load from `none` gives 0. */
 #if defined(__GNUC__) && !defined(__SANITIZE_THREAD__) && !defined(__clang_analyzer__)
 #define TCB_SERVES(count, row) TCB_LIKELY((row) < __atomic_load_n(&(count), __ATOMIC_ACQUIRE))
-#define TCB_IS_QUIET(state)                                                                        \
-    (__atomic_thread_fence(__ATOMIC_ACQUIRE), TCB_LIKELY(!__atomic_load_n(state, __ATOMIC_RELAXED)))
+#define TCB_AFTER_READS(state)                                                                     \
+    (__atomic_thread_fence(__ATOMIC_ACQUIRE), __atomic_load_n(state, __ATOMIC_RELAXED))
 #else
 #define TCB_SERVES(count, row) ((void)&(count), false)
-#define TCB_IS_QUIET(state) false
+#define TCB_AFTER_READS(state) (*(state))
 #endif
+
+/* Whether the cell just read is surely from the file that was opened. */
+TCB_API_INLINE TCB_ALWAYS_INLINE bool tcb_cell_is_current(const tcb_direct_cells *cells)
+{
+    uint32_t state = TCB_AFTER_READS(cells->guard_state);
+    return TCB_LIKELY(state == 0) || TCB_LIKELY(state == 1 && tcb_words_match(cells->watched));
+}
+
+/* Reads a cell if that takes no check, promotion or message. Otherwise the status is negative. */
+TCB_API_INLINE TCB_ALWAYS_INLINE tcb_status tcb_try_cell(const tcb_column *column, tcb_ctype as,
+                                                         size_t row, void *value)
+{
+    /* Unlike a test for NULL, this choice is made once for a whole loop. */
+    static const tcb_direct_cells none = {{0},  NULL, 0,    0, 0,    NULL, {0}, 0,
+                                          NULL, NULL, NULL, 0, NULL, 0,    NULL};
+    const tcb_direct_cells *cells = column ? (const tcb_direct_cells *)(const void *)column : &none;
+    if (as != TCB_AS_UUID && TCB_SERVES(cells->plain_rows[as], row)) {
+        if (tcb_load_cell(cells, as, row, true, value) == TCB_OK && tcb_cell_is_current(cells))
+            return TCB_OK;
+    } else if (TCB_SERVES(cells->rows[as], row)) {
+        tcb_status status = tcb_load_cell(cells, as, row, false, value);
+        if (status >= 0 && tcb_cell_is_current(cells))
+            return status;
+    }
+    return TCB_ERR_RANGE;
+}
 
 /* tcb_get() for a value of `size` bytes. */
 TCB_API_INLINE TCB_ALWAYS_INLINE tcb_status tcb_get_inline(const tcb_column *column, tcb_ctype as,
                                                            size_t row, void *value, size_t size,
                                                            tcb_error *error)
 {
-    /* Unlike a test for NULL, this choice is made once for a whole loop. */
-    static const tcb_direct_cells none = {{0}, NULL, 0,    0,    0, NULL, {0},
-                                          0,   NULL, NULL, NULL, 0, NULL, 0};
-    const tcb_direct_cells *cells = column ? (const tcb_direct_cells *)(const void *)column : &none;
-    tcb_status status;
+    tcb_status status = tcb_try_cell(column, as, row, value);
     tcb_value room;
-    if (as != TCB_AS_UUID && TCB_SERVES(cells->plain_rows[as], row) &&
-        tcb_load_cell(cells, as, row, true, value) == TCB_OK)
-        return TCB_IS_QUIET(cells->guard_state) || !tcb_cell_is_stale(column, error)
-                   ? TCB_OK
-                   : TCB_ERR_STALE;
-    if (TCB_SERVES(cells->rows[as], row) &&
-        (status = tcb_load_cell(cells, as, row, false, value)) >= 0)
-        return TCB_IS_QUIET(cells->guard_state) || !tcb_cell_is_stale(column, error)
-                   ? status
-                   : TCB_ERR_STALE;
+    if (TCB_LIKELY(status >= 0))
+        return status;
     /* The call gets room of its own, so that the caller's value can stay in a register. A failure
      * leaves that room as it was. */
     memset(&room, 0, sizeof room);
@@ -154,7 +183,7 @@ TCB_API_INLINE TCB_ALWAYS_INLINE tcb_status tcb_get_inline(const tcb_column *col
 }
 
 #undef TCB_SERVES
-#undef TCB_IS_QUIET
+#undef TCB_AFTER_READS
 
 TCB_END_DECLS
 

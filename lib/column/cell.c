@@ -98,9 +98,11 @@ static bool describe_cells(const tcb_column *column, const tcb_values *values)
     if (!direct || !tcb_bitmap_plain(tcb_column_presence(column), &presence) ||
         atomic_exchange(&shared->cells_are_claimed, true))
         return false;
-    _Static_assert(sizeof column->table->guard->state == sizeof(uint32_t) && !TCB_GUARD_PROTECTED,
+    _Static_assert(sizeof column->table->guard->state == sizeof(uint32_t) &&
+                       TCB_GUARD_PROTECTED == 0 && TCB_GUARD_WATCHED == 1,
                    "tcbmap/cells.h reads the guard's state");
     shared->cells.guard_state = (const void *)&column->table->guard->state;
+    shared->cells.watched = &column->table->guard->watched;
     shared->cells.presence = presence;
     shared->cells.direct = direct;
     shared->cells.read = tcb_kernels()->cell_reader(direct);
@@ -160,18 +162,49 @@ tcb_status tcb_get_general_cell(const tcb_column *column, tcb_ctype as, size_t r
     return status;
 }
 
-bool tcb_cell_is_stale(const tcb_column *column, tcb_error *error)
+static TCB_NOINLINE tcb_status get_any_cell(const tcb_column *column, tcb_ctype as, size_t row,
+                                            void *value, tcb_error *error)
 {
-    return tcb_guard_inspect(column->table->guard, TCB_OK, error) < 0;
+    if (!column || (unsigned)as > TCB_AS_UUID)
+        return get_as_range(column, as, row, value, error);
+    tcb_status status = tcb_get_cell(column, as, row, value, error);
+    return status < 0 ? status : tcb_guard_check(column->table->guard, status, error);
+}
+
+/* tcb_try_cell() for the two C types that other ones are promoted to. */
+TCB_INLINE tcb_status try_wide_cell(const tcb_column *column, tcb_ctype as, size_t row, void *value)
+{
+    tcb_value own = {0};
+    tcb_status status;
+    if (!column || column->ctype == as)
+        return tcb_try_cell(column, as, row, value);
+    if (as == TCB_AS_I64) {
+        status = tcb_try_cell(column, TCB_AS_I32, row, &own);
+        memcpy(value, &(int64_t){own.i32}, sizeof(int64_t));
+    } else if (column->type.element == TCB_INT) {
+        status = tcb_try_cell(column, TCB_AS_I32, row, &own);
+        memcpy(value, &(double){own.i32}, sizeof(double));
+    } else {
+        status = tcb_try_cell(column, TCB_AS_F32, row, &own);
+        memcpy(value, &(double){own.f32}, sizeof(double));
+    }
+    return status;
 }
 
 tcb_status tcb_get(const tcb_column *column, tcb_ctype as, size_t row, void *value,
                    tcb_error *error)
 {
-    if (TCB_UNLIKELY(!column || (unsigned)as > TCB_AS_UUID))
-        return get_as_range(column, as, row, value, error);
-    tcb_status status = tcb_get_cell(column, as, row, value, error);
-    return status < 0 ? status : tcb_guard_check(column->table->guard, status, error);
+    tcb_status status = TCB_ERR_TYPE;
+    switch (as) {
+    case TCB_AS_BOOL: status = tcb_try_cell(column, TCB_AS_BOOL, row, value); break;
+    case TCB_AS_I32: status = tcb_try_cell(column, TCB_AS_I32, row, value); break;
+    case TCB_AS_I64: status = try_wide_cell(column, TCB_AS_I64, row, value); break;
+    case TCB_AS_F32: status = tcb_try_cell(column, TCB_AS_F32, row, value); break;
+    case TCB_AS_F64: status = try_wide_cell(column, TCB_AS_F64, row, value); break;
+    case TCB_AS_STRING: status = tcb_try_cell(column, TCB_AS_STRING, row, value); break;
+    case TCB_AS_UUID: break;
+    }
+    return TCB_LIKELY(status >= 0) ? status : get_any_cell(column, as, row, value, error);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type. */

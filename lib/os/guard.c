@@ -1,6 +1,6 @@
 #include "os/guard.h"
 
-#include "base/arith.h"
+#include "base/error.h"
 
 const tcb_guard tcb_no_guard = {.state = TCB_GUARD_PROTECTED};
 
@@ -14,9 +14,7 @@ static TCB_COLD TCB_NOINLINE tcb_status turn_stale(const tcb_guard *guard, tcb_e
 
 tcb_status tcb_guard_inspect(const tcb_guard *guard, tcb_status status, tcb_error *error)
 {
-    uint64_t changes = (tcb_load_u64(guard->head.at) ^ guard->head.expected) |
-                       (tcb_load_u64(guard->tail.at) ^ guard->tail.expected);
-    if (TCB_UNLIKELY(changes ||
+    if (TCB_UNLIKELY(!tcb_words_match(&guard->watched) ||
                      atomic_load_explicit(&guard->state, memory_order_relaxed) == TCB_GUARD_STALE))
         return turn_stale(guard, error);
     return status;

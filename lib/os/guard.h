@@ -20,6 +20,7 @@
 #include <stdatomic.h>
 
 #include "os/map.h"
+#include "tcbmap/cells.h"
 
 typedef enum tcb_guard_state {
     TCB_GUARD_PROTECTED,
@@ -27,13 +28,8 @@ typedef enum tcb_guard_state {
     TCB_GUARD_STALE
 } tcb_guard_state;
 
-typedef struct tcb_watched_word {
-    const uint8_t *at;
-    uint64_t expected;
-} tcb_watched_word;
-
 /* A word that always matches. */
-#define TCB_UNWATCHED ((tcb_watched_word){(const uint8_t *)&tcb_no_guard.head.expected, 0})
+#define TCB_UNWATCHED ((tcb_watched_word){(const uint8_t *)&tcb_no_guard.watched.head.expected, 0})
 
 /* What the POSIX files keep for a guard. What can change is atomic, or under their lock. */
 typedef struct tcb_guard_link {
@@ -53,7 +49,7 @@ typedef struct tcb_guard_link {
 /* A guard in use must stay where it is. All zero guards nothing, and is never stale. */
 typedef struct tcb_guard {
     _Atomic tcb_guard_state state;
-    tcb_watched_word head, tail;
+    tcb_watched_words watched;
     const uint8_t *end; /* of the file's bytes in the mapping */
     tcb_mapping mapping;
     tcb_guard_link link;

@@ -11,6 +11,10 @@ extern inline bool tcb_unpack_cell(const tcb_direct_cells *cells, tcb_ctype as, 
                                    tcb_direct_cell *cell);
 extern inline tcb_status tcb_load_cell(const tcb_direct_cells *cells, tcb_ctype as, size_t row,
                                        bool plain, void *value);
+extern inline bool tcb_words_match(const tcb_watched_words *words);
+extern inline bool tcb_cell_is_current(const tcb_direct_cells *cells);
+extern inline tcb_status tcb_try_cell(const tcb_column *column, tcb_ctype as, size_t row,
+                                      void *value);
 extern inline tcb_status tcb_get_inline(const tcb_column *column, tcb_ctype as, size_t row,
                                         void *value, size_t size, tcb_error *error);
 extern inline tcb_status tcb_get_bool(const tcb_column *column, size_t row, bool *value,

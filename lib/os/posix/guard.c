@@ -121,8 +121,8 @@ static bool watch_tail(tcb_guard *guard, int fd)
         *copy = *copy;
     }
     uint8_t *word = start + guard->mapping.size - sizeof(uint64_t);
-    guard->tail = (tcb_watched_word){word, ~tcb_load_u64(word) ^ (uintptr_t)word};
-    memcpy(word, &guard->tail.expected, sizeof(uint64_t));
+    guard->watched.tail = (tcb_watched_word){word, ~tcb_load_u64(word) ^ (uintptr_t)word};
+    memcpy(word, &guard->watched.tail.expected, sizeof(uint64_t));
     tcb_guard_state unless_stale = TCB_GUARD_PROTECTED;
     return atomic_compare_exchange_strong(&guard->state, &unless_stale, TCB_GUARD_WATCHED);
 }
@@ -200,7 +200,7 @@ const uint8_t *tcb_guard_map(tcb_guard *guard, const tcb_file_range *range, tcb_
         tcb_os_map(&guard->mapping, range->file, range->offset, range->size + spare);
     if (!data)
         return NULL;
-    guard->head = guard->tail = TCB_UNWATCHED;
+    guard->watched.head = guard->watched.tail = TCB_UNWATCHED;
     guard->end = data + range->size;
     guard->link.file_offset = range->offset - (size_t)(data - (uint8_t *)guard->mapping.start);
     guard->link.identity = range->identity;
@@ -238,7 +238,7 @@ void tcb_guard_unmap(tcb_guard *guard)
 void tcb_guard_watch(tcb_guard *guard, tcb_watched_word head)
 {
     tcb_lock_acquire(&tcb_guards_lock);
-    guard->head = head;
+    guard->watched.head = head;
     tcb_lock_release(&tcb_guards_lock);
 }
 

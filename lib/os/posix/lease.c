@@ -122,7 +122,7 @@ static bool replace_with_copy(tcb_guard *guard)
  * cases at once. Giving the lease back tells of the rest, for it then fails. */
 static void answer_break(tcb_guard *guard)
 {
-    const tcb_watched_word head = guard->head;
+    const tcb_watched_word head = guard->watched.head;
     guard->link.copying = true;
     tcb_lock_release(&tcb_guards_lock);
     bool kept = tcb_load_u64(head.at) == head.expected && replace_with_copy(guard);

@@ -15,7 +15,7 @@ const uint8_t *tcb_guard_map(tcb_guard *guard, const tcb_file_range *range, tcb_
                                      range->offset, range->size);
     if (keeps_writers_out)
         CloseHandle(sole); /* the mapping has its own copy of the handle */
-    guard->head = guard->tail = TCB_UNWATCHED;
+    guard->watched.head = guard->watched.tail = TCB_UNWATCHED;
     if (data && !keeps_writers_out)
         atomic_store(&guard->state, TCB_GUARD_WATCHED);
     return data;
@@ -28,7 +28,7 @@ void tcb_guard_unmap(tcb_guard *guard)
 
 void tcb_guard_watch(tcb_guard *guard, tcb_watched_word head)
 {
-    guard->head = head;
+    guard->watched.head = head;
 }
 
 bool tcb_guard_peek(const tcb_guard *guard, const uint8_t *bytes, size_t size, uint8_t *copy)
