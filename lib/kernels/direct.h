@@ -23,6 +23,7 @@ typedef enum tcb_field_stage {
     TCB_FIELD_BITS,     /* base + `width` bits, at bit slot * width */
     TCB_FIELD_COUNTER1, /* a counter of `width` bits, at byte slot * stride */
     TCB_FIELD_COUNTER2,
+    TCB_FIELD_COUNTER3,
     TCB_FIELD_COUNTER_WIDE
 } tcb_field_stage;
 
@@ -51,7 +52,8 @@ typedef enum tcb_value_stage {
     apply(runs, field, ENTRY8) apply(runs, field, STRING) apply(runs, field, TEXT)
 #define TCB_SHAPES_OF_COUNTERS(apply, runs) \
     apply(runs, COUNTER1, BOOL) TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER1) \
-    TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER2) TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER_WIDE)
+    TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER2) TCB_SHAPES_OF_COUNTER(apply, runs, COUNTER3) \
+    apply(runs, COUNTER_WIDE, I32) apply(runs, COUNTER_WIDE, F64)
 #define TCB_COMMON_SHAPES(apply) \
     apply(NO, NONE, ENTRY16) apply(NO, NONE, TEXT) apply(NO, NONE, BYTES) \
     TCB_SHAPES_OF_COUNTERS(apply, NO) TCB_SHAPES_OF_COUNTERS(apply, SHORT) \
@@ -183,6 +185,10 @@ TCB_INLINE bool tcb_direct_counter(const tcb_direct *direct, tcb_field_stage fie
         uint32_t groups = stored ^ 0x80U;
         sound = !(groups & (0x8080U | is_code));
         zigzag = (groups + (groups & 0xFF)) >> 1;
+    } else if (field == TCB_FIELD_COUNTER3) {
+        uint32_t groups = tcb_load_u32(at - 1) >> 8 ^ 0x8080U;
+        sound = !(groups & (0x808080U | is_code));
+        zigzag = tcb_join_groups(groups);
     } else {
         uint64_t word = tcb_load_u64(at + direct->width / 8 - TCB_FIELD_LEAD);
         uint64_t groups = word >> direct->spare_bits ^ direct->marks;
@@ -244,12 +250,13 @@ enum {
 TCB_INLINE bool tcb_direct_span(const tcb_direct *direct, tcb_value_stage value, size_t code,
                                 tcb_string *text)
 {
-    uint32_t start, size, before = 0;
+    uint32_t start, size;
     if (TCB_UNLIKELY(!tcb_offsets_span(&direct->offsets, code, &start, &size)))
         return false;
+    size_t before = 0;
     if (value == TCB_VALUE_TEXT) {
-        /* In arithmetic, since a branch on the length of a text is hard to predict. */
-        before = 1 + ((TCB_TEXT_SPAN1 - size) >> 31);
+        /* 1, or 2 past TCB_TEXT_SPAN1: a branch on the length of a text is hard to predict. */
+        before = (size + ((2U << 16) - TCB_TEXT_SPAN1 - 1)) >> 16;
         if (TCB_UNLIKELY(size - 1 >= TCB_TEXT_SPAN2)) {
             if (!size)
                 return false;
@@ -260,7 +267,7 @@ TCB_INLINE bool tcb_direct_span(const tcb_direct *direct, tcb_value_stage value,
             return false;
         before = size - (uint32_t)sizeof(tcb_uuid);
     }
-    *text = (tcb_string){(const char *)direct->entries + (start + before), size - before};
+    *text = (tcb_string){(const char *)direct->entries + start + before, size - before};
     return true;
 }
 

@@ -68,7 +68,7 @@ void check_direct_counters(const tcb_kernel_table *kernels)
                              .stride = width + any_below(6),
                              .marks = tcb_counter_marks(width)};
         uint8_t *in = guarded_fields((slots - 1) * direct.stride + width);
-        tcb_set_fields(&direct, TCB_FIELD_COUNTER1 + TCB_MIN(width - 1, 2), in, width * 8, slots);
+        tcb_set_fields(&direct, TCB_FIELD_COUNTER1 + TCB_MIN(width - 1, 3), in, width * 8, slots);
         for (size_t i = 0; i < slots; i++) {
             uint64_t zigzag = any_bits() & tcb_low_bits(TCB_MIN(width * 7, 32));
             models[i] = (uint64_t)tcb_zigzag_decode(zigzag);

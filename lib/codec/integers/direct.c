@@ -9,9 +9,7 @@ enum { SHORTEST_KEPT_RUN = 4 };
 static void describe_counters(tcb_direct *direct, const uint8_t *first, uint32_t width,
                               uint32_t stride, uint32_t slots)
 {
-    tcb_field_stage field = width == 1   ? TCB_FIELD_COUNTER1
-                            : width == 2 ? TCB_FIELD_COUNTER2
-                                         : TCB_FIELD_COUNTER_WIDE;
+    tcb_field_stage field = TCB_MIN(TCB_FIELD_COUNTER1 + width - 1, TCB_FIELD_COUNTER_WIDE);
     tcb_set_fields(direct, field, first, width * 8, slots);
     direct->marks = tcb_counter_marks(width);
     direct->stride = stride;
