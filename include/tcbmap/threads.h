@@ -20,8 +20,7 @@ TCB_API uint32_t tcb_thread_count(uint32_t threads);
 typedef tcb_status tcb_task(void *context, size_t index, uint32_t worker, tcb_error *error);
 
 /* Runs `task` for each index below `count`, starting them in order, and waits for all. The caller's
- * thread is one of the workers, and does the share of any that cannot be started. With glibc, they
- * are started on other cores by sched_setaffinity(), which a sandbox may refuse.
+ * thread is one of the workers, and does the share of any that cannot be started.
  *
  * No task starts after one has failed. The failure returned is that of the lowest index, so it does
  * not depend on the number of threads. */

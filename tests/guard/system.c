@@ -7,6 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#if defined(__linux__) && defined(__GLIBC__)
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#endif
+
 #include "guard/cases.h"
 #include "os/memory.h"
 #include "os/replace.h"
@@ -49,6 +56,30 @@ START_TEST(a_loop_runs_each_task_once_and_reports_its_first_failure)
     ck_assert_int_eq(seen.runs[TASKS - 1], !fails);
 }
 END_TEST
+
+#ifdef SECCOMP_RET_KILL_PROCESS
+/* As a service does under systemd's SystemCallFilter=~@resources. An emulator has no filters, and
+ * there the loop runs without one. */
+START_TEST(a_loop_survives_a_sandbox_that_forbids_choosing_cores)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setaffinity, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    static task_log seen = {.first_failure = TASKS, .workers = 2};
+    pid_t child = fork();
+    if (!child) {
+        (void)prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+        (void)prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER,
+                    &(struct sock_fprog){TCB_COUNT_OF(rules), rules});
+        _exit(tcb_parallel_for(TASKS, 2, count_run, &seen, NULL) != TCB_OK);
+    }
+    int outcome;
+    require(waitpid(child, &outcome, 0) == child && outcome == 0);
+}
+END_TEST
+#endif
 
 #define ASSERT_FOLDER_HOLDS(names) shell("test \"$(ls -A)\" = '" names "'")
 
@@ -170,6 +201,9 @@ TCase *system_case(void)
 {
     TCase *tests = test_case_with_scratch("system");
     tcase_add_loop_test(tests, a_loop_runs_each_task_once_and_reports_its_first_failure, 0, 8);
+#ifdef SECCOMP_RET_KILL_PROCESS
+    tcase_add_test(tests, a_loop_survives_a_sandbox_that_forbids_choosing_cores);
+#endif
     tcase_add_test(tests, a_temporary_file_has_no_name);
 #ifdef __linux__
     tcase_add_test(tests, a_killed_writer_leaves_nothing_behind);

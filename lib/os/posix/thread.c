@@ -9,6 +9,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 /* musl and macOS give threads far less than a main thread has. */
 enum { THREAD_STACK_SIZE = 2 << 20 };
@@ -21,14 +24,15 @@ static void *run_thread_job(void *argument)
 }
 
 /* Linux may queue a new thread behind its creator for milliseconds while another core is idle. So
- * the thread starts on any other, and is then free to move. Only glibc has the attribute. */
+ * the thread starts on any other, and is then free to move. Only glibc has the attribute, and a
+ * sandbox's filter may kill a process for choosing cores. */
 static bool start_on_other_core(tcb_thread *thread, pthread_attr_t *attributes,
                                 const tcb_thread_job *job)
 {
-#if defined(__GLIBC__) && defined(CPU_COUNT)
+#if defined(__linux__) && defined(__GLIBC__) && defined(CPU_COUNT)
     cpu_set_t allowed;
     int own = sched_getcpu();
-    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (own < 0 || prctl(PR_GET_SECCOMP) > 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return false;
     cpu_set_t others = allowed;
     CPU_CLR((size_t)own, &others);
