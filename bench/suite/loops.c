@@ -81,7 +81,7 @@ SPECIALISED uint64_t get_each(tcb_ctype as, const tcb_column *column, const uint
         union {
             tcb_value value;
             uint32_t u32;
-        } cell;
+        } cell = {.value.uuid = {{0}}};
         tcb_value *value = &cell.value;
         tcb_status status =
             as == TCB_AS_BOOL  ? tcb_get_bool(column, rows[i], &value->boolean, error)

@@ -55,7 +55,8 @@ static void locate_keys(const lookup_batch *batch, uint64_t *words)
     const tcb_key_head *head = &batch->index->head;
     const uint8_t *slots = batch->index->data + batch->index->at.slots;
     if (head->map == TCB_MAP_WIDE) {
-        for (size_t part = 0; part < batch->parts; part++)
+        hash_part(batch, 0, words);
+        for (size_t part = 1; part < batch->parts; part++)
             hash_part(batch, part, words);
         return;
     }

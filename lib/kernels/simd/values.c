@@ -24,7 +24,7 @@ TCB_STEP void gather_steps(const uint8_t *entries, size_t width, const int32_t *
         const uint8_t *from[8];
         TCB_UNROLL
         for (size_t j = 0; j < 8; j++)
-            from[j] = entries + (uint32_t)codes[i + j] * width;
+            from[j] = entries + tcb_load_u32(codes + i + j) * width;
         tcb_gather_eight(from, width, out + i * width);
     }
 }

@@ -11,7 +11,7 @@ TCB_STEP __m256i tcb_load_indexed(const uint8_t *base, const uint32_t *indexes, 
     const uint8_t *from[8];
     TCB_UNROLL
     for (size_t j = 0; j < 8; j++)
-        from[j] = base + indexes[j] * scale;
+        from[j] = base + tcb_load_u32(indexes + j) * scale;
     return _mm256_blend_epi32(
         _mm256_blend_epi32(tcb_load_two_words(from), tcb_load_two_words(from + 2), 0xCC),
         _mm256_blend_epi32(tcb_load_two_words(from + 4), tcb_load_two_words(from + 6), 0xCC), 0xF0);
@@ -66,8 +66,9 @@ enum { TCB_PLACES_STEP = 256 };
 /* The 8 bytes at base + index * scale, for each of four indexes in memory. */
 TCB_STEP __m256i tcb_load_indexed64(const uint8_t *base, const uint32_t *indexes, size_t scale)
 {
-    return tcb_load_quarters(base + indexes[0] * scale, base + indexes[1] * scale,
-                             base + indexes[2] * scale, base + indexes[3] * scale);
+    return tcb_load_quarters(
+        base + tcb_load_u32(indexes) * scale, base + tcb_load_u32(indexes + 1) * scale,
+        base + tcb_load_u32(indexes + 2) * scale, base + tcb_load_u32(indexes + 3) * scale);
 }
 
 /* The low or the high halves of eight 64-bit lanes, in order. */
