@@ -12,15 +12,17 @@ compile_library "$work/msvc" "${clang[@]}"
 compile_dropped_in build "${clang[@]}"
 
 # The branches for cl.exe, as far as Clang's imitation of that compiler can check them.
-"${clang[@]}" -Wall -Werror -Wno-unused-function -fsyntax-only -Ilib -x c - <<'EOF'
+"${clang[@]}" -Wall -Werror -Wno-unused-function -fsyntax-only -Iinclude -Ilib -x c - <<'EOF'
 #define _INC_SETJMP /* MinGW declares another _setjmp than Clang does */
 typedef int jmp_buf[1];
 #include <intrin.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #undef __forceinline
 #undef __GNUC__
 #undef __clang__
 #undef __SIZEOF_INT128__
 #include "base/compiler.h"
+#include "tcbmap/read.h"
 EOF

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/arith.h"
+#include "codec/directory.h"
 #include "faults/samples.h"
 #include "format/parts.h"
 #include "support/scratch.h"
@@ -86,16 +87,20 @@ static void save_pack(void)
     tcb_schema_free(schema);
 }
 
-/* Runs that are long enough for both levels of a run directory, of numbers and of codes. */
+/* Runs that are long enough for both levels of a run directory, of numbers and of codes. With fewer
+ * words the codes would be stored flat. */
 static void save_long_runs(void)
 {
-    static const tcb_string words[] = {{"first", 5}, {"", 0}, {"\xC3\xA9", 2}};
+    enum { RUN = 1030, RUNS = TCB_FEW_ENTRIES + 1 };
     tcb_writer *writer = open_writer((tcb_writer_options){0});
     declare(writer, "number", (tcb_type){.element = TCB_INT});
     declare(writer, "word", (tcb_type){.element = TCB_STRING});
-    for (int32_t row = 0; row < 4200; row++) {
-        int32_t run = row / 1500;
-        tcb_cell cells[] = {{.values = &(int32_t){run * 1000}}, {.values = &words[run]}};
+    for (int32_t row = 0; row < RUNS * RUN; row++) {
+        char text[16];
+        int32_t run = row / RUN;
+        tcb_string word = {text,
+                           run ? (size_t)snprintf(text, sizeof text, "\xC3\xA9%d", (int)run) : 0};
+        tcb_cell cells[] = {{.values = &(int32_t){run / 30 * 1000}}, {.values = &word}};
         assert_ok(tcb_append_row(writer, cells, 2, &test_error));
     }
     tcb_bytes bytes = finish(writer);
