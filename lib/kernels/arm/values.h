@@ -49,7 +49,22 @@ TCB_STEP uint32x4_t tcb_present_or(const void *values, uint32_t bits, unsigned i
     return vbslq_u32(vtstq_u32(vdupq_n_u32(bits), own), tcb_load_words(values), other);
 }
 
-/* The clear_absent kernel, for 64 values of 1 or 4 bytes. */
+/* The clear_absent kernel, for 64 values of 8 or 16 bytes. */
+TCB_STEP void tcb_clear_sixty_four_wide(uint8_t *values, size_t width, const uint8_t *bits,
+                                        const uint8_t *empty)
+{
+    uint8x16_t other = vcombine_u8(vld1_u8(empty), vld1_u8(empty + width - 8));
+    uint64x2_t word = vdupq_n_u64(tcb_load_u64(bits));
+    uint64x2_t own = vcombine_u64(vdup_n_u64(1), vdup_n_u64(16 / width));
+    TCB_UNROLL
+    for (size_t at = 0; at < 64 * width; at += 16) {
+        uint8x16_t present = vreinterpretq_u8_u64(vtstq_u64(word, own));
+        vst1q_u8(values + at, vbslq_u8(present, vld1q_u8(values + at), other));
+        own = vshlq_u64(own, vdupq_n_s64(16 / (int64_t)width));
+    }
+}
+
+/* The same for 64 values of 1 or 4 bytes. */
 TCB_STEP void tcb_clear_sixty_four(uint8_t *values, size_t width, const uint8_t *bits,
                                    const uint8_t *empty)
 {

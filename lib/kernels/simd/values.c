@@ -60,6 +60,8 @@ TCB_STEP void clear_words(uint8_t *values, size_t width, const uint8_t *bits, si
             continue;
         if (width <= 4 && count - at >= 64)
             tcb_clear_sixty_four(values + at * width, width, bits + at / 8, fill);
+        else if (count - at >= 64 && tcb_ones(absent) > width / 2) /* fewer are quicker singly */
+            tcb_clear_sixty_four_wide(values + at * width, width, bits + at / 8, fill);
         else
             tcb_clear_each(absent, values + at * width, width, fill);
     }

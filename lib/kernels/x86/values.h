@@ -104,7 +104,25 @@ TCB_STEP __m256i tcb_present_bytes_or(const void *values, __m256i bits, __m256i 
                               _mm256_cmpeq_epi8(own, _mm256_setzero_si256()));
 }
 
-/* The clear_absent kernel, for 64 values of 1 or 4 bytes. */
+/* The clear_absent kernel, for 64 values of 8 or 16 bytes. Each lane's bit is shifted to its top.
+ */
+TCB_STEP void tcb_clear_sixty_four_wide(uint8_t *values, size_t width, const uint8_t *bits,
+                                        const uint8_t *empty)
+{
+    __m256d other = _mm256_castsi256_pd(width == 8 ? tcb_repeat64(empty) : tcb_repeat128(empty));
+    __m256i tops =
+        _mm256_sllv_epi64(tcb_repeat64(bits), width == 8 ? _mm256_setr_epi64x(3, 2, 1, 0)
+                                                         : _mm256_setr_epi64x(1, 1, 0, 0));
+    TCB_UNROLL
+    for (size_t at = 64 * width; at; tops = _mm256_slli_epi64(tops, 32 / (int)width)) {
+        at -= 32;
+        __m256d held = _mm256_castsi256_pd(tcb_load256(values + at));
+        tcb_store256(values + at,
+                     _mm256_castpd_si256(_mm256_blendv_pd(other, held, _mm256_castsi256_pd(tops))));
+    }
+}
+
+/* The same for 64 values of 1 or 4 bytes. */
 TCB_STEP void tcb_clear_sixty_four(uint8_t *values, size_t width, const uint8_t *bits,
                                    const uint8_t *empty)
 {
