@@ -21,7 +21,7 @@ static void find_first_loads(tcb_column *column, const tcb_direct *direct, size_
         bits = direct->runs == TCB_SHORT_RUNS ? TCB_RANK_SIZE * 8 / TCB_RANK_ITEMS : 0;
     } else if (direct->field >= TCB_FIELD_BITS) {
         column->first_loads = direct->fields;
-        bits = direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8;
+        bits = tcb_field_stride_bits(direct);
     } else if (direct->field == TCB_FIELD_SEQUENCE) {
         column->first_loads = (const uint8_t *)direct;
     } else if (direct->value < TCB_VALUE_TEXT) {

@@ -114,6 +114,12 @@ static inline void tcb_set_fields(tcb_direct *direct, tcb_field_stage field, con
     direct->slots = slots;
 }
 
+/* From one stored field to the next. */
+static inline size_t tcb_field_stride_bits(const tcb_direct *direct)
+{
+    return direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8;
+}
+
 static inline bool tcb_direct_is_constant(const tcb_direct *direct)
 {
     return direct->field >= TCB_FIELD_COUNTER1 && !direct->stride;

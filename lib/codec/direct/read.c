@@ -30,8 +30,8 @@ TCB_INLINE tcb_status check_slots(tcb_values *values, const tcb_direct *direct,
         return TCB_OK;
     if (!slots)
         return check_fields(values, direct, first, count, error);
-    size_t stride = direct->field == TCB_FIELD_BITS ? direct->width : direct->stride * 8;
-    const tcb_items fields = {direct->fields, (uint32_t)stride, (uint32_t)direct->width};
+    const tcb_items fields = {direct->fields, (uint32_t)tcb_field_stride_bits(direct),
+                              (uint32_t)direct->width};
     return tcb_block_check_items(values->block, fields, slots, count, error);
 }
 
